@@ -36,7 +36,7 @@ import {
   selected,
   SELECTED_LINE,
 } from "./editor-marks.ts";
-import { ASSEMBLY, SHADING } from "./languages.ts";
+import { colouring, type Grammar, SHADING } from "./languages.ts";
 import { changedRange } from "./text.ts";
 import { directTyping } from "./typing.ts";
 
@@ -131,6 +131,7 @@ function pairs(flat: Uint32Array): [number, number][] {
 export class Editor {
   private readonly view: EditorView;
   private file = "";
+  private grammar: Grammar = "shading";
 
   constructor(
     parent: Element,
@@ -162,7 +163,7 @@ export class Editor {
   }
 
   /** Turns to the file with this key, and brings its text and its colouring up to date. */
-  show(file: string, text: string, isAssembly: boolean): void {
+  show(file: string, text: string, grammar: Grammar): void {
     if (file !== this.file) {
       this.file = file;
       this.view.setState(states.get(file) ?? EditorState.create({ doc: text, extensions }));
@@ -178,9 +179,8 @@ export class Editor {
       const annotations = [byPage.of(true), isolateHistory.of("full")];
       this.view.dispatch({ changes: { from, to, insert: text.slice(from, end) }, annotations });
     }
-    const wanted = isAssembly ? ASSEMBLY : SHADING;
-    if (language.get(state) !== wanted)
-      this.view.dispatch({ effects: language.reconfigure(wanted) });
+    this.grammar = grammar;
+    this.colour();
   }
 
   /**
@@ -298,6 +298,12 @@ export class Editor {
 
   destroy(): void {
     this.view.destroy();
+  }
+
+  private colour(): void {
+    const wanted = colouring(this.grammar, () => this.colour());
+    if (language.get(this.view.state) !== wanted)
+      this.view.dispatch({ effects: language.reconfigure(wanted) });
   }
 
   private clamp(offset: number): number {

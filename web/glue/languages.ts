@@ -29,15 +29,16 @@ function directive(stream: { eatWhile(pattern: RegExp): boolean }): string {
   return "meta";
 }
 
-/** GLSL, WGSL and the shaders in a .shader_test. */
-const shading = clike({
-  name: "shading",
-  keywords: words(KEYWORDS),
-  atoms: words("true false"),
-  types: (word: string) => TYPE.test(word),
-  builtin: (word: string) => word.startsWith("gl_"),
-  hooks: { "#": directive },
-});
+function likeC(name: string, keywords: string, type: RegExp, builtIn: RegExp) {
+  return clike({
+    name,
+    keywords: words(keywords),
+    atoms: words("true false"),
+    types: (word: string) => type.test(word),
+    builtin: (word: string) => builtIn.test(word),
+    hooks: { "#": directive },
+  });
+}
 
 /** SPIR-V assembly and NIR. */
 const assembly = simpleMode({
@@ -67,5 +68,28 @@ const define = (parser: StreamParser<unknown>): Extension => [
   colours,
 ];
 
-export const SHADING = define(shading);
-export const ASSEMBLY = define(assembly);
+/** GLSL, WGSL and the shaders in a .shader_test. */
+export const SHADING = define(likeC("shading", KEYWORDS, TYPE, /^gl_/));
+
+/** `grammar_of` in web/page/src/panes/source.rs has the same. */
+export type Grammar = "shading" | "assembly" | "hlsl";
+
+const loaded: Partial<Record<Grammar, Extension>> = {
+  shading: SHADING,
+  assembly: define(assembly),
+};
+
+/** HLSL's grammar is fetched when first needed. Until `onLoad` is called, GLSL's stands in. */
+export function colouring(grammar: Grammar, onLoad: () => void): Extension {
+  const known = loaded[grammar];
+  if (known) return known;
+  import("./hlsl-grammar.ts").then(
+    (hlsl) => {
+      loaded.hlsl ??= define(likeC("hlsl", hlsl.KEYWORDS, hlsl.TYPE, hlsl.BUILT_IN));
+      onLoad();
+    },
+    // Without the network, the text can do with the colours that it has.
+    () => undefined,
+  );
+  return SHADING;
+}

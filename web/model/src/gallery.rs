@@ -99,6 +99,11 @@ pub const EXAMPLES: &[Example] = examples! {
         "Clauses across a branch": "clauses.frag",
         "Specialisation constants": "specialised.frag",
     }
+    "HLSL and Slang" {
+        "Toon shading (HLSL)": "toon.hlsl",
+        "An append buffer (HLSL)": "survivors.hlsl",
+        "Two stages in a file (Slang)": "vignette.slang",
+    }
     "Other inputs" {
         "OpenGL 2 and a piglit test": "checker.shader_test"
             => "layout=source|preview nir|isa clauses",

@@ -8,6 +8,7 @@ pub mod contents;
 pub mod data_job;
 pub mod diff;
 pub mod figures;
+pub mod folder_job;
 pub mod gallery;
 pub mod graph;
 pub mod layout;

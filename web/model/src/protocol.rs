@@ -13,6 +13,7 @@ use run_data::{
 use serde::{Deserialize, Serialize};
 
 use crate::data_job::{DataJob, DataReply};
+use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::{Lazy, Shared};
 
@@ -37,6 +38,7 @@ pub enum RunJob {
     ExportAssembly(Variant, Family),
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
+    OpenFolder(FolderJob),
     ReadLog(LogQuestion),
 }
 
@@ -54,6 +56,7 @@ impl RunJob {
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
             | Self::Open(..)
+            | Self::OpenFolder(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -73,6 +76,7 @@ pub enum Reply {
     Exported(Vec<(String, Vec<u8>)>),
     OpenedSource(Source),
     OpenedLog(SourceFile),
+    Folder(FolderReply),
     ReadLog(Shared<LogAnswer>),
     Refused(Diagnostic),
 }

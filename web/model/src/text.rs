@@ -39,16 +39,23 @@ pub fn may_be_log(text: &str) -> bool {
     })
 }
 
-/// Whether WGSL has a function of this name, or SPIR-V assembly an entry point.
-pub fn declares_entry_point(text: &str, name: &str) -> bool {
-    let declares = |line: &str| {
+/// Whether the text has a function, or as SPIR-V assembly an entry point, of each of these names.
+/// They have commas between them.
+pub fn declares_entry_point(text: &str, names: &str) -> bool {
+    names.split(',').all(|name| declares(text, name.trim()))
+}
+
+fn declares(text: &str, name: &str) -> bool {
+    let in_line = |line: &str| {
         let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
         let words: Vec<&str> = line.split(is_separator).filter(|word| !word.is_empty()).collect();
-        let is_function = words.windows(2).any(|pair| pair == ["fn", name]);
+        let opens_parameters =
+            |(start, _): (usize, &str)| line[start + name.len()..].trim_start().starts_with('(');
+        let is_function = words.contains(&name) && line.match_indices(name).any(opens_parameters);
         let is_entry_point = words.first() == Some(&"OpEntryPoint") && words.contains(&name);
         is_function || is_entry_point
     };
-    text.lines().any(declares)
+    text.lines().any(in_line)
 }
 
 /// The whole line that holds the offset, without its ending.

@@ -10,6 +10,7 @@ use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
 use model::protocol::{Answer, Moment, Query, Question, Reply};
 
+use crate::edit::Edit;
 use crate::state::{App, Status};
 use crate::worker::{Module, Timeouts, Worker};
 
@@ -21,27 +22,34 @@ const RUNNER_LOAD_DELAY: Duration = Duration::from_millis(500);
 const QUICK_MILLISECONDS: f64 = 50.0;
 
 /// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or
-/// when WGSL needs it.
+/// when a language needs it.
 pub fn start(app: App) {
     let question = Memo::new(move |_| question(app, app.variant.get()));
-    let needs_runner = Memo::new(move |_| has_wgsl(&app.latest.get()));
+    let needs_runner = Memo::new(move |_| late_language(&app.latest.get()).is_some());
     let in_use = StoredValue::new(Module::Compiler);
     let runner_is_ready = StoredValue::new(false);
 
     let start_worker = |module| {
         let on_reply = move |reply, is_newest| {
-            let Reply::Explored(answer) = reply else { return };
+            let Reply::Explored(mut answer) = reply else { return };
             if module == Module::Runner && !runner_is_ready.get_value() {
                 runner_is_ready.set_value(true);
                 mark_body("data-runner", "warm");
             }
-            if module == in_use.get_value() {
-                // The small module refuses WGSL, and the runner is then asked in its place.
-                let is_final = is_newest && (module == Module::Runner || !has_wgsl(&answer));
-                receive(app, Shared::new(*answer), is_final.then(|| app.variant.get_untracked()));
+            if module != in_use.get_value() {
+                return;
             }
+            let awaited = late_language(&answer).filter(|_| module == Module::Compiler);
+            app.awaited_language.edit(|language| *language = awaited);
+            if awaited.is_some() {
+                // The refusal is no fault of the text, and the runner is now asked in its place.
+                answer.report.diagnostics.clear();
+                return app.latest.set(Shared::new(*answer));
+            }
+            receive(app, Shared::new(*answer), is_newest.then(|| app.variant.get_untracked()));
         };
         Worker::new(module, Timeouts::Compile, on_reply, move |failure| {
+            app.awaited_language.set(None);
             app.status.set(Status::Error);
             app.report_crash(&failure);
         })
@@ -93,8 +101,10 @@ pub fn start(app: App) {
     });
 }
 
-fn has_wgsl(answer: &Answer) -> bool {
-    answer.report.inputs.iter().any(|input| input.language == Language::Wgsl)
+/// The language of an input whose front end only the runner has.
+fn late_language(answer: &Answer) -> Option<Language> {
+    let mut languages = answer.report.inputs.iter().map(|input| input.language);
+    languages.find(|language| matches!(language, Language::Hlsl | Language::Slang | Language::Wgsl))
 }
 
 fn mark_body(attribute: &str, value: &str) {

@@ -13,8 +13,8 @@ use web_sys::{File, FileList};
 use crate::edit::Edit;
 use crate::persistence::{Origin, visit, visit_link};
 use crate::state::App;
-use crate::storage;
 use crate::worker::run_once;
+use crate::{folder, storage};
 
 /// What opened shaders do to the sources that are there.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,14 +27,21 @@ pub fn accept_drops(app: App) {
     // Without this, the browser allows no drop.
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
-        if let Some(transfer) = event.data_transfer()
-            && let Some(files) = transfer.files()
+        let Some(transfer) = event.data_transfer() else { return };
+        if let Some(listing) = folder::dropped(&transfer) {
+            event.prevent_default();
+            folder::open(app, listing);
+        } else if let Some(files) = transfer.files()
             && files.length() > 0
         {
             event.prevent_default();
             open(app, &files, OpenMode::Replace);
         }
     });
+}
+
+pub fn without_folders(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 pub fn listed(files: &FileList) -> Vec<File> {
@@ -166,8 +173,8 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
         view.file = image as u32;
         model::layout::ensure_pane(&mut view, PaneKind::Preview);
     }
-    let name =
-        sources.get(view.file as usize).map(|source| source.name.clone()).unwrap_or_default();
+    let shown = sources.get(view.file as usize);
+    let name = shown.map_or("", |source| without_folders(&source.name)).to_owned();
     let workspace = Workspace { sources, chips, pinned, log, view, ..Workspace::default() };
     visit(app, &name, Origin::Own, workspace);
 }

@@ -18,7 +18,7 @@ extern "C" {
         on_paste: JsValue,
     ) -> Editor;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Editor, file: &str, text: &str, is_assembly: bool);
+    pub fn show(this: &Editor, file: &str, text: &str, grammar: &str);
     #[wasm_bindgen(method, js_name = showDiagnostics)]
     pub fn show_diagnostics(this: &Editor, json: &str);
     #[wasm_bindgen(method, js_name = showSelection)]

@@ -11,6 +11,7 @@ mod export;
 mod file_keys;
 mod files;
 mod focus;
+mod folder;
 mod host;
 mod notices;
 mod panes;

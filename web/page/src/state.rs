@@ -1,7 +1,7 @@
 //! The page's state: the workspace, split into signals, and what the compiler last said about it.
 
 use core_pipeline::{Family, Options};
-use core_source::{FileId, Source, SourceFile, Span};
+use core_source::{FileId, Language, Source, SourceFile, Span};
 use leptos::prelude::*;
 use link::{Chips, Lesson, PaneKind, Provenance, Variant, View, Workspace};
 use model::Shared;
@@ -62,6 +62,8 @@ pub struct App {
     /// event is handled.
     pub compile_early: StoredValue<Option<Callback<()>>>,
     pub status: RwSignal<Status>,
+    /// The language whose front end is still loading.
+    pub awaited_language: RwSignal<Option<Language>>,
     /// The newest answer, even if it is a refusal.
     pub latest: RwSignal<Shared<Answer>>,
     /// The newest answer that has output.
@@ -129,6 +131,7 @@ impl App {
             file_keys: StoredValue::default(),
             compile_early: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
+            awaited_language: RwSignal::default(),
             latest: RwSignal::default(),
             last_good: RwSignal::default(),
             compiled,

@@ -1,13 +1,14 @@
 //! The Rust side of the page's workers.
 //!
 //! There are two modules. `compiler` only compiles, is built for size, and is all that the first
-//! output waits for. `runner` is built for speed and also has the emulators, WGSL and the log
-//! reader; it takes over once it has loaded.
+//! output waits for. `runner` is built for speed and also has the emulators, HLSL, Slang, WGSL and
+//! the log reader; it takes over once it has loaded.
 
 mod compare;
 pub mod data;
 mod debug;
 mod explore;
+mod folder;
 mod lint;
 mod log;
 pub mod run;

@@ -13,7 +13,7 @@ use run_data::{Predicate, RunRequest};
 use shaderscope::run::{Reducer, bisect, export_shader_test};
 use shaderscope::{Content, Dump};
 
-use crate::{Send, data, debug, log};
+use crate::{Send, data, debug, folder, log};
 
 /// The page hears of a long job's progress about this often.
 const PROGRESS_MILLISECONDS: f64 = 60.0;
@@ -41,6 +41,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
             export_assembly(&variant, variant.chips.of(family))
         }
         RunJob::Open(name, bytes) => open(&name, bytes),
+        RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
         RunJob::ReadLog(question) => log::answer(&question),
     }
 }

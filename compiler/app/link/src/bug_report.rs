@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use core_pipeline::{Options, PipelineState};
+use core_pipeline::{BufferLayoutRules, HlslOptions, Options, PipelineState};
 use core_source::Content;
 use run_data::Verdict;
 use serde_json::json;
@@ -91,7 +91,40 @@ pub fn describe_options(options: &Options) -> String {
         drop_defaults(&mut state, &json!(PipelineState::default()));
         flags.push(format!("--state {}", quoted(&state.to_string())));
     }
+    flags.extend(dxc_flags(&options.hlsl));
     flags.join(" ")
+}
+
+fn dxc_flags(options: &HlslOptions) -> Vec<String> {
+    let mut flags = Vec::new();
+    if let Some((major, minor)) = options.shader_model {
+        // A library's profile gives the model, and leaves the stage open.
+        flags.push(format!("-T lib_{major}_{minor}"));
+    }
+    if let Some(year) = options.version {
+        flags.push(format!("-HV {year}"));
+    }
+    let switches = [
+        (options.enable_16bit_types, "-enable-16bit-types"),
+        (options.row_major, "-Zpr"),
+        (options.layout == Some(BufferLayoutRules::Direct3d), "-fvk-use-dx-layout"),
+        (options.layout == Some(BufferLayoutRules::OpenGl), "-fvk-use-gl-layout"),
+        (options.layout == Some(BufferLayoutRules::Scalar), "-fvk-use-scalar-layout"),
+        (options.invert_y, "-fvk-invert-y"),
+        (options.reciprocal_position_w, "-fvk-use-dx-position-w"),
+    ];
+    for (is_on, flag) in switches {
+        if is_on {
+            flags.push(flag.to_owned());
+        }
+    }
+    for shift in &options.register_shifts {
+        let space = shift.space.map_or("all".to_owned(), |space| space.to_string());
+        // A link may hold any character as the class.
+        let flag = format!("-fvk-{}-shift", shift.class);
+        flags.push(format!("{} {} {space}", quoted(&flag), shift.amount));
+    }
+    flags
 }
 
 /// One word for a POSIX shell, since readers paste the options into one.

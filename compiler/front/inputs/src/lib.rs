@@ -6,6 +6,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `open` | A file's bytes as a source |
+//! | `folder` | The shaders in a folder, each with the headers that it needs |
 //! | `recognise` | A source's language and stage, from its name and its text |
 //! | `front` | Reads all sources, and checks that they make a pipeline |
 //! | `glsl_units` | GLSL, whose files are compiled together |
@@ -15,6 +16,7 @@
 //! | `dialects` | One useful message for a text in a language that we lack |
 
 mod dialects;
+mod folder;
 mod front;
 mod glsl_units;
 #[cfg(feature = "hlsl")]
@@ -25,6 +27,7 @@ mod recognise;
 mod stage;
 mod tabs;
 
+pub use folder::{Folder, FolderFile};
 pub use front::{Front, check, to_spirv};
 pub use open::{MAX_SOURCE_BYTES, open_file, to_editable};
 pub use recognise::{header_language, included_names};

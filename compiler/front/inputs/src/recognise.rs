@@ -16,7 +16,7 @@ const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
 const UNSUPPORTED_STAGE_SUFFIXES: [&str; 8] =
     ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
 const HEADER_SUFFIXES: [&str; 3] = ["h", "glslh", "inc"];
-const HLSL_HEADER_SUFFIXES: [&str; 5] = ["hlsli", "fxh", "hlslh", "ush", "cginc"];
+pub(crate) const HLSL_HEADER_SUFFIXES: [&str; 5] = ["hlsli", "fxh", "hlslh", "ush", "cginc"];
 /// A line that starts so is WGSL.
 const WGSL_STARTS: [&str; 5] = ["@vertex", "@fragment", "@compute", "@workgroup_size", "@group("];
 
@@ -26,7 +26,7 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 /// The parts of a file's name between dots, in lower case, the last first.
-fn suffixes(path: &str) -> impl Iterator<Item = String> {
+pub(crate) fn suffixes(path: &str) -> impl Iterator<Item = String> {
     file_name(path).rsplit('.').map(str::to_lowercase)
 }
 
@@ -75,7 +75,7 @@ pub fn header_language(includer: &Source) -> Language {
 }
 
 /// The language, as far as the source shows it by itself.
-fn own_language(source: &Source) -> Result<Language, Diagnostic> {
+pub(crate) fn own_language(source: &Source) -> Result<Language, Diagnostic> {
     let Content::Text(text) = &source.content else { return Ok(Language::SpirvBinary) };
     if let Some(chosen) = source.language
         && chosen != Language::SpirvBinary
@@ -92,7 +92,7 @@ fn own_language(source: &Source) -> Result<Language, Diagnostic> {
     Ok(named.or_else(|| language_of_text(text)).unwrap_or(Language::Glsl))
 }
 
-fn language_of_suffix(suffix: &str) -> Result<Option<Language>, Diagnostic> {
+pub(crate) fn language_of_suffix(suffix: &str) -> Result<Option<Language>, Diagnostic> {
     match suffix {
         "spvasm" => Ok(Some(Language::SpirvAssembly)),
         "wgsl" => Ok(Some(Language::Wgsl)),

@@ -12,7 +12,9 @@ use crate::files::OpenMode;
 use crate::persistence::{self, Origin};
 use crate::state::App;
 use crate::storage::{self, Kept, Library, Version};
-use crate::widgets::{Icon, button, file_item, icon_button, menu_item, single_click, text_field};
+use crate::widgets::{
+    Icon, button, file_item, folder_item, icon_button, menu_item, single_click, text_field,
+};
 
 #[derive(Clone, Copy)]
 struct Menu {
@@ -36,6 +38,8 @@ pub fn panel(app: App) -> AnyView {
     view! {
         {menu_item("New shader", move || new_shader(app))}
         {file_item(app, "Open files…", OpenMode::Replace)}
+        {folder_item(app, "Open a folder…")}
+        <small>"GLSL, HLSL, Slang, WGSL, SPIR-V or NIR"</small>
         {file_item(app, "Add files to this pipeline…", OpenMode::Join)}
         {menu_item("Open a log from Mesa…", open_log)}
         <h2>"Save a copy"</h2>

@@ -1,6 +1,7 @@
 //! The compiler's switches: the common ones in the bar, the rest in a menu.
 
 use core_pipeline::{Fault, Options};
+use core_source::Language;
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation, Variant};
 
@@ -77,7 +78,7 @@ fn more(app: App) -> AnyView {
     view! {
         {validate}
         <h2>"Macros"</h2>
-        {macros(app)} {entry_point(app)} {specialisation_constants(app)}
+        {macros(app)} {entry_point(app)} {specialisation_constants(app)} {hlsl_flags(app)}
         <h2 class="danger">"Deliberate faults: these break the compiler"</h2>
         {Fault::ALL.into_iter().map(fault).collect_view()}
     }
@@ -100,6 +101,33 @@ fn macros(app: App) -> AnyView {
 fn entry_point(app: App) -> Option<AnyView> {
     let picker = panes::entry_point_picker(app, "Entry point")?;
     Some(view! { <h2>"Entry point"</h2>{picker} }.into_any())
+}
+
+/// Those of DXC's flags without which a shader may mean something else.
+fn hlsl_flags(app: App) -> Option<AnyView> {
+    const OLD_VERSION: u16 = 2018;
+    let has_hlsl = app.latest.get().report.inputs.iter().any(|it| it.language == Language::Hlsl);
+    has_hlsl.then(|| {
+        let halves = switch(
+            app,
+            "half has 16 bits (-enable-16bit-types)",
+            |options| options.hlsl.enable_16bit_types,
+            |options, on| options.hlsl.enable_16bit_types = on,
+        );
+        let rows = switch(
+            app,
+            "Row-major matrices (-Zpr)",
+            |options| options.hlsl.row_major,
+            |options, on| options.hlsl.row_major = on,
+        );
+        let version = switch(
+            app,
+            "HLSL 2018 (-HV 2018)",
+            |options| options.hlsl.version.is_some_and(|year| year <= OLD_VERSION),
+            |options, on| options.hlsl.version = on.then_some(OLD_VERSION),
+        );
+        view! { <h2>"HLSL"</h2>{halves}{rows}{version} }.into_any()
+    })
 }
 
 fn specialisation_constants(app: App) -> Option<AnyView> {

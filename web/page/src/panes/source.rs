@@ -83,6 +83,15 @@ pub(super) fn content(pane: Handle) -> Content {
     }
 }
 
+/// As web/glue/languages.ts names it.
+fn grammar_of(language: Option<Language>) -> &'static str {
+    match language {
+        Some(Language::SpirvAssembly | Language::Nir) => "assembly",
+        Some(Language::Hlsl | Language::Slang | Language::HlslHeader) => "hlsl",
+        _ => "shading",
+    }
+}
+
 impl SourcePane {
     /// Acts on the editor and its text. Tracks which file is open, but not its text.
     fn with_editor(self, act: impl FnOnce(&Editor, &str)) {
@@ -203,8 +212,8 @@ impl SourcePane {
             let input = answer.report.inputs.iter().find(|input| input.file == file);
             let language = input.map(|input| input.language);
             let key = self.file_key();
-            let is_assembly = matches!(language, Some(Language::SpirvAssembly | Language::Nir));
-            self.with_editor(|editor, text| editor.show(&key, text, is_assembly));
+            let grammar = grammar_of(language);
+            self.with_editor(|editor, text| editor.show(&key, text, grammar));
             // The editor may have turned to another file, or back to one whose marks are old.
             shown_key.edit(|shown| *shown = key);
         });

@@ -14,9 +14,13 @@ pub fn tabs(app: App, open: Memo<FileId>) -> AnyView {
     let names = Memo::new(move |_| app.file_names());
     let tab = move |(index, name): (u32, String)| {
         let is_open = move || (open.get().0 == index).to_string();
+        // Folders are shown only where they tell two files apart.
+        let short = files::without_folders(&name);
+        let is_namesake = |other: &String| *other != name && files::without_folders(other) == short;
+        let label = if names.read().iter().any(is_namesake) { &name } else { short }.to_owned();
         view! {
-            <button type="button" aria-pressed=is_open on:click=move |_| show(app, index)>
-                {name}
+            <button type="button" title=name aria-pressed=is_open on:click=move |_| show(app, index)>
+                {label}
             </button>
         }
     };

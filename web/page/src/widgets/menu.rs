@@ -6,6 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 
 use crate::files::{self, OpenMode};
+use crate::folder;
 use crate::state::App;
 
 /// The content is built each time that the menu opens.
@@ -45,6 +46,18 @@ pub fn file_item(app: App, label: &'static str, mode: OpenMode) -> AnyView {
         <label class="item file">{label} <input type="file" multiple on:change=change /></label>
     }
     .into_any()
+}
+
+pub fn folder_item(app: App, label: &'static str) -> AnyView {
+    let change = move |event| {
+        if let Some(picked) = event_target::<HtmlInputElement>(&event).files() {
+            folder::open(app, folder::picked(&picked));
+        }
+        close_menu();
+    };
+    let input = view! { <input type="file" on:change=change /> };
+    let input = input.attr("webkitdirectory", "");
+    view! { <label class="item file">{label} {input}</label> }.into_any()
 }
 
 /// Makes Escape, and a press anywhere else, close the open menu.
