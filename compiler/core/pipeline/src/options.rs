@@ -41,7 +41,6 @@ pub struct Options {
     /// Values of specialisation constants by their id, as the user typed them.
     pub spec_constants: BTreeMap<u32, String>,
     pub state: PipelineState,
-    #[serde(skip_serializing_if = "HlslOptions::is_default")]
     pub hlsl: HlslOptions,
 }
 
@@ -101,10 +100,6 @@ pub struct RegisterShift {
 }
 
 impl HlslOptions {
-    fn is_default(&self) -> bool {
-        *self == Self::default()
-    }
-
     #[doc(hidden)]
     pub fn shift(&self, class: char, space: u32) -> u32 {
         let applies =
