@@ -30,7 +30,7 @@ pub fn start(app: App) {
     let runner_is_ready = StoredValue::new(false);
 
     let start_worker = |module| {
-        let on_reply = move |reply, is_newest| {
+        let on_reply = move |reply, is_newest: bool| {
             let Reply::Explored(mut answer) = reply else { return };
             if module == Module::Runner && !runner_is_ready.get_value() {
                 runner_is_ready.set_value(true);

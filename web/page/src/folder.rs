@@ -2,6 +2,7 @@
 //! are several, and opens that with its headers.
 
 use js_sys::{Promise, Uint8Array};
+use leptos::prelude::*;
 use leptos::task::spawn_local;
 use model::Shared;
 use model::folder_job::{FolderJob, FolderReply};
@@ -48,7 +49,9 @@ struct Folder {
 pub fn open(app: App, listing: Promise) {
     app.show_toast("Reading the folder…");
     spawn_local(async move {
-        match read(app, listing).await {
+        let outcome = read(app, listing).await;
+        app.toast.set(None);
+        match outcome {
             Ok(Some(folder)) => open_one(app, Shared::new(folder)).await,
             Ok(None) => {}
             Err(failure) => report(app, &failure),

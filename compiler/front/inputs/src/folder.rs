@@ -50,8 +50,8 @@ struct Opened {
     source: Source,
     includes: Vec<usize>,
     has_entry_point: bool,
-    /// It has one, or at least the semantics for one.
-    may_serve_entry_point: bool,
+    /// It names the semantic `SV_Position`.
+    has_position: bool,
 }
 
 impl<'a> Folder<'a> {
@@ -70,10 +70,8 @@ impl<'a> Folder<'a> {
             };
             let includes = included_names(source.content.text()).iter().filter_map(find).collect();
             let has_entry_point = has_entry_point(&source);
-            let may_serve_entry_point =
-                has_entry_point || source.content.text().to_lowercase().contains("sv_position");
-            opened
-                .insert(index, Opened { source, includes, has_entry_point, may_serve_entry_point });
+            let has_position = source.content.text().to_lowercase().contains("sv_position");
+            opened.insert(index, Opened { source, includes, has_entry_point, has_position });
         }
         Self { files, opened }
     }
@@ -162,17 +160,18 @@ impl<'a> Folder<'a> {
         let included = self.included();
         let texts: BTreeSet<&str> = self.opened.values().map(|it| &*it.source.name).collect();
         let mut shaders = Vec::new();
-        for (&index, file) in &self.opened {
+        for &index in self.opened.keys() {
             let path = self.files[index].path;
             let is_built = path.strip_suffix(".spv").is_some_and(|source| texts.contains(source));
-            // A variant often only defines macros, and includes the file with the entry point. And
-            // a vertex shader in HLSL may have its semantics in structures alone.
-            let leads_to_entry_point = || {
-                let files = self.with_headers(&[index]);
-                files.iter().any(|(header, _)| self.opened[header].may_serve_entry_point)
-            };
-            let is_variant = || !included.contains(&index) && leads_to_entry_point();
-            if is_shader_name(path) && !is_built && (file.has_entry_point || is_variant()) {
+            if !is_shader_name(path) || is_built {
+                continue;
+            }
+            // A variant often only defines macros, and includes the file with the entry point.
+            let files = self.with_headers(&[index]);
+            let any = |has: fn(&Opened) -> bool| files.iter().any(|(it, _)| has(&self.opened[it]));
+            // A vertex shader in HLSL may have its semantics in structures alone.
+            let may_be_vertex_shader = !included.contains(&index) && any(|it| it.has_position);
+            if any(|it| it.has_entry_point) || may_be_vertex_shader {
                 shaders.push(index);
             }
         }

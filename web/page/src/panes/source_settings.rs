@@ -58,6 +58,10 @@ pub fn footer(app: App, id: Memo<FileId>) -> AnyView {
     let lacks_stage = Memo::new(move |_| {
         is_glsl.get() && inferred.get().is_some_and(|input| input.stages.is_empty())
     });
+    let is_empty = Memo::new(move |_| {
+        let sources = app.sources.read();
+        sources.get(id.get().index()).is_some_and(|source| source.content.bytes().is_empty())
+    });
     let has_entries = Memo::new(move |_| has_choice_of_entry(app));
     let may_remove = Memo::new(move |_| chosen.read().is_some() && app.sources.read().len() > 1);
 
@@ -66,6 +70,7 @@ pub fn footer(app: App, id: Memo<FileId>) -> AnyView {
     let remove = move || remove_file(app, id.get().index());
     let remove_button = move || single_click(icon_button(Icon::Bin, "Remove this file", remove));
     view! {
+        {move || is_empty.get().then(invitation)}
         {move || app.awaited_language.get().map(loading_note)}
         {move || lacks_stage.get().then(|| file.stage_question())}
         {move || entry_point_question(app)}
@@ -83,6 +88,12 @@ pub fn footer(app: App, id: Memo<FileId>) -> AnyView {
 
 fn is_hlsl(language: Language) -> bool {
     matches!(language, Language::Hlsl | Language::Slang)
+}
+
+fn invitation() -> AnyView {
+    let text = "Type or paste GLSL, HLSL, Slang, WGSL, SPIR-V assembly or NIR, or drop files or a \
+                folder on the page.";
+    view! { <div class="question">{text}</div> }.into_any()
 }
 
 fn loading_note(language: Language) -> AnyView {

@@ -55,8 +55,7 @@ pub fn folder_item(app: App, label: &'static str) -> AnyView {
         }
         close_menu();
     };
-    let input = view! { <input type="file" on:change=change /> };
-    let input = input.attr("webkitdirectory", "");
+    let input = view! { <input type="file" prop:webkitdirectory=true on:change=change /> };
     view! { <label class="item file">{label} {input}</label> }.into_any()
 }
 
