@@ -81,6 +81,7 @@ test("it takes every option, and gives code, figures and diagnostics with their 
 
 test("wrong arguments throw", () => {
   assert.throws(() => wasm.compile([], "gfx9000"), /no target `gfx9000`/);
+  assert.throws(() => wasm.compile([], "Ally"), /could be .*ROG Ally \(gfx1103\)/);
   assert.throws(
     () => wasm.compile([{ name: "a.spv", content: 7 }], "gfx900"),
     /a string or a Uint8Array/,
@@ -122,7 +123,7 @@ test("wasm and native builds give the same bytes on every chip", () => {
     "skinning.vert",
     "rings.wgsl",
   ];
-  for (const target of ["gfx803", "gfx900", "gfx1030", "gfx1100", "rv770", "cypress", "cayman"]) {
+  for (const target of ["gfx803", "gfx900", "gfx1030", "gfx1100", "RX 9070", "rv770", "cypress", "cayman"]) {
     for (const name of target === "rv770"
       ? names
       : [...names, "reduce.comp", "patch.shader_test"]) {

@@ -81,3 +81,10 @@ visit("every example compiles, and the gallery covers all stages", async (user) 
   }
   assert.equal(stages.size, 6);
 });
+
+visit("a chip is picked by a product that has it", async (user) => {
+  const chips = user.page.getByLabel("GCN or RDNA chip", { exact: true });
+  const label = await chips.locator("option", { hasText: "RX 9070 XT" }).textContent();
+  await user.pick(user.page, "GCN or RDNA chip", label ?? "");
+  assert.match(await user.copy("isa"), /s_wait_kmcnt/);
+});

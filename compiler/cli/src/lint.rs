@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::TypedValueParser;
 use shaderscope::lint::{self, Report, Verdict};
 use shaderscope::{Diagnostic, Family, Target};
 
 use crate::failure::{Failure, Outcome};
 use crate::files::{read_bytes, read_text};
-use crate::values::{self, one_of};
+use crate::values;
 
 #[derive(Args)]
 pub struct Lint {
@@ -17,16 +18,26 @@ pub struct Lint {
     /// disassembly
     file: PathBuf,
     /// The chip [default: what the log shows, or gfx1030]
-    #[arg(long, value_parser = one_of::<Target>(gcn_targets()))]
+    #[arg(long, value_parser = gcn_targets())]
     target: Option<Target>,
     /// The wave size [default: what the log shows, or 64]
     #[arg(long, value_name = "LANES", value_parser = values::wave_sizes())]
     wave: Option<u8>,
 }
 
-fn gcn_targets() -> impl Iterator<Item = (Target, &'static str)> {
-    let targets = Target::ALL.into_iter().filter(|target| target.family() == Family::Gcn);
-    targets.map(|target| (target, target.about()))
+fn gcn_targets() -> impl TypedValueParser<Value = Target> {
+    values::listing(gcn_chips().map(values::chip), |name| match name.parse::<Target>() {
+        Ok(target) if target.family() == Family::Gcn => Ok(target),
+        Ok(target) => {
+            let known: Vec<String> = gcn_chips().map(|chip| chip.to_string()).collect();
+            Err(format!("{target} is an R600 chip, and lint takes {}", known.join(", ")))
+        }
+        Err(unknown) => Err(unknown.to_string()),
+    })
+}
+
+fn gcn_chips() -> impl Iterator<Item = Target> {
+    Target::ALL.into_iter().filter(|target| target.family() == Family::Gcn)
 }
 
 /// A report, under the line that sums it up.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::TypedValueParser;
+use clap::builder::{PossibleValue, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use shaderscope::run::{self, RunRequest};
@@ -13,7 +13,7 @@ use shaderscope::{Options, Target};
 use crate::arguments::CompilerFlags;
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use crate::values::one_of;
+use crate::values;
 
 /// Results are printed in the order of the arguments, each time that this many are ready.
 const BATCH: usize = 64;
@@ -38,9 +38,12 @@ enum Machine {
 }
 
 fn machine_parser() -> impl TypedValueParser<Value = Machine> {
-    let mut names = Target::ALL.map(|target| (target.to_string(), target.about())).to_vec();
-    names.push(("nir".to_owned(), "the NIR interpreter"));
-    one_of::<String>(names).map(|name| name.parse().map_or(Machine::Interpreter, Machine::Chip))
+    let interpreter = PossibleValue::new("nir").help("the NIR interpreter");
+    let listed = Target::ALL.map(values::chip).into_iter().chain([interpreter]);
+    values::listing(listed, |name| match name {
+        "nir" => Ok(Machine::Interpreter),
+        _ => name.parse().map(Machine::Chip),
+    })
 }
 
 impl Test {

@@ -1,5 +1,6 @@
 //! Parsers for the values of options. Each lists what it takes, in `--help` and in completions.
 
+use std::ffi::OsStr;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -17,8 +18,50 @@ where
     PossibleValuesParser::new(values).try_map(|name| name.parse::<T>())
 }
 
+/// A parser that takes more than the values that it lists.
+#[derive(Clone)]
+struct Listing<P> {
+    parser: P,
+    listed: Vec<PossibleValue>,
+}
+
+impl<P: TypedValueParser> TypedValueParser for Listing<P> {
+    type Value = P::Value;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<P::Value, clap::Error> {
+        self.parser.parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.listed.iter().cloned()))
+    }
+}
+
+/// Takes what `parse` does, and lists `listed`.
+pub fn listing<T, E>(
+    listed: impl IntoIterator<Item = PossibleValue>,
+    parse: fn(&str) -> Result<T, E>,
+) -> impl TypedValueParser<Value = T>
+where
+    T: Clone + Send + Sync + 'static,
+    E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
+{
+    Listing { parser: parse, listed: listed.into_iter().collect() }
+}
+
+/// A chip, with the products whose names can stand for it.
+pub fn chip(target: Target) -> PossibleValue {
+    let help = format!("{}: {}", target.architecture(), target.products().join(", "));
+    PossibleValue::new(target.to_string()).help(help)
+}
+
 pub fn targets() -> impl TypedValueParser<Value = Target> {
-    one_of(Target::ALL.map(|target| (target, target.about())))
+    listing(Target::ALL.map(chip), Target::from_str)
 }
 
 pub fn stages() -> impl TypedValueParser<Value = Stage> {
@@ -40,5 +83,5 @@ pub fn wave_sizes() -> impl TypedValueParser<Value = u8> {
 
 /// For code that is to be compiled.
 pub fn wave_sizes_with_chips() -> impl TypedValueParser<Value = u8> {
-    one_of([(32, "gfx1030 and gfx1100 only"), (64, "every chip")])
+    one_of([(32, "RDNA only"), (64, "every chip")])
 }

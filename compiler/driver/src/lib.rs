@@ -24,7 +24,7 @@ pub use core_listing::{Line, Listing, Remark};
 pub use core_pipeline::executable::{Stat, Stats};
 pub use core_pipeline::{
     Api, DepthTextureMode, Executable, Family, Fault, Options, Part, PipelineState, ScalarKind,
-    Stage, Target, Topology,
+    Stage, Target, Topology, UnknownTarget,
 };
 pub use core_session::{IrKind, PassRef};
 pub use core_source::{

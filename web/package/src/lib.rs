@@ -50,11 +50,10 @@ struct Message {
 #[wasm_bindgen(unchecked_return_type = "Output")]
 pub fn compile(
     #[wasm_bindgen(unchecked_param_type = "Input[]")] inputs: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "Target")] target: &str,
+    #[wasm_bindgen(unchecked_param_type = "Target | Product")] target: &str,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsValue> {
-    let target =
-        target.parse().map_err(|_| JsError::new(&format!("there is no target `{target}`")))?;
+    let target: Target = target.parse().map_err(JsError::from)?;
     let switches: Option<Switches> = serde_wasm_bindgen::from_value(options)?;
     let options =
         Options::try_from(switches.unwrap_or_default()).map_err(|why| JsError::new(&why))?;

@@ -1,4 +1,19 @@
-export type Target = "gfx803" | "gfx900" | "gfx1030" | "gfx1100" | "rv770" | "cypress" | "cayman";
+export type Target =
+  | "gfx803"
+  | "gfx900"
+  | "gfx1030"
+  | "gfx1033"
+  | "gfx1100"
+  | "gfx1103"
+  | "gfx1150"
+  | "gfx1151"
+  | "gfx1200"
+  | "gfx1201"
+  | "rv770"
+  | "cypress"
+  | "cayman";
+/** The name of something that has one of those chips, such as "RX 9070" or "Steam Deck". */
+export type Product = string & {};
 export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 
 /**

@@ -8,7 +8,7 @@ mod slot;
 mod stage;
 mod state;
 
-pub use chips::{Family, Target};
+pub use chips::{Family, Target, UnknownTarget};
 pub use executable::{Executable, Hardware};
 pub use fault::Fault;
 pub use options::{Api, Options};

@@ -85,8 +85,8 @@ fn chip(app: App, family: Family, label: &'static str) -> AnyView {
     let chips = move || {
         let of_family = Target::ALL.into_iter().filter(|chip| chip.family() == family);
         let labelled = |chip: Target| {
-            let architecture = chip.about().split(',').next().unwrap_or_default();
-            (chip, format!("{chip} · {architecture}"))
+            let products = chip.products().join(", ");
+            (chip, format!("{chip} · {} · {products}", chip.architecture()))
         };
         of_family.map(labelled).collect()
     };

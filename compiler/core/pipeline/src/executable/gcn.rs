@@ -166,6 +166,10 @@ pub enum Arg {
     WorkgroupId(u8),
     /// `[5:0]` the compute workgroup's waves; this wave's index in `[11:6]`, and from GFX10.3 in `[24:20]`.
     WorkgroupInfo,
+    /// GFX12, in `ttmp7`: the workgroup's y in `[15:0]` and its z in `[31:16]`. Its x is in `ttmp9`.
+    PackedWorkgroupIds,
+    /// GFX12, in `ttmp8`: `[29:25]` the compute wave's index in its workgroup.
+    ComputeWaveInfo,
 
     // VGPRs of the vertex and evaluation shaders.
     VertexId,
@@ -188,6 +192,9 @@ pub enum Arg {
     GsVertexOffset(u8),
     /// From GFX9: the workgroup's threads that ran input vertices `2n` (`[15:0]`) and `2n + 1` (`[31:16]`).
     GsVertexPair(u8),
+    /// GFX12: the threads that ran input vertices `3n` to `3n + 2`, in `[7:0]`, `[16:9]` and `[25:18]`. The first also
+    /// has `gl_InvocationID` in `[31:27]`.
+    GsVertexTriple(u8),
     /// NGG in pass-through mode: the primitive, packed as `exp prim` takes it (see [`Ngg`]).
     PackedPrimitive,
     GsPrimitiveId,
@@ -427,7 +434,7 @@ pub struct LegacyGeometry {
 ///
 /// The first wave announces the group's output with `MSG_GS_ALLOC_REQ` (`m0`: `[10:0]` vertices, `[22:12]`
 /// primitives). Thread `t` then exports vertex `t` and primitive `t`. A primitive names its vertices' threads in bits
-/// `[8:0]`, `[18:10]` and `[28:20]`, and bit 31 makes it null.
+/// `[8:0]`, `[18:10]` and `[28:20]` (on GFX12 `[7:0]`, `[16:9]` and `[25:18]`), and bit 31 makes it null.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ngg {
     /// The most input vertices in a workgroup.

@@ -15,10 +15,12 @@ pub enum Generation {
     Gfx9,
     Gfx10_3,
     Gfx11,
+    Gfx12,
 }
 
 impl Generation {
-    pub const ALL: [Generation; 4] = [Self::Gfx8, Self::Gfx9, Self::Gfx10_3, Self::Gfx11];
+    pub const ALL: [Generation; 5] =
+        [Self::Gfx8, Self::Gfx9, Self::Gfx10_3, Self::Gfx11, Self::Gfx12];
 }
 
 /// The GCN and RDNA part of a row of the chip table.
@@ -27,6 +29,8 @@ pub struct Chip {
     /// LLVM's name for it.
     pub name: &'static str,
     pub generation: Generation,
+    /// It runs the same code as another row, and differs at most in its sizes.
+    pub is_variant: bool,
 
     // Waves and registers
     pub has_wave32: bool,
@@ -53,6 +57,8 @@ pub struct Chip {
     pub deallocates_vgprs: bool,
     /// An operand can be `null`, which reads as zero and drops what is written.
     pub has_null_register: bool,
+    /// The scalar ALU has floating point.
+    pub has_scalar_floats: bool,
     pub max_waves_per_simd: u16,
     pub simds_per_cu: u16,
     /// Compute units come in pairs, and a workgroup can spread over both.
@@ -105,13 +111,13 @@ pub struct Chip {
     /// Transcendentals run beside other vector instructions.
     pub overlaps_transcendentals: bool,
     pub latencies: Latencies,
-    /// How much further loops that fetch are unrolled, given the registers that the chip has for
-    /// fetches in flight.
-    pub fetch_unroll_factor: u32,
 
     // Memory
     /// The upper half of 32-bit addresses: 0 if the chip lacks the upper half of the address space.
     pub address_high: u32,
+    /// `s_getpc_b64` leaves the bits above an address's 48 clear, where they should repeat its
+    /// sign.
+    pub getpc_zero_extends: bool,
     /// The most LDS that one workgroup can have.
     pub lds_bytes: u32,
     /// The step in which a workgroup gets LDS.
@@ -129,8 +135,13 @@ pub struct Chip {
     pub smem_offset_is_signed: bool,
     pub smem_offset_max: u32,
     pub buffer_offset_max: u32,
+    /// A buffer access's scalar offset can be an inline constant. Otherwise `null` stands for zero.
+    pub buffer_soffset_takes_constants: bool,
     /// The constant offsets of global and scratch instructions.
     pub global_offset_range: (i32, i32),
+    /// An access names the scope that must see it, and has a temporal hint, in place of `glc`,
+    /// `slc` and `dlc`.
+    pub has_cache_scopes: bool,
     /// A load needs `dlc` as well as `glc` to see other waves' stores.
     pub coherent_loads_need_dlc: bool,
     /// A store that other waves must see is marked `glc`.
@@ -202,10 +213,18 @@ pub struct Chip {
     pub has_tess_control_word: bool,
     /// `s_sendmsg` has `MSG_GS_ALLOC_REQ`.
     pub has_gs_alloc_message: bool,
+    /// NGG: the bits from one vertex of a packed primitive to the next.
+    pub primitive_vertex_bits: u32,
+    /// A geometry thread gets its vertices as packed primitives, so three VGPRs do in place of
+    /// five.
+    pub packs_gs_vertices_in_threes: bool,
     /// A passthrough NGG group gets room for its exports without asking.
     pub allocates_for_passthrough: bool,
     /// Parameters are stored to memory rather than exported.
     pub has_attribute_ring: bool,
+    /// Pixel waves may start before the attribute ring is written, so its stores must have finished
+    /// before the positions are exported.
+    pub stores_attributes_first: bool,
     /// The viewport index is exported in the upper half of the layer's channel.
     pub packs_viewport_with_layer: bool,
     /// With no parameter to wait for, pixel waves start as soon as the positions are exported.
@@ -234,12 +253,18 @@ pub struct Chip {
     pub packs_local_ids: bool,
     /// The workgroup's SGPR has the wave's index in a field of its own, from bit 20.
     pub has_wave_id_field: bool,
+    /// The ids of the workgroup and of the wave arrive in the trap handler's SGPRs.
+    pub has_ids_in_trap_sgprs: bool,
 
     // Waits and hazards. The rules in `gcn_isa::hazard::RULES` explain each hazard.
     /// In the order in which assembly lists them.
     pub wait_counters: &'static [WaitCounter],
     /// A load in flight owns its VGPRs even in the lanes that it skips.
     pub loads_own_all_lanes: bool,
+    /// Vector memory loads of one kind write their VGPRs in the order of their issue.
+    pub loads_write_in_order: bool,
+    /// A plain sample that needs no filtering may take a short cut, and overtake other samples.
+    pub accelerates_point_samples: bool,
     /// Some results are not there for the next few instructions, and nothing stalls for them.
     pub has_wait_state_hazards: bool,
     /// A write of one half of vcc does not update vccz.
@@ -251,6 +276,11 @@ pub struct Chip {
     pub has_mask_write_hazard: bool,
     pub has_cmpx_permlane_hazard: bool,
     pub has_lds_direct_hazards: bool,
+    /// A parameter load has a bit that waits until memory instructions have read their VGPRs.
+    pub parameter_loads_wait_for_vmem: bool,
+    pub has_sgpr_read_hazard: bool,
+    /// A wave that exports must run at a raised priority, and drop it after each run of exports.
+    pub needs_export_priority: bool,
 }
 
 impl Chip {
@@ -265,6 +295,11 @@ impl Chip {
     /// Every GCN and RDNA chip, oldest first.
     pub fn all() -> impl Iterator<Item = &'static Chip> {
         Target::ALL.into_iter().filter_map(Self::of)
+    }
+
+    /// Those that are no variant of another, and so cover all the code that there is.
+    pub fn designs() -> impl Iterator<Item = &'static Chip> {
+        Self::all().filter(|chip| !chip.is_variant)
     }
 
     pub fn physical_vgprs(&self, wave_size: u32) -> u16 {
@@ -290,9 +325,10 @@ pub enum HalfWrites {
 
 /// Rough cycles from issue to result for each class of instruction, with nothing else running and
 /// warm caches.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Latencies {
     pub salu: u32,
+    pub scalar_float: u32,
     pub valu: u32,
     pub valu64: u32,
     pub quarter_rate: u32,
@@ -306,7 +342,10 @@ pub struct Latencies {
     pub other: u32,
 }
 
-/// A count of operations in flight. Displays as its name in assembly.
+/// A count of operations in flight. Displays as its name in `s_waitcnt`.
+///
+/// RDNA 4 gives the last three kinds of operation counters of their own, and calls what is left of
+/// the others `loadcnt`, `dscnt` and `storecnt`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumCount)]
 pub enum Counter {
     /// Vector memory loads, and stores too on a chip without [`Counter::Vs`].
@@ -315,12 +354,21 @@ pub enum Counter {
     /// Exports and `lds_param_load`.
     #[strum(to_string = "expcnt")]
     Exp,
-    /// LDS, scalar loads and messages.
+    /// LDS, and scalar loads and messages too on a chip without [`Counter::Km`].
     #[strum(to_string = "lgkmcnt")]
     Lgkm,
     /// Vector memory stores.
     #[strum(to_string = "vscnt")]
     Vs,
+    /// Image instructions that have a sampler.
+    #[strum(to_string = "samplecnt")]
+    Sample,
+    /// Ray tests.
+    #[strum(to_string = "bvhcnt")]
+    Bvh,
+    /// Scalar loads and messages.
+    #[strum(to_string = "kmcnt")]
+    Km,
 }
 
 /// One of a chip's wait counters.
