@@ -64,7 +64,8 @@ fn explain_lack_of_code(log: &Log) -> Diagnostic {
     } else {
         (
             "the log has no disassembly with machine words, so there is nothing to check",
-            "make it with RADV_DEBUG=shaders or AMD_DEBUG=vs,ps,cs,asm",
+            "make it with RADV_DEBUG=shaders or AMD_DEBUG=vs,ps,cs,asm, and a Mesa whose LLVM \
+             knows the chip",
         )
     };
     Diagnostic::error(message).with_help(help)

@@ -13,6 +13,10 @@ use crate::sections::{Dialect, Section};
 /// Whether a compiler could have printed `section` next, for the shader that has these sections.
 fn follows(section: &Section, earlier: &[Section]) -> bool {
     let Some(last) = earlier.last() else { return false };
+    // In place of a disassembly, ACO prints its last IR.
+    if last.is_missing && section.dialect == Dialect::Aco {
+        return true;
+    }
     if last.dialect != section.dialect {
         return last.dialect < section.dialect;
     }

@@ -41,6 +41,8 @@ pub struct Section {
     pub identity: Option<String>,
     pub name: Option<String>,
     pub internal: bool,
+    /// A disassembly that Mesa could not make, since its LLVM does not know the chip.
+    pub is_missing: bool,
 }
 
 /// The stage as NIR, SPIR-V, the two back ends or a heading names it.
@@ -134,7 +136,7 @@ fn dialect_of_fragment(line: &str) -> Option<Dialect> {
         [address, first, second, ..] if is_address(address) && is_hex(first) && is_hex(second) => {
             Some(Dialect::Bytecode)
         }
-        [opcode, .., ";", word] | [opcode, .., ";", word, _]
+        [opcode, .., ";", word] | [opcode, .., ";", word, _] | [opcode, .., ";", word, _, _]
             if is_hex(word) && opcode.contains('_') =>
         {
             Some(Dialect::Gcn)
@@ -153,6 +155,7 @@ impl Section {
             identity: None,
             name: None,
             internal: false,
+            is_missing: false,
         }
     }
 
@@ -181,6 +184,9 @@ impl Section {
                 // The value is such as `SW (VS+GS), HW (LEGACY_GEOMETRY_SHADER)`.
                 let api_stages = value.split(['(', ')']).nth(1).unwrap_or("");
                 self.stages.extend(api_stages.split('+').filter_map(stage_named));
+            }
+            (Dialect::Gcn, _) => {
+                self.is_missing |= line.starts_with("Shader disassembly is not supported")
             }
             (Dialect::Sfn, _) if self.stages.is_empty() => self.stages.extend(stage_named(line)),
             _ => {}

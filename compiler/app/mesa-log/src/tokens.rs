@@ -61,7 +61,7 @@ fn is_register(word: &str, rest: &str, dialect: Dialect) -> bool {
     const SPECIAL: [&str; 8] = ["vcc", "vcc_lo", "exec", "exec_lo", "scc", "m0", "PV", "PS"];
     let files: &[&str] = match dialect {
         Dialect::Sfn | Dialect::Bytecode => &["R", "S", "KC"],
-        _ => &["v", "s"],
+        _ => &["v", "s", "ttmp"],
     };
     let is_range = files.contains(&word) && rest.starts_with('[');
     let is_single = files.iter().any(|file| numbered(word, file).is_some());
@@ -96,7 +96,8 @@ fn is_opcode(word: &str, rest: &str, dialect: Dialect, follows_equals: bool) -> 
                 "v_", "s_", "p_", "ds_", "lds_", "image_", "buffer_", "tbuffer_", "global_",
                 "flat_", "scratch_",
             ];
-            (word == "exp" || families.iter().any(|family| word.starts_with(family)))
+            (matches!(word, "exp" | "export")
+                || families.iter().any(|family| word.starts_with(family)))
                 && !rest.starts_with('"')
         }
         Dialect::Sfn | Dialect::Bytecode => {

@@ -167,3 +167,13 @@ fn the_numbers_of_blocks_in_a_comment_are_mere_numbering() {
     let marked = line.numbering.iter().map(|it| &line.text[it.start as usize..it.end as usize]);
     assert_eq!(marked.collect::<Vec<_>>(), ["0", "2"]);
 }
+
+#[test]
+fn the_ir_that_stands_in_for_a_disassembly_stays_with_its_shader() {
+    let text = "shader: MESA_SHADER_FRAGMENT\nPixel Shader\ndisasm:\n\
+        Shader disassembly is not supported in the current configuration, falling back.\n\
+        After lowering to hw instructions:\nACO shader stage: SW (FS), HW (PIXEL_SHADER)\n";
+    let log = shaderscope_mesa_log::read(text, &|_| None).unwrap();
+    let kinds: Vec<IrKind> = log.shaders[0].steps.iter().map(|step| step.kind).collect();
+    assert_eq!(kinds, [IrKind::Nir, IrKind::Isa, IrKind::Aco]);
+}

@@ -71,7 +71,7 @@ pub mod buffer {
     pub fn swizzle(chip: &Chip) -> Bits {
         match chip.generation {
             Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 => bits(1, 31, 1),
-            Generation::Gfx11 => bits(1, 30, 2),
+            Generation::Gfx11 | Generation::Gfx12 => bits(1, 30, 2),
         }
     }
 
@@ -80,7 +80,7 @@ pub mod buffer {
         match chip.generation {
             Generation::Gfx8 => Some(ELEMENT_SIZE),
             Generation::Gfx9 | Generation::Gfx10_3 => None,
-            Generation::Gfx11 => Some(swizzle(chip)),
+            Generation::Gfx11 | Generation::Gfx12 => Some(swizzle(chip)),
         }
     }
 
@@ -88,7 +88,7 @@ pub mod buffer {
     pub fn format(chip: &Chip) -> Bits {
         match chip.generation {
             Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 => bits(3, 12, 7),
-            Generation::Gfx11 => bits(3, 12, 6),
+            Generation::Gfx11 | Generation::Gfx12 => bits(3, 12, 6),
         }
     }
 }
@@ -110,12 +110,8 @@ pub mod image {
     pub const UNSIGNED_SCALED: u32 = 2;
     pub const SIGNED_SCALED: u32 = 3;
     pub const DST_SEL: Bits = bits(3, 0, 12);
-    /// For a multisampled image, the logarithm of its number of samples.
-    pub const LAST_LEVEL: Bits = bits(3, 16, 4);
     /// See [`type_code`].
     pub const TYPE: Bits = bits(3, 28, 4);
-    /// The depth less one; from GFX9, also an array's last layer.
-    pub const DEPTH: Bits = bits(4, 0, 13);
 
     pub fn type_code(dim: Dim) -> u32 {
         8 + dim as u32
@@ -126,16 +122,46 @@ pub mod image {
         match chip.generation {
             Generation::Gfx8 | Generation::Gfx9 => bits(2, 0, 14),
             Generation::Gfx10_3 | Generation::Gfx11 => bits(1, 30, 14),
+            Generation::Gfx12 => bits(1, 30, 16),
         }
     }
 
     /// The height less one.
-    pub const HEIGHT: Bits = bits(2, 14, 14);
+    pub fn height(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 | Generation::Gfx11 => {
+                bits(2, 14, 14)
+            }
+            Generation::Gfx12 => bits(2, 14, 16),
+        }
+    }
+
+    /// The depth less one; from GFX9, also an array's last layer.
+    pub fn depth(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 | Generation::Gfx11 => {
+                bits(4, 0, 13)
+            }
+            Generation::Gfx12 => bits(4, 0, 14),
+        }
+    }
+
+    /// For a multisampled image, the logarithm of its number of samples.
+    pub fn last_level(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 | Generation::Gfx11 => {
+                bits(3, 16, 4)
+            }
+            Generation::Gfx12 => bits(3, 15, 5),
+        }
+    }
 
     pub fn last_layer(chip: &Chip) -> Bits {
         match chip.generation {
             Generation::Gfx8 => bits(5, 13, 13),
-            Generation::Gfx9 | Generation::Gfx10_3 | Generation::Gfx11 => DEPTH,
+            Generation::Gfx9 | Generation::Gfx10_3 | Generation::Gfx11 | Generation::Gfx12 => {
+                depth(chip)
+            }
         }
     }
 }
@@ -182,7 +208,7 @@ impl BufferFormat {
             }
             // RDNA numbers all formats in one list, where those of a size are neighbours.
             Generation::Gfx10_3 => [20, 62, 72, 75][size] + number,
-            Generation::Gfx11 => [20, 48, 58, 61][size] + number,
+            Generation::Gfx11 | Generation::Gfx12 => [20, 48, 58, 61][size] + number,
         }
     }
 
@@ -191,7 +217,7 @@ impl BufferFormat {
         let code = u32::from(self.code(chip));
         match chip.generation {
             Generation::Gfx8 | Generation::Gfx9 => (code & 15) << 3 | code >> 4,
-            Generation::Gfx10_3 | Generation::Gfx11 => code,
+            Generation::Gfx10_3 | Generation::Gfx11 | Generation::Gfx12 => code,
         }
     }
 
@@ -210,7 +236,9 @@ impl BufferFormat {
             Generation::Gfx8 | Generation::Gfx9 => {
                 format!("BUF_DATA_FORMAT_{sizes},BUF_NUM_FORMAT_{number}")
             }
-            Generation::Gfx10_3 | Generation::Gfx11 => format!("BUF_FMT_{sizes}_{number}"),
+            Generation::Gfx10_3 | Generation::Gfx11 | Generation::Gfx12 => {
+                format!("BUF_FMT_{sizes}_{number}")
+            }
         }
     }
 }

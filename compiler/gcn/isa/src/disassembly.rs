@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use core_listing::{Block, Line, Listing, TokenKind};
 
 use crate::words::bit_fields;
-use crate::{Action, Chip, Instruction, decode, print};
+use crate::{Action, Chip, Instruction, decode, decode_dual, print, print_dual};
 
 /// An instruction in its place, or one word that is not an instruction.
 #[derive(Clone, Debug)]
@@ -13,9 +13,26 @@ pub struct Decoded {
     /// Its words, as indices into the code.
     pub words: std::ops::Range<usize>,
     pub instruction: Option<Instruction>,
+    /// Or else the two halves of a VOPD instruction.
+    pub dual: Option<Box<[Instruction; 2]>>,
 }
 
 impl Decoded {
+    /// What starts at word `start` of the code, or past its end.
+    fn at(code: &[u32], start: usize, chip: &Chip, wave_size: u32) -> Decoded {
+        let words = code.get(start..).unwrap_or_default();
+        let mut item = Decoded { words: start..start + 1, instruction: None, dual: None };
+        if let Ok((instruction, length)) = decode(words, chip, wave_size) {
+            item.words.end = start + length;
+            item.instruction = Some(instruction);
+        } else if let Some((halves, length)) = decode_dual(words, chip).filter(|_| wave_size == 32)
+        {
+            item.words.end = start + length;
+            item.dual = Some(Box::new(halves));
+        }
+        item
+    }
+
     /// The index of the word that it branches to.
     pub fn target(&self) -> Option<usize> {
         let branch =
@@ -43,13 +60,9 @@ pub fn disassemble(
     let mut items = Vec::new();
     let mut next = 0;
     while next < words.len() {
-        let decoded = code.get(next..).and_then(|rest| decode(rest, chip, wave_size).ok());
-        let (instruction, length) = match decoded {
-            Some((instruction, length)) => (Some(instruction), length),
-            None => (None, 1),
-        };
-        items.push(Decoded { words: next..next + length, instruction });
-        next += length;
+        let item = Decoded::at(code, next, chip, wave_size);
+        next = item.words.end;
+        items.push(item);
     }
     Disassembly { chip, words, items }
 }
@@ -108,6 +121,12 @@ impl Disassembly {
                     let mnemonic = line.text_of(line.tokens[0]);
                     listing.explain(mnemonic, instruction.opcode.info().about);
                     line.fields = bit_fields(words, self.chip);
+                }
+            } else if let Some(halves) = &item.dual {
+                print_dual(halves, self.chip, &mut line);
+                let mnemonics = line.tokens.iter().filter(|token| token.kind == TokenKind::Opcode);
+                for (&mnemonic, half) in mnemonics.zip(halves.iter()).filter(|_| detailed) {
+                    listing.explain(line.text_of(mnemonic), half.opcode.info().about);
                 }
             } else {
                 line.token(TokenKind::Keyword, ".long").plain(" ");

@@ -5,22 +5,30 @@ use std::ops::{Index, IndexMut};
 
 use strum::EnumCount;
 
-use crate::{Chip, Counter, Fields, Format, Opcode};
+use crate::{Chip, Class, Counter, Fields, Format, Opcode};
 
 /// For each counter, how many operations may still be in flight. A count at or above the chip's
 /// maximum waits for nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WaitCounts([u8; Counter::COUNT]);
 
-/// The instruction that waits for `counter` alone. Not every chip has it.
-pub fn wait_opcode(counter: Counter) -> Opcode {
+/// The instruction that waits for `counter` alone. GCN has none.
+pub fn wait_opcode(counter: Counter, chip: &Chip) -> Opcode {
+    let either = |newer: Opcode, older| if newer.exists_on(chip) { newer } else { older };
     match counter {
-        Counter::Vm => Opcode::s_waitcnt_vmcnt,
-        Counter::Exp => Opcode::s_waitcnt_expcnt,
-        Counter::Lgkm => Opcode::s_waitcnt_lgkmcnt,
-        Counter::Vs => Opcode::s_waitcnt_vscnt,
+        Counter::Vm => either(Opcode::s_wait_loadcnt, Opcode::s_waitcnt_vmcnt),
+        Counter::Exp => either(Opcode::s_wait_expcnt, Opcode::s_waitcnt_expcnt),
+        Counter::Lgkm => either(Opcode::s_wait_dscnt, Opcode::s_waitcnt_lgkmcnt),
+        Counter::Vs => either(Opcode::s_wait_storecnt, Opcode::s_waitcnt_vscnt),
+        Counter::Sample => Opcode::s_wait_samplecnt,
+        Counter::Bvh => Opcode::s_wait_bvhcnt,
+        Counter::Km => Opcode::s_wait_kmcnt,
     }
 }
+
+/// RDNA 4's waits for two counters: the one named here in the high byte, and LDS's in the low.
+const WAITS_WITH_LDS: [(Opcode, Counter); 2] =
+    [(Opcode::s_wait_loadcnt_dscnt, Counter::Vm), (Opcode::s_wait_storecnt_dscnt, Counter::Vs)];
 
 impl WaitCounts {
     /// The count of a counter that is not waited for.
@@ -50,21 +58,50 @@ impl WaitCounts {
 
     /// What an instruction waits for, if it can wait at all.
     pub fn of(opcode: Opcode, fields: &Fields, chip: &Chip) -> Option<WaitCounts> {
-        match opcode.info().format {
-            Format::Sopp if opcode == Opcode::s_waitcnt => Some(Self::unpack(fields.imm(), chip)),
-            Format::Sopk => {
-                let mut counters = chip.wait_counters.iter().map(|own| own.counter);
-                let counter = counters.find(|&counter| wait_opcode(counter) == opcode)?;
-                let count = u8::try_from(fields.imm()).unwrap_or(Self::NO_WAIT);
-                Some(Self::only(counter, count))
-            }
-            // These interpolation instructions have a wait for their parameters built in.
-            Format::Vinterp => {
-                let count = if let Fields::Valu(valu) = fields { valu.wait_exp } else { 0 };
-                Some(Self::only(Counter::Exp, count))
-            }
-            _ => None,
+        // These interpolation instructions have a wait for their parameters built in.
+        if opcode.info().format == Format::Vinterp {
+            let count = if let Fields::Valu(valu) = fields { valu.wait_exp } else { 0 };
+            return Some(Self::only(Counter::Exp, count));
         }
+        if opcode.class() != Class::Wait {
+            return None;
+        }
+        let imm = fields.imm();
+        if opcode == Opcode::s_waitcnt {
+            return Some(Self::unpack(imm, chip));
+        }
+        if let Some(&(_, counter)) = WAITS_WITH_LDS.iter().find(|&&(wait, _)| wait == opcode) {
+            let [high, low] = imm.to_be_bytes();
+            return Some(Self::only(counter, high).and(Counter::Lgkm, low));
+        }
+        let mut counters = chip.wait_counters.iter().map(|own| own.counter);
+        let counter = counters.find(|&counter| wait_opcode(counter, chip) == opcode)?;
+        Some(Self::only(counter, u8::try_from(imm).unwrap_or(Self::NO_WAIT)))
+    }
+
+    /// The fewest instructions that wait for all of this, each with its constant.
+    pub fn instructions(mut self, chip: &Chip) -> Vec<(Opcode, u16)> {
+        let mut waits = Vec::new();
+        for (opcode, counter) in WAITS_WITH_LDS {
+            let counts = [self[counter], self[Counter::Lgkm]];
+            if opcode.exists_on(chip) && !counts.contains(&Self::NO_WAIT) {
+                waits.push((opcode, u16::from_be_bytes(counts)));
+                self[counter] = Self::NO_WAIT;
+                self[Counter::Lgkm] = Self::NO_WAIT;
+            }
+        }
+        let mut needs_waitcnt = false;
+        for own in chip.wait_counters.iter().filter(|own| self[own.counter] != Self::NO_WAIT) {
+            if own.is_in_waitcnt() {
+                needs_waitcnt = true;
+            } else {
+                waits.push((wait_opcode(own.counter, chip), self[own.counter].into()));
+            }
+        }
+        if needs_waitcnt {
+            waits.push((Opcode::s_waitcnt, self.pack(chip)));
+        }
+        waits
     }
 
     /// The operand of `s_waitcnt`, with its spare bits clear as LLVM has them.
@@ -149,6 +186,9 @@ impl DepCtr {
         ((imm & self.field()) >> self.field().trailing_zeros()) as u8
     }
 }
+
+/// The operand of `s_barrier_signal` and `s_barrier_wait` for the barrier of the whole workgroup.
+pub const WORKGROUP_BARRIER: i16 = -1;
 
 /// Operands of `s_sendmsg`.
 pub mod message {

@@ -24,7 +24,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Action, Chip, Flags, Format, Opcode, Operand, Type};
+use crate::{Action, Cache, Chip, Flags, Format, Opcode, Operand, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -212,17 +212,8 @@ pub struct Interp {
     /// `lds_param_load`: first wait until no more than this many VALU instructions are unfinished;
     /// 15 for no wait.
     pub wait_vdst: u8,
-}
-
-/// How an access uses the caches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Cache {
-    /// Bypass the nearest cache; on an atomic, return the old value.
-    pub glc: bool,
-    /// The data is streamed, and need not stay in the L2 cache.
-    pub slc: bool,
-    /// RDNA only.
-    pub dlc: bool,
+    /// RDNA 4's `lds_param_load`: first wait until memory instructions have read their VGPRs.
+    pub waits_for_vmem: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -251,7 +242,7 @@ pub struct Ds {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Buffer {
-    pub offset: u16,
+    pub offset: u32,
     /// The vector address has a byte offset, after the index if it has both.
     pub offen: bool,
     /// The vector address has an element index.
@@ -269,7 +260,7 @@ pub struct Image {
     pub dmask: u8,
     /// GCN's words keep only [`Dim::is_layered`], as `da`, and decode as `D2` or `D2Array`.
     pub dim: Dim,
-    /// Coordinates count texels.
+    /// Coordinates count texels. Without a sampler they always do, and RDNA 4 has no bit for it.
     pub unorm: bool,
     pub cache: Cache,
     /// One more result says whether the texels were resident.
@@ -363,7 +354,7 @@ impl Dim {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flat {
-    pub offset: i16,
+    pub offset: i32,
     pub cache: Cache,
 }
 

@@ -67,6 +67,7 @@ fn check_register(operand: Operand, chip: &Chip) -> Verdict {
             require(end <= Reg::FLAT_SCRATCH_HI.index() + 1, TOO_WIDE)
         }
         Reg::VCCZ | Reg::EXECZ | Reg::SCC => Ok(()),
+        _ if reg.is_ttmp() && chip.has_ids_in_trap_sgprs => require(dwords == 1, TOO_WIDE),
         Reg(first) => {
             require(end <= usize::from(chip.sgpr_limit), "a register is past the last SGPR")?;
             // A pair starts at an even number, and anything wider at a multiple of four.
@@ -134,7 +135,7 @@ fn check_constant_bus(instruction: &Instruction, chip: &Chip) -> Verdict {
             on_bus.push(source);
         }
     }
-    let is_wide_shift = info.class == Class::Valu64 && info.format == Format::Vop3;
+    let is_wide_shift = info.class == Class::Valu64 && info.format != Format::Vopc;
     let limit = if is_wide_shift { 1 } else { usize::from(chip.constant_bus_limit) };
     require(on_bus.len() <= limit, "it reads more SGPRs and literals than the constant bus carries")
 }
@@ -161,11 +162,14 @@ fn check_lane_operands(instruction: &Instruction) -> Verdict {
         Opcode::v_writelane_b32 => &[false, false],
         Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => &[true, false, false],
         opcode if opcode.info().format == Format::Vinterp => &[true, true, true],
+        opcode if opcode.is_pseudo_scalar() => &[false],
         _ => &[],
     };
     let sources_fit =
         is_vgpr.iter().zip(&instruction.srcs).all(|(&wanted, source)| source.is_vgpr() == wanted);
     require(sources_fit, "a source is in the wrong kind of register")?;
+    let writes_vcc = matches!(instruction.def(0).reg(), Some(Reg::VCC | Reg::VCC_HI));
+    require(!writes_vcc || !instruction.opcode.is_pseudo_scalar(), "its result cannot be vcc")?;
     let needs_sgpr = instruction.opcode.has(Flags::SCALAR_RESULT);
     require(!needs_sgpr || is_writable_scalar(instruction.def(0)), "its result must be an SGPR")
 }

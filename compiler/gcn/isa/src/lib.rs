@@ -3,6 +3,7 @@
 //! The back end, the emulator and `lint` share this crate and the chip table. A good order to read
 //! it in is [`operand`], [`instruction`], [`opcode`], and then `words` or [`hazard`].
 
+mod cache;
 pub mod descriptor;
 mod disassembly;
 pub mod hazard;
@@ -15,6 +16,7 @@ mod print;
 mod register_set;
 mod words;
 
+pub use cache::{Cache, CacheScope};
 pub use core_pipeline::chips::gcn::{self as chip, Chip, Counter, Generation};
 pub use disassembly::{Decoded, Disassembly, disassemble};
 pub use immediate::{DepCtr, WaitCounts};
@@ -25,6 +27,6 @@ pub use opcode::{
     Type,
 };
 pub use operand::{Operand, Reg};
-pub use print::print;
+pub use print::{print, print_dual};
 pub use register_set::RegisterSet;
 pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};

@@ -16,6 +16,8 @@ impl Reg {
     /// "Vector condition code": the lane mask that short comparisons and carries use unasked.
     pub const VCC: Reg = Reg(106);
     pub const VCC_HI: Reg = Reg(107);
+    /// The first of the trap handler's 16 SGPRs. RDNA 4 launches compute waves with ids in some.
+    pub const TTMP0: Reg = Reg(108);
     /// A hidden operand of messages, interpolation and some LDS instructions.
     pub const M0: Reg = Reg(124);
     /// Reads as zero and drops what is written. RDNA only.
@@ -39,6 +41,14 @@ impl Reg {
 
     pub const fn vgpr(index: u16) -> Reg {
         Reg(Self::FIRST_VGPR + index)
+    }
+
+    pub const fn ttmp(index: u16) -> Reg {
+        Reg(Self::TTMP0.0 + index)
+    }
+
+    pub const fn is_ttmp(self) -> bool {
+        Self::TTMP0.0 <= self.0 && self.0 < Self::M0.0
     }
 
     pub const fn is_vgpr(self) -> bool {

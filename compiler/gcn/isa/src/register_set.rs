@@ -28,6 +28,8 @@ impl RegisterSet {
     pub const EXEC: Self = Self::span(Reg::EXEC.0, 2);
     /// The SGPRs, vcc and m0: what a scalar operand can name, apart from exec.
     pub const SCALARS: Self = Self::span(0, Reg::M0.0 + 1);
+    /// The SGPRs, vcc and the trap handler's SGPRs.
+    pub const SCALAR_FILE: Self = Self::span(0, Reg::M0.0);
 
     const fn span(first: u16, count: u16) -> Self {
         let mut words = [0; WORDS];
@@ -86,6 +88,13 @@ impl RegisterSet {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    /// Both registers of each aligned pair of which it has one.
+    #[inline]
+    pub fn whole_pairs(self) -> Self {
+        const EVEN: u64 = 0x5555_5555_5555_5555;
+        Self(self.0.map(|word| word | (word & EVEN) << 1 | (word >> 1) & EVEN))
     }
 
     pub fn len(&self) -> u32 {

@@ -6,7 +6,6 @@ use shaderscope_gcn_isa::immediate::dpp;
 use shaderscope_gcn_isa::*;
 
 const VCC: Operand = Operand::Reg(Reg::VCC, 2);
-const GLC: Cache = Cache { glc: true, slc: false, dlc: false };
 
 /// An operand for each type, in registers of its own from `first` on.
 fn registers(types: &[Type], first: u16, make: fn(u16, u8) -> Operand) -> Vec<Operand> {
@@ -27,9 +26,19 @@ fn scalar_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
     let defs = registers(info.defs, 4, Operand::sgprs);
     let srcs = registers(info.srcs, 4, Operand::sgprs);
-    let plain = Instruction::new(opcode, &defs, &srcs, Fields::None);
+    let mut plain = Instruction::new(opcode, &defs, &srcs, Fields::None);
+    for (flag, index) in [(Flags::LITERAL_1, 1), (Flags::LITERAL_2, 2)] {
+        if opcode.has(flag) {
+            plain.srcs[index] = Operand::Literal(0x1234);
+        }
+    }
+    if opcode.has(Flags::TIED) {
+        *plain.srcs.last_mut().unwrap() = defs[0];
+    }
     let immediates = match opcode {
         Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => vec![0],
+        Opcode::s_barrier_wait => vec![0xffff],
+        Opcode::s_barrier_signal => return vec![with(&plain, |it| it.srcs[0] = Operand::ALL_ONES)],
         Opcode::s_waitcnt => {
             let counts = |count| {
                 WaitCounts::only(Counter::Lgkm, 3).and(Counter::Vm, count).and(Counter::Exp, count)
@@ -50,8 +59,8 @@ fn scalar_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         _ if matches!(info.format, Format::Sopk | Format::Sopp) => vec![1, 0x8003],
         _ if srcs.is_empty() || info.class == Class::Branch => return vec![plain],
         _ => {
-            let constants =
-                [Operand::Literal(0x8765_4321), Operand::ALL_ONES, Operand::Inline(248)];
+            let literal = if info.srcs[0].bits() == 16 { 0x8765 } else { 0x8765_4321 };
+            let constants = [Operand::Literal(literal), Operand::ALL_ONES, Operand::Inline(248)];
             let mut forms: Vec<_> =
                 constants.map(|constant| with(&plain, |it| it.srcs[0] = constant)).into();
             forms.push(with(&plain, |it| it.srcs[0] = Operand::Reg(Reg::M0, 1)));
@@ -79,6 +88,10 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
     ];
     if opcode.has_opsel(chip) {
         forms.push(Valu { opsel: 8, ..long });
+    }
+    // LLVM has no syntax for the `op_sel` of these.
+    if opcode == Opcode::v_fmac_f16 || opcode.name().contains("dot4") {
+        forms.retain(|valu| valu.opsel == 0);
     }
     if packed && !opcode.name().contains("dot") {
         forms.push(Valu { opsel: 2, opsel_hi: 5, neg_hi: signed, ..long });
@@ -147,7 +160,8 @@ fn vector_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
             let sources =
                 [Operand::sgprs(2, ty.dwords(64)), Operand::Inline(130), Operand::Literal(0x1234)];
             forms.extend(sources.map(|source| with(&form, |it| it.srcs[0] = source)));
-            if ty.is_float() {
+            // LLVM makes a literal of this constant for the one packed opcode that is short.
+            if ty.is_float() && opcode != Opcode::v_pk_fmac_f16 {
                 forms.push(with(&form, |it| it.srcs[0] = Operand::Inline(245)));
             }
         }
@@ -178,8 +192,10 @@ fn image_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         let sampler = if samples { Operand::sgprs(4, 4) } else { Operand::Off };
         let mut srcs =
             vec![Operand::sgprs(8, 8), sampler, if stores { data } else { Operand::Off }];
-        let spread =
-            |index: u16| Operand::vgprs(index + if separate { 2 * index.min(4) } else { 0 }, 1);
+        let last_part = if chip.max_image_addresses == 4 { 3 } else { 4 };
+        let spread = |index: u16| {
+            Operand::vgprs(index + if separate { 2 * index.min(last_part) } else { 0 }, 1)
+        };
         srcs.extend((0..image.address_dwords(opcode).into()).map(spread));
         let defs = if stores { vec![] } else { vec![data] };
         forms.push(Instruction::new(opcode, &defs, &srcs, Fields::Image(image)));
@@ -187,7 +203,27 @@ fn image_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     forms
 }
 
-fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
+/// Between them, they set every bit of the chip's cache policy. An atomic returns its old value.
+fn cache_policies(opcode: Opcode, chip: &'static Chip) -> Vec<Cache> {
+    let info = opcode.info();
+    let is_atomic = matches!(info.action, Action::Atomic(_));
+    let is_scalar = info.format == Format::Smem;
+    if !chip.has_cache_scopes {
+        let dlc = chip.has_wave32 && !is_atomic;
+        return vec![Cache { glc: true, slc: !is_scalar, dlc, ..Cache::PLAIN }];
+    }
+    let hints: &[u8] = match info.action {
+        Action::Other => &[0],
+        Action::Atomic(_) => &[0, 2],
+        _ if is_scalar => &[0, 1, 2],
+        _ => &[1, 2, 3, 3, 4, 5, 6],
+    };
+    let scopes = CacheScope::ALL.into_iter().cycle();
+    let policy = |(&hint, scope)| Cache { glc: is_atomic, hint, scope, ..Cache::PLAIN };
+    hints.iter().zip(scopes).map(policy).collect()
+}
+
+fn memory_forms(opcode: Opcode, cache: Cache, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
     let defs = registers(info.defs, 32, Operand::vgprs);
     let srcs = registers(info.srcs, 20, Operand::vgprs);
@@ -208,12 +244,6 @@ fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         }
         instruction
     };
-    let cache = Cache {
-        slc: true,
-        dlc: matches!(chip.generation, Generation::Gfx10_3 | Generation::Gfx11)
-            && !matches!(info.action, Action::Atomic(_)),
-        ..GLC
-    };
     let flat = |offset| {
         Fields::Flat(Flat {
             offset: if chip.global_offset_range == (0, 0) { 0 } else { offset },
@@ -229,8 +259,7 @@ fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
             let base = registers(info.srcs, 4, s);
             let form = |(register, offset)| {
                 let srcs: Vec<_> = base.iter().take(1).flat_map(|&base| [base, register]).collect();
-                let smem =
-                    if srcs.is_empty() { Smem::default() } else { Smem { offset, cache: GLC } };
+                let smem = if srcs.is_empty() { Smem::default() } else { Smem { offset, cache } };
                 Instruction::new(opcode, &defs, &srcs, Fields::Smem(smem))
             };
             [(off, 0), (off, 0x1234), (off, -8), (s(3, 1), 0), (s(3, 1), 16)].map(form).into()
@@ -245,14 +274,17 @@ fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
             let buffer = |offen, idxen| {
                 Fields::Buffer(Buffer { offset: 4095, offen, idxen, cache, tfe: false, format })
             };
+            let null = Operand::Reg(Reg::NULL, 1);
+            let no_offset = if chip.buffer_soffset_takes_constants { Operand::ZERO } else { null };
             let forms = [
                 form(&[s(8, 4), off, s(3, 1)], buffer(false, false)),
-                form(&[s(8, 4), v(1, 1), Operand::ZERO], buffer(false, true)),
+                form(&[s(8, 4), v(1, 1), no_offset], buffer(false, true)),
                 form(&[s(8, 4), v(1, 2), Operand::Reg(Reg::M0, 1)], buffer(true, true)),
             ];
             forms.into()
         }
         Format::Flat => vec![form(&[v(1, 2), off], flat(12))],
+        Format::Global if srcs.is_empty() => vec![form(&[], flat(0))],
         Format::Global => {
             vec![form(&[v(1, 2), off], flat(-12)), form(&[v(1, 1), s(4, 2)], flat(2047))]
         }
@@ -270,7 +302,10 @@ fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         }
         _ => {
             let interp = Interp { attribute: 21, channel: 2, ..Interp::default() };
-            vec![form(&[v(1, 1), defs[0]], Fields::Interp(interp))]
+            let waiting = Interp { wait_vdst: 3, waits_for_vmem: true, ..interp };
+            let forms =
+                if info.format == Format::Ldsdir { &[interp, waiting][..] } else { &[interp] };
+            forms.iter().map(|&interp| form(&[v(1, 1), defs[0]], Fields::Interp(interp))).collect()
         }
     }
 }
@@ -281,7 +316,10 @@ fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec
         format if format.is_salu() => scalar_forms(opcode, chip),
         format if format.is_valu() => vector_forms(opcode, chip),
         Format::Mimg => image_forms(opcode, chip),
-        _ => memory_forms(opcode, chip),
+        _ => {
+            let policies = cache_policies(opcode, chip).into_iter();
+            policies.flat_map(|cache| memory_forms(opcode, cache, chip)).collect()
+        }
     };
     let encoded = |instruction| {
         let mut words = Vec::new();
@@ -307,14 +345,14 @@ fn all_forms(chip: &'static Chip) -> impl Iterator<Item = (Instruction, Vec<u32>
 fn llvm_mc(text: String, chip: &'static Chip) -> Option<(String, String)> {
     let arguments =
         ["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", chip.name];
-    let output = outside_tool::run("llvm-mc-19", &arguments, text.as_bytes())?;
+    let output = outside_tool::run("llvm-mc-22", &arguments, text.as_bytes())?;
     Some((String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap()))
 }
 
 #[test]
 fn llvm_assembles_our_text_to_our_words() {
     let mut problems = Vec::new();
-    for chip in Chip::all() {
+    for chip in Chip::designs() {
         let bytes: Vec<Vec<u8>> = all_forms(chip)
             .map(|(_, words)| words.iter().flat_map(|word| word.to_le_bytes()).collect())
             .collect();
@@ -340,7 +378,7 @@ fn llvm_assembles_our_text_to_our_words() {
 
 #[test]
 fn decoding_gives_back_what_was_encoded() {
-    for chip in Chip::all() {
+    for chip in Chip::designs() {
         for (instruction, words) in all_forms(chip) {
             let (decoded, length) = decode(&words, chip, 64).unwrap();
             assert_eq!(length, words.len(), "{instruction:?}");
@@ -356,6 +394,29 @@ fn decoding_gives_back_what_was_encoded() {
 }
 
 #[test]
+fn dual_instructions_print_as_llvm_has_them() {
+    let lines = [
+        "v_dual_mul_f32 v0, v1, v2 :: v_dual_cndmask_b32 v1, v2, v3",
+        "v_dual_fmac_f32 v4, s1, v2 :: v_dual_mov_b32 v7, 1.0",
+        "v_dual_fmamk_f32 v0, v1, 0x1234, v2 :: v_dual_add_nc_u32 v3, 0x1234, v5",
+    ];
+    for chip in Chip::designs().filter(|chip| chip.has_vopd) {
+        for line in lines {
+            let arguments = ["-triple=amdgcn", "-show-encoding", "-mcpu", chip.name];
+            let Some(output) = outside_tool::output_of("llvm-mc-22", &arguments, line.as_bytes())
+            else {
+                return;
+            };
+            let output = String::from_utf8(output).unwrap();
+            let (_, encoding) = output.trim_end().split_once("encoding: [").unwrap();
+            let byte = |text: &str| u8::from_str_radix(&text[2..4], 16).unwrap();
+            let bytes: Vec<u8> = encoding.split(',').map(byte).collect();
+            assert_eq!(disassemble(&bytes, bytes.len(), chip, 32).text().trim(), line);
+        }
+    }
+}
+
+#[test]
 fn any_words_disassemble() {
     let mut state = 0x2545_f491_4f6c_dd1d_u64;
     let mut bytes = Vec::new();
@@ -363,7 +424,7 @@ fn any_words_disassemble() {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         bytes.push((state >> 56) as u8);
     }
-    for chip in Chip::all() {
+    for chip in Chip::designs() {
         let listing = disassemble(&bytes, bytes.len(), chip, 32).listing(&[]);
         let words_shown: usize = listing.lines.iter().map(|line| line.words.len()).sum();
         assert_eq!(4 * words_shown, bytes.len());

@@ -57,17 +57,14 @@ impl Content {
     }
 
     pub fn text(&self, chip: &Chip) -> String {
-        let print = |instruction| {
-            let mut line = Line::default();
-            gcn_isa::print(instruction, chip, None, &mut line);
-            line.text
-        };
+        let mut line = Line::default();
         match self {
-            Content::Single(instruction) => print(instruction),
-            Content::Dual(halves) => format!("{} :: {}", print(&halves[0]), print(&halves[1])),
-            Content::UnknownWord(word) => format!(".long {word:#010x}"),
-            Content::UnknownLine(text) => text.clone(),
+            Content::Single(instruction) => gcn_isa::print(instruction, chip, None, &mut line),
+            Content::Dual(halves) => gcn_isa::print_dual(halves, chip, &mut line),
+            Content::UnknownWord(word) => return format!(".long {word:#010x}"),
+            Content::UnknownLine(text) => return text.clone(),
         }
+        line.text
     }
 }
 

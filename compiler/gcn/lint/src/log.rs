@@ -7,6 +7,7 @@
 
 use core_listing::Line;
 use gcn_isa::Chip;
+use gcn_isa::hazard::Kind;
 use mesa_log::{Destination, Log, LogInstruction, LogShader};
 
 use crate::code::{Code, Content, Item};
@@ -70,9 +71,18 @@ pub fn check(log: &Log, text: &str, given: Given) -> Vec<ShaderReport> {
 fn likeliest_chip(shaders: &[Disassembly], text: &str) -> &'static Chip {
     let likeness =
         |chip| shaders.iter().map(|shader| shader.best_fit(chip, None).likeness).sum::<usize>();
-    // Of chips that fit equally, one that the log names wins, and then the newest, which has the
-    // most rules.
-    let best = Chip::all().max_by_key(|chip| (likeness(chip), text.contains(chip.name)));
+    // Of chips that fit equally, one that the log names wins. Those with scalar floats share much
+    // with RDNA 3, and are taken only on evidence, such as RDNA 3.5's way of exporting. After that
+    // the newest wins, which has the most rules.
+    let is_named = |chip: &Chip| text.contains(chip.name);
+    let exports_alike = |chip: &Chip| {
+        chip.needs_export_priority
+            && shaders.iter().any(|shader| shader.drops_priority_after_export(chip))
+    };
+    let candidates = Chip::all().filter(|chip| !chip.is_variant || is_named(chip));
+    let best = candidates.max_by_key(|&chip| {
+        (likeness(chip), is_named(chip), exports_alike(chip), !chip.has_scalar_floats)
+    });
     best.expect("the table has chips")
 }
 
@@ -126,6 +136,14 @@ impl<'a> Disassembly<'a> {
         self.lines_with_words().next().is_some()
     }
 
+    fn drops_priority_after_export(&self, chip: &Chip) -> bool {
+        let kind = |line| Some(decode(line, chip, 64)?.access(chip)?.kind);
+        let kinds: Vec<Kind> = self.lines_with_words().filter_map(kind).collect();
+        kinds.array_windows().any(|[first, second]| {
+            first.intersects(Kind::EXPORT) && second.contains(Kind::DROPS_PRIORITY)
+        })
+    }
+
     /// Code that shows no lane mask fits both sizes, and gets wave64, which has every rule of
     /// wave32.
     fn best_fit(&self, chip: &Chip, wave_size: Option<u32>) -> Fit {
@@ -142,10 +160,8 @@ impl<'a> Disassembly<'a> {
             lines += 1;
             let Some(content) = decode(line, chip, wave_size) else { continue };
             let ours = content.text(chip);
-            // We print the halves of a VOPD instruction by their ordinary names.
-            let is_dual = matches!(content, Content::Dual(_)) && line.text.contains("::");
-            same_mnemonics += usize::from(is_dual || mnemonic(&ours) == mnemonic(&line.text));
-            same_lines += usize::from(is_dual || ours == line.text.trim());
+            same_mnemonics += usize::from(mnemonic(&ours) == mnemonic(&line.text));
+            same_lines += usize::from(ours == line.text.trim());
         }
         // Versions of LLVM spell a few opcodes differently, so three mnemonics in four are enough.
         let is_plausible = 4 * same_mnemonics >= 3 * lines;

@@ -63,9 +63,10 @@ struct Walk<'a> {
     code: &'a Code,
     rules: &'a RuleSet,
     linkage: Linkage,
-    /// For each item: whether a branch goes to it, whether a loop holds it, and whether it has been
-    /// checked.
+    /// For each item: whether a branch goes to it, whether one goes back to it, whether a loop holds
+    /// it, and whether it has been checked.
     is_target: Vec<bool>,
+    is_loop_header: Vec<bool>,
     is_in_loop: Vec<bool>,
     is_reached: Vec<bool>,
     /// What reaches each branch target.
@@ -94,12 +95,14 @@ impl<'a> Walk<'a> {
     fn new(code: &'a Code, rules: &'a RuleSet, linkage: Linkage) -> Self {
         let count = code.items.len();
         let mut is_target = vec![false; count];
+        let mut is_loop_header = vec![false; count];
         let mut is_in_loop = vec![false; count];
         // The earliest item that a branch from here or later goes to.
         let mut earliest = count;
         for (index, item) in code.items.iter().enumerate().rev() {
             if let Some(target) = item.target.and_then(|address| code.index_at(address)) {
                 is_target[target] = true;
+                is_loop_header[target] |= target <= index;
                 earliest = earliest.min(target);
             }
             is_in_loop[index] = earliest <= index;
@@ -109,6 +112,7 @@ impl<'a> Walk<'a> {
             rules,
             linkage,
             is_target,
+            is_loop_header,
             is_in_loop,
             is_reached: vec![false; count],
             entries: BTreeMap::new(),
@@ -148,6 +152,11 @@ impl<'a> Walk<'a> {
         let allowance = LEAST_WORK + WORK_PER_INSTRUCTION * self.code.items.len();
         for index in start..self.code.items.len() {
             if index > start && self.is_target[index] {
+                // ACO looks back past a loop's header along one path only, so Mesa's code has pairs
+                // of writes that span one and are not guarded.
+                if self.is_loop_header[index] {
+                    state.tracker.assume_writes_arrived();
+                }
                 return self.flow_into(index, state);
             }
             if self.work > allowance || self.held > MAX_HELD {

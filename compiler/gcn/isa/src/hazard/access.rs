@@ -12,6 +12,10 @@ use crate::{
 /// Hardware registers such as MODE get numbers from here on, which no operand register has.
 const FIRST_HARDWARE_REGISTER: usize = 128;
 
+/// The samples that need no filter if their sampler picks the nearest texel.
+const PLAIN_SAMPLES: [Opcode; 3] =
+    [Opcode::image_sample, Opcode::image_sample_l, Opcode::image_sample_lz];
+
 #[derive(Clone, Debug)]
 pub struct Access {
     pub kind: Kind,
@@ -135,7 +139,13 @@ impl Access {
             // A cache control counts nowhere.
             _ if info.srcs.is_empty() => Kind::empty(),
             _ if info.format == Format::Flat => Kind::FLAT,
-            Action::Sample | Action::Gather | Action::QueryLod => Kind::VMEM_SAMPLE,
+            _ if chip.accelerates_point_samples && PLAIN_SAMPLES.contains(&opcode) => {
+                Kind::POINT_SAMPLE
+            }
+            _ if opcode.samples() => Kind::VMEM_SAMPLE,
+            _ if opcode == Opcode::image_bvh64_intersect_ray && chip.has_counter(Counter::Bvh) => {
+                Kind::RAY_TEST
+            }
             _ if !self.writes.is_empty() => Kind::VMEM_LOAD,
             _ if chip.has_counter(Counter::Vs) => Kind::VS_STORE,
             _ => Kind::VM_STORE,

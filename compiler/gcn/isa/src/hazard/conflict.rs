@@ -3,11 +3,13 @@
 use std::fmt;
 
 use super::Rule;
-use crate::{Counter, DepCtr, Reg};
+use crate::immediate::wait_opcode;
+use crate::{Chip, Counter, DepCtr, Opcode, Reg};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Conflict {
     pub rule: &'static Rule,
+    pub chip: &'static Chip,
     /// The address of the instruction that opened the window.
     pub origin: u32,
     /// A register that both touch, where the rule is about registers.
@@ -32,6 +34,8 @@ pub enum Remedy {
     Valu,
     /// A write of both halves of vcc.
     WriteVcc,
+    /// A moment at the lowest priority.
+    DropPriority,
 }
 
 impl Remedy {
@@ -46,18 +50,23 @@ impl Remedy {
             _ => self == other,
         }
     }
-}
 
-impl fmt::Display for Remedy {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+    /// In the words of the chip's assembly.
+    fn describe(self, chip: &Chip, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Count(counter, count) if !Opcode::s_waitcnt.exists_on(chip) => {
+                write!(f, "{} {count}", wait_opcode(counter, chip))
+            }
             Self::Count(Counter::Vs, count) => write!(f, "s_waitcnt_vscnt null, {count}"),
             Self::Count(counter, count) => write!(f, "s_waitcnt {counter}({count})"),
             Self::WaitStates(count) => write!(f, "s_nop {}", count - 1),
-            Self::DepCtr(counter) => write!(f, "s_waitcnt_depctr {counter}(0)"),
+            Self::DepCtr(counter) => {
+                write!(f, "{} {counter}(0)", Opcode::s_waitcnt_depctr.mnemonic(chip))
+            }
             Self::ValuCount(count) => write!(f, "a wait for va_vdst({count})"),
             Self::Valu => f.write_str("v_nop"),
             Self::WriteVcc => f.write_str("s_mov_b64 vcc, vcc"),
+            Self::DropPriority => f.write_str("s_setprio 0"),
         }
     }
 }
@@ -70,12 +79,13 @@ impl fmt::Display for Conflict {
             Some(register) => write!(f, "{register} is overwritten")?,
             None => f.write_str("it issues")?,
         }
-        let Self { rule, origin, remedy, .. } = self;
+        let Self { rule, chip, origin, remedy, .. } = self;
         if rule.is_wait() {
             write!(f, " while {} at {origin:#x} is pending", rule.cause)?;
         } else {
             write!(f, " too soon after {} at {origin:#x}", rule.cause)?;
         }
-        write!(f, "; it needs {remedy}")
+        f.write_str("; it needs ")?;
+        remedy.describe(chip, f)
     }
 }

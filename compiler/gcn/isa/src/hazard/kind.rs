@@ -73,6 +73,19 @@ bitflags::bitflags! {
         const DRAINS_VA_VCC = 1 << 45;
         const DRAINS_SA_SDST = 1 << 46;
         const DRAINS_VM_VSRC = 1 << 47;
+        const DRAINS_SAMPLE = 1 << 48;
+        const DRAINS_BVH = 1 << 49;
+
+        /// A sample that may take the short cut past the filter, and so is no `VMEM_SAMPLE`.
+        const POINT_SAMPLE = 1 << 50;
+        /// A ray test, where those have a counter of their own. Elsewhere it is a `VMEM_LOAD`.
+        const RAY_TEST = 1 << 51;
+        /// A VALU instruction whose first result is in SGPRs.
+        const VALU_TO_SGPR = 1 << 52;
+        /// `s_setprio 0`.
+        const DROPS_PRIORITY = 1 << 53;
+        /// Neither that nor an export.
+        const ENDS_EXPORTS = 1 << 54;
 
         const EXPORT = Self::COLOUR_EXPORT.bits()
             | Self::POSITION_EXPORT.bits()
@@ -93,12 +106,24 @@ impl Kind {
             _ if format.is_valu() => Self::of_valu(opcode, fields),
             _ if format.is_salu() => Self::of_scalar(opcode, fields, chip),
             Format::Vintrp => Kind::VECTOR | Kind::VALU | Kind::VINTRP,
-            Format::Ldsdir => Kind::VECTOR | Kind::PARAM_LOAD,
+            Format::Ldsdir => Self::of_parameter_load(fields),
             Format::Smem => Kind::SMEM | Kind::DRAINS_VA_SDST | Kind::DRAINS_VA_VCC,
             // Whatever sends VGPRs away first lets the VALU finish.
             _ => Kind::VECTOR | Kind::DRAINS_VA_VDST | Self::of_transfer(opcode, fields),
         };
-        if opcode == Opcode::s_nop { Kind::ANY } else { Kind::ANY | Kind::NOT_NOP | own }
+        let mut kind = Kind::ANY | own;
+        kind.set(Kind::NOT_NOP, opcode != Opcode::s_nop);
+        kind.set(Kind::ENDS_EXPORTS, !own.intersects(Kind::EXPORT | Kind::DROPS_PRIORITY));
+        kind
+    }
+
+    fn of_parameter_load(fields: &Fields) -> Kind {
+        let mut kind = Kind::VECTOR | Kind::PARAM_LOAD;
+        kind.set(
+            Kind::DRAINS_VM_VSRC,
+            matches!(fields, Fields::Interp(load) if load.waits_for_vmem),
+        );
+        kind
     }
 
     fn of_valu(opcode: Opcode, fields: &Fields) -> Kind {
@@ -114,6 +139,10 @@ impl Kind {
             _ if info.srcs.last() == Some(&Type::Mask) => Kind::READS_LANE_MASK,
             _ => Kind::empty(),
         };
+        kind.set(
+            Kind::VALU_TO_SGPR,
+            info.format == Format::Vopc || opcode.has(Flags::SCALAR_RESULT),
+        );
         if let Fields::Valu(valu) = fields
             && matches!(valu.extension, Extension::Dpp16(_) | Extension::Dpp8 { .. })
         {
@@ -139,7 +168,9 @@ impl Kind {
             s_setreg_b32 | s_setreg_imm32_b32 => Kind::SALU | Kind::SETREG,
             s_denorm_mode => Kind::DENORM_MODE,
             s_waitcnt_depctr => Self::drained_by_depctr(imm),
-            _ if opcode.class() == Class::Salu => Kind::SALU,
+            s_setprio if imm == 0 => Kind::DROPS_PRIORITY,
+            s_barrier_signal => Kind::SALU,
+            _ if opcode.class().is_salu() => Kind::SALU,
             _ if opcode.class() == Class::Message => Kind::MESSAGE_WITH_RESULT,
             _ => {
                 WaitCounts::of(opcode, fields, chip).map_or(Kind::empty(), Self::drained_by_waitcnt)
@@ -189,6 +220,8 @@ impl Kind {
         kind.set(Kind::DRAINS_VM, counts[Counter::Vm] == 0);
         kind.set(Kind::DRAINS_VS, counts[Counter::Vs] == 0);
         kind.set(Kind::DRAINS_LGKM, counts[Counter::Lgkm] == 0);
+        kind.set(Kind::DRAINS_SAMPLE, counts[Counter::Sample] == 0);
+        kind.set(Kind::DRAINS_BVH, counts[Counter::Bvh] == 0);
         kind
     }
 }

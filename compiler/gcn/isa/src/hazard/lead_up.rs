@@ -1,5 +1,5 @@
-//! What must have happened before an instruction for it to open a window, in the two rules that
-//! have three parts.
+//! What must have happened before an instruction for it to open a window, in the rules that have
+//! three parts.
 //!
 //! ```text
 //! v_cndmask_b32 v0, v1, v2, vcc     v_mov_b32 v0, 0
@@ -20,6 +20,8 @@ const FORWARDING_REACH: u8 = 3;
 pub(super) struct LeadUp {
     /// The SGPRs that a VALU instruction may still be reading as a lane mask.
     pub lane_masks: RegisterSet,
+    /// The pairs of SGPRs of which a VALU instruction has ever read one.
+    pub read_by_valu: RegisterSet,
     recent_writes: SmallVec<[Write; 6]>,
 }
 
@@ -37,12 +39,19 @@ impl LeadUp {
         self.recent_writes.iter().filter(|write| write.exec_written_since).map(|write| write.vgpr)
     }
 
+    pub fn forget_writes(&mut self) {
+        self.recent_writes.clear();
+    }
+
     /// A VALU instruction that reads any SGPR pushes the earlier masks out of the pipeline, before
     /// it writes.
     #[inline]
-    pub fn read_operands(&mut self, access: &Access) {
+    pub fn read_operands(&mut self, access: &Access, rules: &RuleSet) {
         if access.kind.contains(Kind::VALU) && access.reads.meets(&RegisterSet::SCALARS) {
             self.lane_masks = RegisterSet::EMPTY;
+            if rules.follows_sgpr_reads {
+                self.read_by_valu |= (access.reads & RegisterSet::SCALAR_FILE).whole_pairs();
+            }
         }
     }
 
@@ -78,8 +87,10 @@ impl LeadUp {
 
     /// Adds what may have happened on another path. True if that is anything new.
     pub fn join(&mut self, other: &LeadUp) -> bool {
-        let mut grew = !(other.lane_masks - self.lane_masks).is_empty();
+        let mut grew = !(other.lane_masks - self.lane_masks).is_empty()
+            || !(other.read_by_valu - self.read_by_valu).is_empty();
         self.lane_masks |= other.lane_masks;
+        self.read_by_valu |= other.read_by_valu;
         for write in &other.recent_writes {
             if !self.recent_writes.contains(write) {
                 self.recent_writes.push(*write);

@@ -39,6 +39,8 @@ pub(super) enum Registers {
     DppSource,
     /// Results that a VALU instruction may still be reading as a lane mask.
     OverwrittenMasks(&'static RegisterSet),
+    /// Results in a pair of SGPRs that a VALU instruction has read at any time before.
+    OverwrittenSources(&'static RegisterSet),
     /// Its result, paired with one from just before a scalar write of exec. The second must read
     /// both.
     ForwardedPair,
@@ -69,8 +71,11 @@ pub(super) enum Window {
     ValuCount(u8),
     /// Until the dependency counter is zero.
     DepCtr(DepCtr),
+    /// Until so many scalar ALU instructions lie between the two, or `sa_sdst` is zero.
+    Salu(u8),
     UntilValu,
     UntilVccIsWritten,
+    UntilPriorityDrops,
 }
 
 /// Which lanes of its VGPRs an operation in flight keeps to itself.
@@ -90,7 +95,9 @@ impl Registers {
             Self::Irrelevant => RegisterSet::ALL,
             Self::None => RegisterSet::EMPTY,
             Self::Sources(among) => access.reads & *among,
-            Self::Results(among) | Self::OverwrittenMasks(among) => access.writes & *among,
+            Self::Results(among)
+            | Self::OverwrittenMasks(among)
+            | Self::OverwrittenSources(among) => access.writes & *among,
             Self::SourcesAndResults(among) => (access.reads | access.writes) & *among,
             Self::SourcesAndEarlierResults if access.kind.intersects(first) => access.reads,
             Self::SourcesAndEarlierResults => access.reads | access.writes,
@@ -121,6 +128,7 @@ pub struct RuleSet {
     /// Some rule needs this part of a [`LeadUp`](super::lead_up::LeadUp).
     pub(super) follows_masks: bool,
     pub(super) follows_forwarding: bool,
+    pub(super) follows_sgpr_reads: bool,
 }
 
 impl RuleSet {
@@ -139,13 +147,17 @@ impl RuleSet {
                 && (wave_size == 64 || !rule.only_wave64)
                 && present.intersects(rule.second.0)
         };
-        let rules: Vec<&Rule> = RULES.iter().filter(applies).filter(|rule| wanted(rule)).collect();
+        let rules: Vec<&Rule> =
+            RULES.into_iter().flatten().filter(applies).filter(|rule| wanted(rule)).collect();
         let opens_on_masks = |rule: &&Rule| matches!(rule.first.1, Registers::OverwrittenMasks(_));
+        let opens_on_sources =
+            |rule: &&Rule| matches!(rule.first.1, Registers::OverwrittenSources(_));
         RuleSet {
             chip,
             max_counts: WaitCounts::largest(chip),
             openers: rules.iter().map(|rule| rule.first.0).collect(),
             follows_masks: rules.iter().any(opens_on_masks),
+            follows_sgpr_reads: rules.iter().any(opens_on_sources),
             follows_forwarding: rules.iter().any(|rule| rule.first.1 == Registers::ForwardedPair),
             rules,
         }

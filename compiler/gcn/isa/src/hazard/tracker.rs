@@ -6,7 +6,7 @@
 use super::lead_up::LeadUp;
 use super::rule::{Ownership, Registers, Window};
 use super::{Access, Conflict, Kind, Remedy, Rule, RuleSet};
-use crate::{DepCtr, RegisterSet, WaitCounts};
+use crate::{Chip, DepCtr, RegisterSet, WaitCounts};
 
 /// What is known of the lanes that an instruction runs on.
 ///
@@ -85,10 +85,11 @@ impl<'r, L: Lanes> Tracker<'r, L> {
     }
 
     /// At the start of code that is jumped to. The jump has closed every window, but any SGPR may
-    /// have been a mask.
+    /// have been a mask, or been read by the VALU.
     pub fn after_jump(rules: &'r RuleSet) -> Self {
         let mut tracker = Self::new(rules);
         tracker.lead_up.lane_masks = RegisterSet::SGPRS | RegisterSet::VCC;
+        tracker.lead_up.read_by_valu = RegisterSet::SCALAR_FILE;
         tracker
     }
 
@@ -99,7 +100,7 @@ impl<'r, L: Lanes> Tracker<'r, L> {
     /// The rules that `access` would break if it ran next, on the `active` lanes.
     #[inline]
     pub fn conflicts(&self, access: &Access, active: &L) -> impl Iterator<Item = Conflict> {
-        self.open.iter().filter_map(move |open| open.conflict(access, active))
+        self.open.iter().filter_map(move |open| open.conflict(access, active, self.rules.chip))
     }
 
     /// What is left open if a jump to unknown code comes next.
@@ -114,6 +115,7 @@ impl<'r, L: Lanes> Tracker<'r, L> {
             };
             Some(Conflict {
                 rule: open.rule,
+                chip: self.rules.chip,
                 origin: open.origin,
                 register: None,
                 is_read: false,
@@ -139,12 +141,17 @@ impl<'r, L: Lanes> Tracker<'r, L> {
         self.open.retain(|open| !remedy.is_enough_for(open.remedy()));
     }
 
+    /// Takes the VALU's last writes to have arrived, so that none is half of a forwarded pair.
+    pub fn assume_writes_arrived(&mut self) {
+        self.lead_up.forget_writes();
+    }
+
     /// Moves past an instruction at `address`.
     #[inline]
     pub fn step(&mut self, access: &Access, address: u32, active: &L) {
         let max_counts = &self.rules.max_counts;
         self.open.retain_mut(|open| open.outlasts(access, max_counts));
-        self.lead_up.read_operands(access);
+        self.lead_up.read_operands(access, self.rules);
         let rules = self.rules;
         if access.kind.intersects(rules.openers) {
             for &rule in &rules.rules {
@@ -159,8 +166,10 @@ impl<'r, L: Lanes> Tracker<'r, L> {
     fn open_window(&mut self, rule: &'static Rule, access: &Access, origin: u32, active: &L) {
         let (kind, which) = rule.first;
         let mut registers = which.of(access, kind);
-        if let Registers::OverwrittenMasks(_) = which {
-            registers = registers & self.lead_up.lane_masks;
+        match which {
+            Registers::OverwrittenMasks(_) => registers = registers & self.lead_up.lane_masks,
+            Registers::OverwrittenSources(_) => registers = registers & self.lead_up.read_by_valu,
+            _ => {}
         }
         let storage = if rule.is_wait() { access.storage } else { 0 };
         if registers.is_empty() && storage == 0 {
@@ -229,7 +238,7 @@ impl<'r, L: Lanes> Tracker<'r, L> {
 
 impl<L: Lanes> Open<L> {
     #[inline]
-    fn conflict(&self, access: &Access, active: &L) -> Option<Conflict> {
+    fn conflict(&self, access: &Access, active: &L, chip: &'static Chip) -> Option<Conflict> {
         let rule = self.rule;
         if !access.kind.intersects(rule.second.0) {
             return None;
@@ -257,6 +266,7 @@ impl<L: Lanes> Open<L> {
         let register = register.filter(|_| second_registers != Registers::Irrelevant);
         Some(Conflict {
             rule,
+            chip,
             origin: self.origin,
             register,
             is_read: read.is_some(),
@@ -279,6 +289,8 @@ impl<L: Lanes> Open<L> {
             Window::DepCtr(counter) => Remedy::DepCtr(counter),
             Window::UntilValu => Remedy::Valu,
             Window::UntilVccIsWritten => Remedy::WriteVcc,
+            Window::Salu(_) => Remedy::DepCtr(DepCtr::SaSdst),
+            Window::UntilPriorityDrops => Remedy::DropPriority,
         }
     }
 
@@ -288,6 +300,7 @@ impl<L: Lanes> Open<L> {
         match self.remedy() {
             Remedy::Count(counter, count) => access.counts[counter] <= count,
             Remedy::ValuCount(count) => access.va_vdst <= count,
+            Remedy::DepCtr(DepCtr::VmVsrc) => access.kind.contains(Kind::DRAINS_VM_VSRC),
             _ => false,
         }
     }
@@ -323,7 +336,13 @@ impl<L: Lanes> Open<L> {
                 self.count_transcendental(access);
                 self.grows_older(1, instructions)
             }
-            Window::DepCtr(_) | Window::UntilValu | Window::UntilVccIsWritten => true,
+            Window::Salu(instructions) => {
+                self.grows_older(access.kind.contains(Kind::SALU).into(), instructions)
+            }
+            Window::DepCtr(_)
+            | Window::UntilValu
+            | Window::UntilVccIsWritten
+            | Window::UntilPriorityDrops => true,
         }
     }
 

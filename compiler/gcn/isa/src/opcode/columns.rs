@@ -172,6 +172,8 @@ impl Type {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     Salu,
+    /// Floating point on the scalar unit.
+    ScalarFloat,
     Valu,
     /// 64-bit shifts and comparisons.
     Valu64,
@@ -188,6 +190,13 @@ pub enum Class {
     Barrier,
     Message,
     Other,
+}
+
+impl Class {
+    /// Whether it is arithmetic on the scalar unit.
+    pub fn is_salu(self) -> bool {
+        matches!(self, Self::Salu | Self::ScalarFloat)
+    }
 }
 
 bitflags::bitflags! {

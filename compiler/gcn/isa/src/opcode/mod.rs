@@ -15,6 +15,8 @@
 #[macro_use]
 mod scalar_alu;
 #[macro_use]
+mod scalar_float;
+#[macro_use]
 mod control;
 #[macro_use]
 mod vector_float;
@@ -82,6 +84,6 @@ macro_rules! define_opcodes {
 }
 
 scalar_alu_rows!([
-    control_rows vector_float_rows vector_integer_rows vector_compare_rows
+    scalar_float_rows control_rows vector_float_rows vector_integer_rows vector_compare_rows
     memory_rows pointers_rows images_rows define_opcodes
 ]);

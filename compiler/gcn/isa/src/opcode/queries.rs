@@ -22,6 +22,10 @@ impl Opcode {
         for suffix in ["_dpp", "_sdwa", "_e32", "_e64"] {
             name = name.strip_suffix(suffix).unwrap_or(name);
         }
+        // A half of a VOPD instruction does what the opcode does alone.
+        if let Some(rest) = name.strip_prefix("v_dual_") {
+            return Self::from_name(&format!("v_{rest}"));
+        }
         let all = || Self::ALL.iter().copied();
         let has_mnemonic = |opcode: &Opcode| {
             opcode.info().cells.iter().flatten().any(|&(_, mnemonic)| mnemonic == name)
@@ -39,12 +43,29 @@ impl Opcode {
         self.info().class
     }
 
+    /// Whether it reads an image through a sampler.
+    pub fn samples(self) -> bool {
+        matches!(self.info().action, Action::Sample | Action::Gather | Action::QueryLod)
+    }
+
+    /// Whether it is a transcendental that goes from SGPR to SGPR. It cannot write vcc.
+    pub fn is_pseudo_scalar(self) -> bool {
+        self.class() == Class::Transcendental && self.has(Flags::SCALAR_RESULT)
+    }
+
     pub fn exists_on(self, chip: &Chip) -> bool {
-        self.info().cells[chip.generation as usize].is_some()
+        let info = self.info();
+        info.cells[chip.generation as usize].is_some()
+            && (info.class != Class::ScalarFloat || chip.has_scalar_floats)
     }
 
     pub fn encoding(self, chip: &Chip) -> Option<Encoding> {
-        self.encoding_in(chip.generation)
+        self.encoding_in(chip.generation).filter(|_| self.exists_on(chip))
+    }
+
+    /// LLVM's name for it on `chip`, or ACO's if the chip lacks it.
+    pub fn mnemonic(self, chip: &Chip) -> &'static str {
+        self.encoding(chip).map_or(self.name(), |encoding| encoding.mnemonic)
     }
 
     pub(crate) fn encoding_in(self, generation: Generation) -> Option<Encoding> {
@@ -96,7 +117,9 @@ impl Opcode {
             Generation::Gfx8 => Flags::empty(),
             Generation::Gfx9 => Flags::OPSEL,
             Generation::Gfx10_3 => Flags::OPSEL | Flags::OPSEL_GFX10,
-            Generation::Gfx11 => Flags::OPSEL | Flags::OPSEL_GFX10 | Flags::OPSEL_GFX11,
+            Generation::Gfx11 | Generation::Gfx12 => {
+                Flags::OPSEL | Flags::OPSEL_GFX10 | Flags::OPSEL_GFX11
+            }
         };
         self.has(flags)
     }
@@ -188,6 +211,7 @@ impl Class {
         let latencies = &chip.latencies;
         match self {
             Class::Salu => latencies.salu,
+            Class::ScalarFloat => latencies.scalar_float,
             Class::Valu => latencies.valu,
             Class::Valu64 => latencies.valu64,
             Class::QuarterRate => latencies.quarter_rate,

@@ -182,7 +182,10 @@ impl Printer<'_> {
         }
         let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
         self.next().token(TokenKind::Name, format_args!("attr{}.{channel}", interp.attribute));
-        if opcode == Opcode::lds_param_load {
+        if self.chip.parameter_loads_wait_for_vmem {
+            self.modifier(format_args!("wait_va_vdst:{}", interp.wait_vdst));
+            self.modifier(format_args!("wait_vm_vsrc:{}", u8::from(!interp.waits_for_vmem)));
+        } else if opcode == Opcode::lds_param_load {
             self.modifier(format_args!("wait_vdst:{}", interp.wait_vdst));
         }
     }

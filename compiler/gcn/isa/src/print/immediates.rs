@@ -24,6 +24,7 @@ impl Printer<'_> {
             Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end if imm == 0 => return,
             Opcode::s_nop | Opcode::s_setprio | Opcode::s_sleep | Opcode::s_trap => imm.to_string(),
             Opcode::s_waitcnt => wait_counts(imm, self.chip),
+            Opcode::s_barrier_wait => (imm as i16).to_string(),
             Opcode::s_sendmsg => message_name(imm, self.chip).unwrap_or_else(hex),
             Opcode::s_delay_alu => delays(imm).unwrap_or_else(hex),
             Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 => {

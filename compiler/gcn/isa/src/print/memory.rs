@@ -60,7 +60,7 @@ impl Printer<'_> {
         }
         self.flag(buffer.idxen, "idxen");
         self.flag(buffer.offen, "offen");
-        self.number("offset", buffer.offset);
+        self.number("offset", buffer.offset as i32);
         self.cache(buffer.cache);
         self.flag(buffer.tfe, "tfe");
     }
@@ -104,6 +104,9 @@ impl Printer<'_> {
 
     pub(super) fn flat(&mut self, flat: Flat) {
         let instruction = self.instruction;
+        if instruction.opcode.info().srcs.is_empty() {
+            return self.cache(flat.cache);
+        }
         if let Some(&result) = instruction.defs.first() {
             self.operand(result);
         }

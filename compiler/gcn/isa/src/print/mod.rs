@@ -1,6 +1,7 @@
 //! Assembly in LLVM's syntax, so that `llvm-mc` turns it back into the same words.
 
 mod alu;
+mod cache;
 mod immediates;
 mod memory;
 
@@ -9,17 +10,14 @@ use std::fmt::Display;
 use core_listing::{Access, Line, Registers, TokenKind};
 
 use crate::operand::inline;
-use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
+use crate::{Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
 
 /// Appends `instruction` to `line`. A branch names the block `target` if there is one, or else
 /// gives its distance.
 pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: &mut Line) {
-    let results = instruction.defs.iter().filter(|def| **def != Operand::Off).count();
+    let mut printer = Printer::new(instruction, chip, line);
     let opcode = instruction.opcode;
-    // Such as `v_mac_f32`, whose assembly does not name its destination again as a source.
-    let reads_results = opcode.has(Flags::TIED);
-    let mut printer = Printer { instruction, chip, line, operands: 0, results, reads_results };
-    let mnemonic = opcode.encoding(chip).map_or(opcode.name(), |encoding| encoding.mnemonic);
+    let mnemonic = opcode.mnemonic(chip);
     let suffix = printer.suffix();
     printer.line.token(TokenKind::Opcode, format_args!("{mnemonic}{suffix}"));
     match instruction.fields {
@@ -36,6 +34,17 @@ pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: 
     }
 }
 
+/// Appends the two halves of a VOPD instruction to `line`.
+pub fn print_dual(halves: &[Instruction; 2], chip: &Chip, line: &mut Line) {
+    for (half, separator) in halves.iter().zip(["", " :: "]) {
+        let mnemonic = half.opcode.mnemonic(chip).replacen("v_", "v_dual_", 1);
+        line.plain(separator).token(TokenKind::Opcode, mnemonic);
+        let mut printer = Printer::new(half, chip, line);
+        // A selection always goes by vcc, and does not say so.
+        printer.operands_up_to(half.srcs.len() - usize::from(half.opcode == Opcode::v_cndmask_b32));
+    }
+}
+
 struct Printer<'a> {
     instruction: &'a Instruction,
     chip: &'a Chip,
@@ -48,7 +57,14 @@ struct Printer<'a> {
     reads_results: bool,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(instruction: &'a Instruction, chip: &'a Chip, line: &'a mut Line) -> Self {
+        let results = instruction.defs.iter().filter(|def| **def != Operand::Off).count();
+        // Such as `v_mac_f32`, whose assembly does not name its destination again as a source.
+        let reads_results = instruction.opcode.has(Flags::TIED);
+        Printer { instruction, chip, line, operands: 0, results, reads_results }
+    }
+
     /// Starts the next operand.
     fn next(&mut self) -> &mut Line {
         self.operands += 1;
@@ -61,7 +77,16 @@ impl Printer<'_> {
     }
 
     fn plain_operands(&mut self) {
-        for (operand, ty) in self.instruction.typed_defs().chain(self.instruction.typed_srcs()) {
+        self.operands_up_to(self.instruction.srcs.len());
+    }
+
+    /// The results, and so many of the sources. A tied one is not written out.
+    fn operands_up_to(&mut self, sources: usize) {
+        let instruction = self.instruction;
+        let untied =
+            instruction.opcode.info().srcs.len() - usize::from(instruction.opcode.has(Flags::TIED));
+        let sources = instruction.typed_srcs().take(sources.min(untied));
+        for (operand, ty) in instruction.typed_defs().chain(sources) {
             self.next();
             self.value(operand, ty);
         }
@@ -117,6 +142,9 @@ impl Printer<'_> {
         if let Some(name) = special_name(reg, dwords) {
             return self.line.token(TokenKind::Register, name);
         }
+        if reg.is_ttmp() && dwords == 1 {
+            return self.line.token(TokenKind::Register, reg);
+        }
         let first = reg.index();
         let count = usize::from(dwords.max(1));
         if count == 1 {
@@ -146,12 +174,6 @@ impl Printer<'_> {
             self.modifier(format_args!("{name}:{value}"));
         }
     }
-
-    fn cache(&mut self, cache: Cache) {
-        self.flag(cache.glc, "glc");
-        self.flag(cache.slc, "slc");
-        self.flag(cache.dlc, "dlc");
-    }
 }
 
 fn special_name(reg: Reg, dwords: u8) -> Option<&'static str> {
@@ -180,6 +202,7 @@ impl Display for Reg {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match special_name(*self, 1) {
             Some(name) => f.write_str(name),
+            None if self.is_ttmp() => write!(f, "ttmp{}", self.0 - Reg::TTMP0.0),
             None => write!(f, "{}{}", file_letter(*self), self.index()),
         }
     }

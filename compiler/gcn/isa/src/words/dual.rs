@@ -1,7 +1,7 @@
 //! Decodes VOPD, which packs two simple vector instructions into one in wave32.
 //!
-//! The back end makes none and the emulator runs none, but Mesa's code has them, and `lint` must
-//! know what they touch.
+//! The back end makes none and the emulator runs none, but Mesa's code has them, for the
+//! disassembler and `lint` to read.
 
 use super::layout::extract;
 use super::{SRC_LITERAL, operand_of_code};

@@ -46,7 +46,7 @@ fn renumber(code: u32, chip: &Chip) -> u32 {
     match chip.generation {
         Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 => code,
         // The two numbers differ in their lowest bit, and are exchanged.
-        Generation::Gfx11 => code ^ u32::from(is_m0_or_null),
+        Generation::Gfx11 | Generation::Gfx12 => code ^ u32::from(is_m0_or_null),
     }
 }
 
@@ -56,7 +56,7 @@ fn vop3_base(format: Format, generation: Generation) -> u16 {
         Format::Vop2 => 0x100,
         Format::Vop1 => match generation {
             Generation::Gfx8 | Generation::Gfx9 => 0x140,
-            Generation::Gfx10_3 | Generation::Gfx11 => 0x180,
+            Generation::Gfx10_3 | Generation::Gfx11 | Generation::Gfx12 => 0x180,
         },
         _ => 0,
     }

@@ -23,13 +23,17 @@ fn check(text: &str, given: Given) -> ShaderReport {
 
 #[test]
 fn the_words_and_their_text_tell_the_chip_and_the_wave_size() {
-    for chip in Chip::all() {
+    for chip in Chip::designs() {
         for (wave_size, mask) in [(64, "vcc"), (32, "vcc_lo")] {
             if wave_size == 32 && !chip.has_wave32 {
                 continue;
             }
-            let text =
-                format!("s_waitcnt lgkmcnt(0)\nv_cndmask_b32_e32 v0, v1, v2, {mask}\ns_endpgm");
+            let telltale = match chip.name {
+                "gfx1150" => "s_waitcnt lgkmcnt(0)\ns_add_f32 s0, s1, s2",
+                "gfx1201" => "s_wait_kmcnt 0x0",
+                _ => "s_waitcnt lgkmcnt(0)",
+            };
+            let text = format!("{telltale}\nv_cndmask_b32_e32 v0, v1, v2, {mask}\ns_endpgm");
             let Some(code) = with_words(&text, chip, wave_size) else { return };
             let checked = check(&format!("disasm:\n{code}"), Given::default());
             assert_eq!(checked.chip.name, chip.name);
@@ -40,6 +44,27 @@ fn the_words_and_their_text_tell_the_chip_and_the_wave_size() {
             assert_eq!(check(&format!("disasm:\n{code}"), given).verdict(), Verdict::Incomplete);
         }
     }
+}
+
+#[test]
+fn exports_or_a_name_tell_chips_with_the_same_encodings_apart() {
+    let export = "exp mrt0 v0, v0, v0, v0 done";
+    let Some(plain) = with_words(&format!("{export}\ns_endpgm"), &GFX1100, 64) else { return };
+    let pausing = with_words(&format!("{export}\ns_setprio 0\ns_endpgm"), &GFX1150, 64).unwrap();
+    let chip_of = |log: String| check(&log, Given::default()).chip.name;
+    assert_eq!(chip_of(format!("disasm:\n{plain}")), "gfx1100");
+    assert_eq!(chip_of(format!("disasm:\n{pausing}")), "gfx1150");
+    assert_eq!(chip_of(format!("on gfx1151\ndisasm:\n{pausing}")), "gfx1151");
+}
+
+#[test]
+fn an_excerpt_may_start_with_an_instruction_of_three_words() {
+    let text = "buffer_load_b32 v1, off, s[0:3], null\nv_mov_b32_e32 v0, v1\ns_endpgm";
+    let Some(code) = with_words(text, &GFX1201, 64) else { return };
+    let checked = check(&code, Given::default());
+    assert_eq!(checked.chip.name, "gfx1201");
+    let finding = checked.report.unwrap().findings[0].to_string();
+    assert!(finding.contains("it needs s_wait_loadcnt 0"), "{finding}");
 }
 
 #[test]

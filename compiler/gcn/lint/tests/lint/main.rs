@@ -19,7 +19,7 @@ fn assemble(text: &str, chip: &'static Chip, wave_size: u32) -> Option<Vec<Vec<u
     }
     let wave = format!("-mattr=+wavefrontsize{wave_size}");
     let arguments = ["-triple=amdgcn", &wave, "-show-encoding", "-mcpu", chip.name];
-    let output = outside_tool::output_of("llvm-mc-19", &arguments, text.as_bytes())?;
+    let output = outside_tool::output_of("llvm-mc-22", &arguments, text.as_bytes())?;
     let output = String::from_utf8(output).unwrap();
     let encodings =
         output.lines().filter_map(|line| line.split_once("encoding: [")?.1.strip_suffix(']'));

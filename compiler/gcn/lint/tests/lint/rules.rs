@@ -270,6 +270,99 @@ const CASES: &[(&Chip, &str, &str)] = &[
         +s_nop 0
         s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
     "),
+    (&GFX1150, "image-sample", "
+        image_sample v1, v0, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D
+        +s_waitcnt vmcnt(0)
+        image_sample v1, v0, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D
+    "),
+    (&GFX1150, "export-priority", "
+        exp pos0 v0, v0, v0, v0
+        exp pos1 v0, v0, v0, v0 done
+        +s_setprio 0
+        s_nop 0
+    "),
+    (&GFX1201, "vector-load", "
+        buffer_load_b32 v1, off, s[0:3], null
+        image_sample v2, v0, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D
+        s_wait_loadcnt 1
+        +s_wait_loadcnt_dscnt 0x3f
+        buffer_load_b32 v1, off, s[0:3], null
+    "),
+    (&GFX1201, "image-sample", "
+        image_sample v1, v0, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D
+        image_sample v2, v0, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D
+        s_wait_loadcnt 0
+        +s_wait_samplecnt 1
+        v_not_b32 v3, v1
+    "),
+    (&GFX1201, "ray-test", "
+        image_bvh64_intersect_ray v[20:23], [v[0:1], v2, v[3:5], v[6:8], v[9:11]], s[0:3]
+        s_wait_loadcnt 0
+        +s_wait_bvhcnt 0
+        v_not_b32 v3, v23
+    "),
+    (&GFX1201, "scalar-load", "
+        s_load_u8 s2, s[0:1], 0x1
+        s_wait_dscnt 0
+        +s_wait_kmcnt 0
+        s_not_b32 s3, s2
+    "),
+    (&GFX1201, "lds-load", "
+        ds_load_b32 v1, v0
+        s_wait_kmcnt 0
+        +s_wait_storecnt_dscnt 0x3f00
+        v_not_b32 v2, v1
+    "),
+    (&GFX1201, "load-then-parameter-load", "
+        image_sample v1, v0, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D
+        s_wait_loadcnt 0
+        +ds_param_load v2, attr0.x wait_va_vdst:15 wait_vm_vsrc:0
+        ds_param_load v0, attr0.y wait_va_vdst:15 wait_vm_vsrc:1
+    "),
+    (&GFX1201, "sgpr-write-by-salu", "
+        v_mov_b32 v0, s1
+        s_mov_b32 s0, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        +s_mov_b32 s2, 0
+        s_not_b32 s3, s0
+    "),
+    (&GFX1201, "sgpr-write-by-salu", "
+        v_mov_b32 v0, s0
+        s_wait_alu 0xfffe
+        s_mov_b32 s0, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        s_mov_b32 s2, 0
+        +s_wait_alu 0xfffe
+        v_mov_b32 v0, s0
+    "),
+    (&GFX1201, "sgpr-write-by-valu", "
+        v_s_rcp_f32 s0, s1
+        s_wait_alu 0xfff
+        +s_wait_alu 0xf1ff
+        v_mov_b32 v0, s0
+    "),
+    (&GFX1201, "vcc-write-by-valu", "
+        v_cndmask_b32 v0, v0, v1, vcc
+        v_cmp_eq_u32 vcc, 0, v0
+        +s_wait_alu 0xfffd
+        v_cndmask_b32 v0, v0, v1, vcc
+    "),
 ];
 
 #[test]
@@ -279,7 +372,7 @@ fn each_rule_is_broken_without_its_remedy_and_kept_with_it() {
     }
     // A plain store holds no register. Only a barrier waits for it, and machine code does not show
     // those.
-    for rule in RULES.iter().filter(|rule| rule.name != "vector-store") {
+    for rule in RULES.into_iter().flatten().filter(|rule| rule.name != "vector-store") {
         assert!(CASES.iter().any(|case| case.1 == rule.name), "{} has no case", rule.name);
     }
 }
@@ -289,6 +382,8 @@ fn a_chip_has_only_its_own_hazards() {
     assert_clean(&GFX803, 64, "s_mov_b32 m0, s0\nv_interp_p1_f32 v1, v0, attr0.x");
     assert_clean(&GFX1030, 64, "v_sqrt_f32 v1, v0\nv_mov_b32_dpp v2, v1 row_shl:1");
     assert_clean(&GFX1100, 32, "v_cndmask_b32 v0, v0, v1, s0\ns_mov_b32 s0, 0\ns_not_b32 s2, s0");
+    assert_clean(&GFX1150, 64, "v_sqrt_f32 v1, v0\nv_not_b32 v2, v1");
+    assert_clean(&GFX1201, 64, "v_mov_b32 v0, s2\ns_mov_b32 s0, 0\ns_not_b32 s3, s0");
 }
 
 #[test]

@@ -21,8 +21,19 @@ impl Reader<'_> {
             _ if self.opcode == Opcode::s_sendmsg_rtn_b64 => Fields::Imm(first as u16),
             _ => Fields::None,
         };
-        let srcs = self.typed(info.srcs, [first, self.get(Field::Src1)]);
-        self.build(&self.typed(info.defs, [self.get(Field::Sdst)]), &srcs, fields)
+        let result = self.get(Field::Sdst);
+        let srcs = self.with_implied_source([first, self.get(Field::Src1), 0], result);
+        self.build(&self.typed(info.defs, [result]), &self.typed(info.srcs, srcs), fields)
+    }
+
+    /// Adds the source that has no field: a multiply-add's literal, or its own result.
+    fn with_implied_source(&self, [first, second, third]: [u32; 3], result: u32) -> [u32; 3] {
+        match self.opcode {
+            opcode if opcode.has(Flags::LITERAL_1) => [first, SRC_LITERAL, second],
+            opcode if opcode.has(Flags::LITERAL_2) => [first, second, SRC_LITERAL],
+            opcode if opcode.has(Flags::TIED) => [first, second, result],
+            _ => [first, second, third],
+        }
     }
 
     pub(super) fn vector(&self) -> Option<Instruction> {
@@ -36,10 +47,7 @@ impl Reader<'_> {
                 defs[1] = first;
                 [first, result, 0]
             }
-            opcode if opcode.has(Flags::LITERAL_1) => [first, SRC_LITERAL, second],
-            opcode if opcode.has(Flags::LITERAL_2) => [first, second, SRC_LITERAL],
-            opcode if opcode.has(Flags::TIED) => [first, second, result],
-            _ => [first, second, third],
+            _ => self.with_implied_source([first, second, third], result),
         };
         let mut valu = self.modifiers()?;
         if is_short && self.chip.short_forms_name_halves {
@@ -149,6 +157,7 @@ impl Reader<'_> {
             channel: self.get(Field::Channel) as u8,
             parameter: if is_move { self.get(Field::Src0) as u8 } else { 0 },
             wait_vdst: self.get(Field::Wait) as u8,
+            waits_for_vmem: self.chip.parameter_loads_wait_for_vmem && !self.flag(Field::WaitVmem),
         };
         let result = self.vgprs(Field::Vdst, 1);
         self.build(&[result], &[self.vgprs(Field::Src0, 1), result], Fields::Interp(interp))

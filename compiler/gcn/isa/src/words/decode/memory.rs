@@ -49,12 +49,16 @@ impl Reader<'_> {
 
     pub(super) fn buffer(&self) -> Instruction {
         let buffer = Buffer {
-            offset: self.get(Field::Offset) as u16,
+            offset: self.get(Field::Offset),
             offen: self.flag(Field::Offen),
             idxen: self.flag(Field::Idxen),
             cache: self.cache(),
             tfe: self.flag(Field::Tfe),
-            format: self.get(Field::DataFormat) as u8,
+            format: if self.format == Format::Mtbuf {
+                self.get(Field::DataFormat) as u8
+            } else {
+                0
+            },
         };
         let srcs = [
             self.descriptor(Field::Resource, 4),
@@ -103,25 +107,31 @@ impl Reader<'_> {
             Action::Atomic(_) => (data, data),
             _ => (data, Operand::Off),
         };
-        let sampler = match action {
-            Action::Sample | Action::Gather | Action::QueryLod => {
-                self.descriptor(Field::Sampler, 4)
-            }
-            _ => Operand::Off,
-        };
+        let sampler =
+            if self.opcode.samples() { self.descriptor(Field::Sampler, 4) } else { Operand::Off };
         let mut srcs = vec![self.descriptor(Field::Resource, 8), sampler, stored];
         srcs.extend(self.image_addresses(image));
         let defs = if result == Operand::Off { &[][..] } else { &[result] };
         Instruction::new(self.opcode, defs, &srcs, Fields::Image(image))
     }
 
-    /// Part `index` of an address that is not one range. Those after the first have a byte each,
-    /// from the third word on.
+    /// Part `index` of an address that is not one range. Before RDNA 4, those after the first have
+    /// a byte each, from the third word on.
     fn address_part(&self, index: u8, dwords: u8) -> Operand {
+        if let Some(&field) = self.layout.address_fields(self.chip).get(usize::from(index)) {
+            return self.vgprs(field, dwords);
+        }
         if index == 0 {
             return self.vgprs(Field::Addr, dwords);
         }
         Operand::vgprs(layout::extract(self.words, 64 + 8 * (index - 1), 8) as u16, dwords)
+    }
+
+    /// How many parts of an address the words have room for.
+    fn room_for_addresses(&self) -> u8 {
+        let extra_words = self.get(Field::Nsa) as u8;
+        self.trailing_words.set(extra_words.into());
+        self.layout.address_fields(self.chip).len().max(1) as u8 + 4 * extra_words
     }
 
     /// Its address is a node's, the ray's length, and the ray's origin, direction and inverse
@@ -129,10 +139,8 @@ impl Reader<'_> {
     fn ray_test(&self, image: Image) -> Instruction {
         let parts: &[u8] = if image.a16 { &[2, 1, 3, 3] } else { &[2, 1, 3, 3, 3] };
         let dwords: u8 = parts.iter().sum();
-        let extra_words = self.get(Field::Nsa) as usize;
-        self.trailing_words.set(extra_words);
-        let sizes = match extra_words {
-            0 => vec![dwords],
+        let sizes = match self.room_for_addresses() {
+            1 => vec![dwords],
             _ if self.chip.max_image_addresses < dwords => parts.to_vec(),
             _ => vec![1; dwords.into()],
         };
@@ -148,13 +156,8 @@ impl Reader<'_> {
         let fewest = if image.dim.is_layered() { Dim::D1Array } else { Dim::D1 };
         let dim = if self.chip.image_instructions_have_dim { image.dim } else { fewest };
         let dwords = Image { dim, ..image }.address_dwords(self.opcode);
-        let extra_words = self.get(Field::Nsa) as u8;
-        if extra_words == 0 {
-            return vec![self.vgprs(Field::Addr, dwords)];
-        }
-        self.trailing_words.set(extra_words.into());
         // Each part is one register, except that the last takes all that are left.
-        let parts = dwords.min(1 + 4 * extra_words);
+        let parts = dwords.min(self.room_for_addresses());
         let size = |index| if index + 1 == parts { dwords - index } else { 1 };
         (0..parts).map(|index| self.address_part(index, size(index))).collect()
     }
@@ -168,7 +171,7 @@ impl Reader<'_> {
             match self.chip.generation {
                 Generation::Gfx8 | Generation::Gfx9 => u8::from(!has_scalar),
                 Generation::Gfx10_3 => u8::from(is_null),
-                Generation::Gfx11 => u8::from(self.flag(Field::HasAddr)),
+                Generation::Gfx11 | Generation::Gfx12 => u8::from(self.flag(Field::HasAddr)),
             }
         } else {
             // A 32-bit offset from a scalar base, or else the whole address.
@@ -180,7 +183,7 @@ impl Reader<'_> {
             if has_scalar { self.operand(code, scalar_type) } else { Operand::Off },
             self.vgprs(Field::Data, self.src_dwords(2)),
         ];
-        let flat = Flat { offset: self.signed(Field::Offset) as i16, cache: self.cache() };
+        let flat = Flat { offset: self.signed(Field::Offset), cache: self.cache() };
         self.build(&[self.vgprs(Field::Vdst, self.def_dwords())], &srcs, Fields::Flat(flat))
     }
 

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use super::layout::{self, Field, Layout};
 use super::*;
-use crate::{Action, Cache, Encoding, Fields, Instruction, Operand, Type};
+use crate::{Action, Cache, CacheScope, Encoding, Fields, Instruction, Operand, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
@@ -76,8 +76,9 @@ impl<'a> Reader<'a> {
         let field = |field| {
             layout.place(field, chip).map_or(0, |(at, bits)| layout::extract(words, at, bits))
         };
-        // Flat, scratch and global instructions share one layout.
+        // Flat, scratch and global instructions share one layout, and so do RDNA 4's buffers.
         let format = match field(Field::Segment) {
+            _ if field(Field::Typed) != 0 => Format::Mtbuf,
             SEGMENT_FLAT => layout.format.ok_or(unknown)?,
             SEGMENT_SCRATCH => Format::Scratch,
             _ => Format::Global,
@@ -90,6 +91,9 @@ impl<'a> Reader<'a> {
         let key = (format, number as u16);
         let row = table.binary_search_by_key(&key, |&(key, _)| key).map_err(|_| unknown)?;
         let (_, opcode) = table[row];
+        if !opcode.exists_on(chip) {
+            return Err(unknown);
+        }
         let extension = match field(Field::Src0) {
             _ if !format.is_valu() => None,
             SRC_DPP16 => Some(&layout::DPP16),
@@ -171,14 +175,22 @@ impl<'a> Reader<'a> {
     /// The size of the result. An atomic through the vector memory unit has one only with `glc`.
     fn def_dwords(&self) -> u8 {
         let info = self.opcode.info();
-        let silent = self.format.is_vmem()
-            && matches!(info.action, Action::Atomic(_))
-            && !self.flag(Field::Glc);
+        let silent =
+            self.format.is_vmem() && matches!(info.action, Action::Atomic(_)) && !self.cache().glc;
         info.defs.first().filter(|_| !silent).map_or(0, |ty| ty.dwords(self.wave_size))
     }
 
     fn cache(&self) -> Cache {
-        Cache { glc: self.flag(Field::Glc), slc: self.flag(Field::Slc), dlc: self.flag(Field::Dlc) }
+        let hint = self.get(Field::Hint) as u8;
+        let is_atomic = matches!(self.opcode.info().action, Action::Atomic(_));
+        let returns = is_atomic && hint & 1 != 0;
+        Cache {
+            glc: self.flag(Field::Glc) || returns,
+            slc: self.flag(Field::Slc),
+            dlc: self.flag(Field::Dlc),
+            scope: CacheScope::ALL[self.get(Field::Scope) as usize],
+            hint: hint - u8::from(returns),
+        }
     }
 
     /// Keeps as many operands as the row lists, and no absent result.

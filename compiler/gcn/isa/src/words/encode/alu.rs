@@ -9,8 +9,24 @@ impl Writer<'_> {
         let is_message = self.instruction.opcode == Opcode::s_sendmsg_rtn_b64;
         self.put(if is_message { Field::Src0 } else { Field::Imm }, imm);
         self.any(Field::Sdst, self.def(0));
+        let second = self.take_fixed_literal();
         self.any(Field::Src0, self.src(0));
-        self.any(Field::Src1, self.src(1));
+        self.any(Field::Src1, second);
+    }
+
+    /// Notes the literal that some multiply-adds always have. Returns the source for the second
+    /// field, which is the third where that literal is the second.
+    fn take_fixed_literal(&mut self) -> Operand {
+        let opcode = self.instruction.opcode;
+        for (flag, index) in [(Flags::LITERAL_1, 1), (Flags::LITERAL_2, 2)] {
+            if opcode.has(flag) {
+                let value = self.src(index).value(opcode.info().srcs[index]);
+                self.require(value.is_some(), "an operand must be a constant");
+                let mask = u64::MAX >> (64 - opcode.info().srcs[index].bits());
+                self.literal = value.map(|value| (value & mask) as u32);
+            }
+        }
+        self.src(if opcode.has(Flags::LITERAL_1) { 2 } else { 1 })
     }
 
     /// SOPK has one register field, for its result or else its source.
@@ -36,20 +52,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn short_vector(&mut self, format: Format) {
-        let opcode = self.instruction.opcode;
         let valu: Valu = fields!(self, Valu);
         if format != Format::Vopc {
             self.vector_result();
         }
-        for (flag, index) in [(Flags::LITERAL_1, 1), (Flags::LITERAL_2, 2)] {
-            if opcode.has(flag) {
-                let value = self.src(index).value(opcode.info().srcs[index]);
-                self.require(value.is_some(), "an operand must be a constant");
-                let mask = u64::MAX >> (64 - opcode.info().srcs[index].bits());
-                self.literal = value.map(|value| (value & mask) as u32);
-            }
-        }
-        let second = self.src(if opcode.has(Flags::LITERAL_1) { 2 } else { 1 });
+        let second = self.take_fixed_literal();
         match valu.extension {
             _ if format == Format::Vop1 => {}
             // SDWA's word has the ninth bit of the code, so this may be a scalar.
@@ -174,7 +181,12 @@ impl Writer<'_> {
         self.put(Field::Attribute, interp.attribute);
         self.put(Field::Channel, interp.channel);
         match self.src(0) {
-            _ if format == Format::Ldsdir => self.put(Field::Wait, interp.wait_vdst),
+            _ if format == Format::Ldsdir => {
+                self.put(Field::Wait, interp.wait_vdst);
+                // The bit is a count, so it is clear to wait.
+                let can_wait = self.chip.parameter_loads_wait_for_vmem;
+                self.put(Field::WaitVmem, can_wait != interp.waits_for_vmem);
+            }
             Operand::Off => self.put(Field::Src0, interp.parameter),
             weight => self.vgpr(Field::Src0, weight),
         }

@@ -49,7 +49,7 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn buffer(&mut self) {
+    pub(super) fn buffer(&mut self, format: Format) {
         let buffer: crate::Buffer = fields!(self, Buffer);
         if self.instruction.opcode.info().srcs.is_empty() {
             return;
@@ -59,14 +59,24 @@ impl Writer<'_> {
         self.require(address_fits, "its address does not match offen and idxen");
         self.sgprs(Field::Resource, self.src(0), 4);
         self.vgpr(Field::Addr, self.src(1));
-        let scalar_offset = if self.src(2) == Operand::Off { Operand::ZERO } else { self.src(2) };
+        let scalar_offset = match self.src(2) {
+            Operand::Off | Operand::ZERO if self.chip.buffer_soffset_takes_constants => {
+                Operand::ZERO
+            }
+            Operand::Off | Operand::ZERO => Operand::Reg(Reg::NULL, 1),
+            other => other,
+        };
         self.any(Field::Soffset, scalar_offset);
         self.shared_data(self.src(3));
         self.put(Field::Offset, buffer.offset);
         self.put(Field::Offen, buffer.offen);
         self.put(Field::Idxen, buffer.idxen);
         self.put(Field::Tfe, buffer.tfe);
-        self.put(Field::DataFormat, buffer.format);
+        let shares_layout = self.layout.place(Field::Typed, self.chip).is_some();
+        self.put(Field::Typed, shares_layout && format == Format::Mtbuf);
+        // LLVM gives an untyped access the format 1.
+        let is_untyped = shares_layout && format == Format::Mubuf;
+        self.put(Field::DataFormat, if is_untyped { 1 } else { buffer.format });
         self.cache(buffer.cache);
     }
 
@@ -83,7 +93,8 @@ impl Writer<'_> {
         } else {
             self.put(Field::Layered, image.dim.is_layered());
         }
-        self.put(Field::Unorm, image.unorm);
+        // A layout without the bit is for instructions whose coordinates always count texels.
+        self.put(Field::Unorm, image.unorm && self.layout.place(Field::Unorm, self.chip).is_some());
         self.put(Field::Tfe, image.tfe);
         self.put(Field::Lwe, image.lwe);
         self.put(Field::A16, image.a16);
@@ -92,12 +103,15 @@ impl Writer<'_> {
         self.image_addresses(self.instruction.srcs.get(3..).unwrap_or_default());
     }
 
-    /// Addresses that are not one range take extra words, a byte each.
+    /// Before RDNA 4, addresses that are not one range take extra words, a byte each.
     fn image_addresses(&mut self, addresses: &[Operand]) {
         self.vgpr(Field::Addr, self.src(3));
         let are_vgprs = addresses.iter().all(|address| address.is_vgpr());
         self.require(are_vgprs, "an address must be a VGPR");
-        if addresses.windows(2).all(|pair| pair[0].range().end == pair[1].range().start) {
+        let fields = self.layout.address_fields(self.chip);
+        let is_one_range =
+            addresses.windows(2).all(|pair| pair[0].range().end == pair[1].range().start);
+        if is_one_range && fields.is_empty() {
             return;
         }
         let mut registers: Vec<usize> =
@@ -110,6 +124,12 @@ impl Writer<'_> {
             registers.truncate(limit);
         }
         self.require(registers.len() <= limit, "it has too many separate addresses");
+        if !fields.is_empty() {
+            for (&field, register) in fields.iter().zip(registers) {
+                self.put(field, register as u8);
+            }
+            return;
+        }
         self.put(Field::Nsa, (registers.len() - 1).div_ceil(4) as u32);
         for four in registers[1..].chunks(4) {
             let bytes = std::array::from_fn(|index| four.get(index).map_or(0, |&vgpr| vgpr as u8));
@@ -127,7 +147,7 @@ impl Writer<'_> {
             _ => SEGMENT_FLAT,
         };
         self.put(Field::Segment, segment);
-        self.put_signed(Field::Offset, flat.offset.into());
+        self.put_signed(Field::Offset, flat.offset);
         self.cache(flat.cache);
         self.vgpr(Field::Vdst, self.def(0));
         self.vgpr(Field::Addr, vector);
@@ -147,7 +167,7 @@ impl Writer<'_> {
             Generation::Gfx10_3 if vector == Operand::Off => {
                 self.put(Field::Saddr, NO_SCALAR_ADDRESS)
             }
-            Generation::Gfx10_3 | Generation::Gfx11 => {
+            Generation::Gfx10_3 | Generation::Gfx11 | Generation::Gfx12 => {
                 self.any(Field::Saddr, Operand::Reg(Reg::NULL, 1))
             }
         }

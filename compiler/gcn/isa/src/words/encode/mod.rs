@@ -32,7 +32,7 @@ pub fn encode(
     let layout = if format == Format::Vop3 && has_carry_out(opcode) {
         &layout::VOP3B
     } else {
-        Layout::of(format)
+        Layout::of(opcode, format, chip)
     };
     let start = code.len();
     let mut writer =
@@ -158,10 +158,14 @@ impl Writer<'_> {
     }
 
     fn cache(&mut self, cache: Cache) {
-        self.put(Field::Glc, cache.glc);
+        let is_atomic = matches!(self.instruction.opcode.info().action, Action::Atomic(_));
+        // Where there are hints, the lowest bit of an atomic's asks for the old value.
+        let glc = if is_atomic && self.chip.has_cache_scopes { Field::Hint } else { Field::Glc };
+        self.put(glc, cache.glc);
+        self.put(Field::Hint, cache.hint);
+        self.put(Field::Scope, cache.scope as u8);
         self.put(Field::Slc, cache.slc);
         self.put(Field::Dlc, cache.dlc);
-        let is_atomic = matches!(self.instruction.opcode.info().action, Action::Atomic(_));
         self.require(!(cache.dlc && is_atomic), "an atomic takes no dlc");
     }
 
@@ -199,7 +203,7 @@ impl Writer<'_> {
             Format::Vintrp | Format::Ldsdir => self.interpolation(format),
             Format::Smem => self.smem(),
             Format::Ds => self.lds(),
-            Format::Mubuf | Format::Mtbuf => self.buffer(),
+            Format::Mubuf | Format::Mtbuf => self.buffer(format),
             Format::Mimg => self.image(),
             Format::Flat | Format::Global | Format::Scratch => self.flat(format),
             Format::Exp => self.export(),
