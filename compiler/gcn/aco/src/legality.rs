@@ -20,6 +20,7 @@ pub enum Slot {
     Vgpr,
     Sgpr,
     SgprOrInline,
+    SgprOrZero,
     /// An SGPR or any constant.
     Scalar,
     /// Any register or an inline constant.
@@ -59,11 +60,16 @@ pub fn slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize) -> S
         // The arguments of an epilog, which the words do not name.
         (_, 1..) if opcode == Opcode::s_setpc_b64 => Slot::Any,
         (Format::Sopk | Format::Smem, _) => Slot::Sgpr,
+        // The old value of the destination.
+        (Format::Sop2, 2) if opcode.has(Flags::TIED) => Slot::Sgpr,
         (Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopp, _) => Slot::Scalar,
         // The descriptors of a buffer, an image and a sampler.
         (Format::Mubuf | Format::Mtbuf, 0) | (Format::Mimg, 0 | 1) => Slot::Sgpr,
         // The part of an address that all lanes share.
-        (Format::Mubuf | Format::Mtbuf, 2) => Slot::SgprOrInline,
+        (Format::Mubuf | Format::Mtbuf, 2) if chip.buffer_soffset_takes_constants => {
+            Slot::SgprOrInline
+        }
+        (Format::Mubuf | Format::Mtbuf, 2) => Slot::SgprOrZero,
         (Format::Flat | Format::Global | Format::Scratch, 1) => Slot::Sgpr,
         (Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p, _) => {
             valu_slot(chip, instr, opcode, index)
@@ -90,6 +96,7 @@ fn valu_slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize) -> 
         // The numbers of the lanes, and the value that is written to one.
         (v_readlane_b32 | v_writelane_b32, _) => Slot::SgprOrInline,
         (v_permlane16_b32 | v_permlanex16_b32, _) => Slot::Scalar,
+        _ if opcode.is_pseudo_scalar() => Slot::Scalar,
         _ => match instr.valu().extension {
             Extension::None => Slot::Any,
             Extension::Sdwa(_) if chip.sdwa_takes_scalars => Slot::NoLiteral,
@@ -131,6 +138,7 @@ pub fn fits_slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize)
         Value::Constant(_) | Value::WideConstant(_) => {
             match encode_constant(operand, source_type(opcode, index)) {
                 Some(gcn_isa::Operand::Literal(_)) => matches!(slot, Slot::Scalar | Slot::Any),
+                Some(inline) if slot == Slot::SgprOrZero => inline == gcn_isa::Operand::ZERO,
                 Some(_) => !matches!(slot, Slot::Vgpr | Slot::Sgpr),
                 None => false,
             }

@@ -160,7 +160,14 @@ impl LiveSet<'_> {
         for temp in instr.killed_sources() {
             self.insert(temp);
         }
-        let before = self.demand;
+        let mut before = self.demand;
+        // A scalar accumulator that lives on is copied first, and that file never grows.
+        if instr.is_salu()
+            && let Some(tied) = instr.tied_operand()
+            && !instr.operands[tied].kill
+        {
+            before.sgprs += 1;
+        }
         // Usually the results can take the registers of the killed operands.
         if instr.clobbers_early() { after + (before - live_through) } else { after.max(before) }
     }

@@ -157,7 +157,7 @@ impl Builder {
     pub(super) fn split_scratch_access(&mut self, instr: &Instruction, dwords: u8) {
         let flat = instr.flat();
         let fields_for =
-            |dword: usize| Fields::Flat(Flat { offset: flat.offset + 4 * dword as i16, ..flat });
+            |dword: usize| Fields::Flat(Flat { offset: flat.offset + 4 * dword as i32, ..flat });
         let address = &instr.operands[..2];
         if let Some(&data) = instr.operands.get(2) {
             let parts = self.split(data);

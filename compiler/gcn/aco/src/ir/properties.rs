@@ -29,7 +29,7 @@ impl Instruction {
     }
 
     pub fn is_salu(&self) -> bool {
-        self.class() == Some(Class::Salu)
+        self.class().is_some_and(Class::is_salu)
     }
 
     pub fn is_alu(&self) -> bool {
@@ -56,7 +56,7 @@ impl Instruction {
 
     /// Whether it reads an image through a sampler.
     pub fn samples(&self) -> bool {
-        matches!(self.action(), Action::Sample | Action::Gather | Action::QueryLod)
+        self.opcode().is_some_and(Opcode::samples)
     }
 
     /// Where the descriptor of an allocated memory access is. None if it goes through a pointer.
@@ -101,11 +101,16 @@ impl Instruction {
         reads_implicitly || self.operands.iter().any(|operand| is_exec(operand.reg))
     }
 
+    /// Whether it brings one lane's value into an SGPR.
+    fn reads_a_lane(&self) -> bool {
+        self.has_flag(Flags::SCALAR_RESULT) && !self.opcode().is_some_and(Opcode::is_pseudo_scalar)
+    }
+
     /// Whether running it with no lane active could do harm, or give a scalar result that means
     /// nothing.
     pub(crate) fn needs_active_lane(&self) -> bool {
         matches!(self.class(), Some(Class::Smem | Class::Message | Class::Export | Class::Barrier))
-            || self.has_flag(Flags::SCALAR_RESULT)
+            || self.reads_a_lane()
             || matches!(self.op, Op::Pseudo(Pseudo::Reduce(_) | Pseudo::JumpToEpilog))
             || self.is(Opcode::s_setpc_b64)
     }
@@ -119,11 +124,7 @@ impl Instruction {
             | Op::Machine(v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32)
             | Op::Machine(v_writelane_b32)
             | Op::Pseudo(Pseudo::Reduce(_) | Pseudo::Bpermute | Pseudo::IsHelper) => true,
-            _ => {
-                self.has_flag(Flags::SCALAR_RESULT)
-                    || self.is_dpp()
-                    || self.has(Attributes::NEEDS_WQM)
-            }
+            _ => self.reads_a_lane() || self.is_dpp() || self.has(Attributes::NEEDS_WQM),
         }
     }
 
@@ -166,7 +167,8 @@ impl Instruction {
             _ if info.flags.contains(Flags::MERGES) => info.srcs.len(),
             _ => return None,
         };
-        self.own_operands().get(index)?.is_vgpr().then_some(index)
+        let is_scalar_accumulator = info.format == Format::Sop2;
+        (self.own_operands().get(index)?.is_vgpr() || is_scalar_accumulator).then_some(index)
     }
 
     /// Whether results may be written while operands are still needed, so that they must not share

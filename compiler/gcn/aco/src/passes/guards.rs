@@ -5,14 +5,16 @@
 //! tracker steps over that as well.
 
 use gcn_isa::hazard::{Access, Kind, Remedy, RuleSet};
-use gcn_isa::immediate::wait_opcode;
-use gcn_isa::{Chip, Counter, Fields, Format, Opcode, Reg, WaitCounts};
+use gcn_isa::{Chip, Counter, DepCtr, Fields, Format, Opcode, Reg, WaitCounts};
 
 use crate::writer::Writer;
 use crate::{
     Barrier, BlockId, BlockMap, Definition, Instruction, Op, Operand, Program, Pseudo, Scope,
     Storage,
 };
+
+/// The least priority at which a wave may export, on a chip that cares.
+pub const EXPORT_PRIORITY: u16 = 2;
 
 /// The compiler does not follow lanes: it takes any lane to be active anywhere.
 type Tracker<'r> = gcn_isa::hazard::Tracker<'r, ()>;
@@ -148,8 +150,8 @@ impl<'a> Search<'a> {
             }
             Op::Pseudo(_) => return None,
         }
-        let fields = needs.move_into_fields(instr);
-        let before = needs.instructions(chip);
+        let fields = needs.move_into_fields(instr, chip);
+        let before = needs.instructions(instr, chip);
         let guarded = before.iter().map(|added| (added, &added.fields)).chain([(instr, &fields)]);
         for (instr, fields) in guarded {
             if let Some(opcode) = instr.opcode() {
@@ -195,6 +197,8 @@ struct Needs {
     valu: bool,
     /// A scalar write of vcc must come first.
     write_vcc: bool,
+    /// The wave has just exported, and must let others go first.
+    drop_priority: bool,
 }
 
 impl Needs {
@@ -205,6 +209,7 @@ impl Needs {
         valu_count: u8::MAX,
         valu: false,
         write_vcc: false,
+        drop_priority: false,
     };
 
     fn add(&mut self, remedy: Remedy) {
@@ -215,25 +220,36 @@ impl Needs {
             Remedy::ValuCount(count) => self.valu_count = self.valu_count.min(count),
             Remedy::Valu => self.valu = true,
             Remedy::WriteVcc => self.write_vcc = true,
+            Remedy::DropPriority => self.drop_priority = true,
         }
     }
 
     /// GFX11's interpolation and parameter loads can wait by themselves.
-    fn move_into_fields(&mut self, instr: &Instruction) -> Fields {
+    fn move_into_fields(&mut self, instr: &Instruction, chip: &Chip) -> Fields {
         let mut fields = instr.fields;
         match &mut fields {
             Fields::Valu(valu) if instr.format() == Some(Format::Vinterp) => {
                 valu.wait_exp = valu.wait_exp.min(self.counts[Counter::Exp]);
                 self.counts[Counter::Exp] = WaitCounts::NO_WAIT;
             }
-            Fields::Interp(load) => load.wait_vdst = load.wait_vdst.min(self.valu_count),
+            Fields::Interp(load) => {
+                load.wait_vdst = load.wait_vdst.min(self.valu_count);
+                if chip.parameter_loads_wait_for_vmem && self.depctr == DepCtr::VmVsrc.drain() {
+                    load.waits_for_vmem = true;
+                    self.depctr = Self::NOTHING.depctr;
+                }
+            }
             _ => {}
         }
         fields
     }
 
-    fn instructions(&self, chip: &Chip) -> Vec<Instruction> {
+    /// What goes before `next`.
+    fn instructions(&self, next: &Instruction, chip: &Chip) -> Vec<Instruction> {
         let mut instructions = Vec::new();
+        if self.drop_priority {
+            instructions.extend(pause_after_exports(!next.is(Opcode::s_endpgm)));
+        }
         if self.valu {
             instructions.push(Instruction::new(Opcode::v_nop, &[]));
         }
@@ -244,22 +260,8 @@ impl Needs {
         if self.depctr != Self::NOTHING.depctr {
             instructions.push(Instruction::immediate(Opcode::s_waitcnt_depctr, self.depctr));
         }
-        let mut needs_waitcnt = false;
-        for own in chip.wait_counters {
-            let count = self.counts[own.counter];
-            if count == WaitCounts::NO_WAIT {
-                continue;
-            }
-            if own.is_in_waitcnt() {
-                needs_waitcnt = true;
-            } else {
-                let null = Operand::register(Reg::NULL, 1);
-                let wait = Instruction::new(wait_opcode(own.counter), &[null]);
-                instructions.push(wait.with_fields(Fields::Imm(count.into())));
-            }
-        }
-        if needs_waitcnt {
-            instructions.push(Instruction::immediate(Opcode::s_waitcnt, self.counts.pack(chip)));
+        for (opcode, imm) in self.counts.instructions(chip) {
+            instructions.push(wait(opcode, imm));
         }
         if self.wait_states > 0 {
             // `s_nop 0` is one wait state.
@@ -268,4 +270,24 @@ impl Needs {
         }
         instructions
     }
+}
+
+fn wait(opcode: Opcode, imm: u16) -> Instruction {
+    // Some waits add a register to their constant.
+    let null = [Operand::register(Reg::NULL, 1)];
+    Instruction::new(opcode, &null[..opcode.info().srcs.len()]).with_fields(Fields::Imm(imm))
+}
+
+/// Two idle slots at the lowest priority. A wave that goes on lets its exports finish meanwhile.
+fn pause_after_exports(goes_on: bool) -> Vec<Instruction> {
+    let set_priority = |priority| Instruction::immediate(Opcode::s_setprio, priority);
+    let mut pause = vec![set_priority(0)];
+    if goes_on {
+        pause.push(wait(Opcode::s_waitcnt_expcnt, 0));
+    }
+    pause.extend(std::iter::repeat_n(Instruction::immediate(Opcode::s_nop, 0), 2));
+    if goes_on {
+        pause.push(set_priority(EXPORT_PRIORITY));
+    }
+    pause
 }

@@ -16,7 +16,7 @@
 //! instruction.
 
 use core_session::{PassInfo, pass};
-use gcn_isa::{Class, Fields, Opcode};
+use gcn_isa::{Class, Fields, Format, Opcode};
 use smallvec::SmallVec;
 
 use crate::analysis::timing;
@@ -140,8 +140,10 @@ impl Alus {
         self.clock += timing::issue_cycles(program, instr);
 
         // These take long enough for earlier results to arrive.
-        use Opcode::{s_branch, s_waitcnt, s_waitcnt_depctr};
-        if matches!(instr.opcode(), Some(s_waitcnt | s_waitcnt_depctr | s_branch)) {
+        let waits = instr.class() == Some(Class::Wait)
+            && instr.format() == Some(Format::Sopp)
+            && !instr.is(Opcode::s_nop);
+        if waits || instr.is(Opcode::s_branch) {
             self.clock += Class::Transcendental.latency(program.chip);
         }
     }

@@ -12,11 +12,13 @@
 //! v1: %10:v[0] = v_fract_f32 %9:v[0]
 //! ```
 
+use core_pipeline::executable::gcn::HwStage;
 use core_session::{PassInfo, pass};
+use gcn_isa::Opcode;
 use gcn_isa::hazard::{Kind, RuleSet};
 
 use super::guards;
-use crate::Program;
+use crate::{BlockId, Instruction, Program};
 
 pub const PASS: PassInfo = pass!(
     "insert_nops",
@@ -24,11 +26,20 @@ pub const PASS: PassInfo = pass!(
 );
 
 pub fn run(program: &mut Program) -> bool {
+    // The other waves that export start at the top priority anyway.
+    let raises_priority =
+        program.chip.needs_export_priority && program.config.stage == HwStage::Pixel;
+    if raises_priority {
+        let raise = Instruction::immediate(Opcode::s_setprio, guards::EXPORT_PRIORITY);
+        let id = program.trace.abi("priority for exports");
+        program[BlockId::ENTRY].instructions.insert(0, raise.with_id(id));
+    }
     // Only the rules about kinds of instruction that the program has can apply.
     let kinds = program
         .instructions()
         .filter_map(|instr| Some(Kind::of(instr.opcode()?, &instr.fields, program.chip)));
     let rules =
         RuleSet::new(program.chip, program.wave.lanes(), kinds.collect(), |rule| !rule.is_wait());
-    !rules.is_empty() && guards::insert(program, &rules)
+    let is_guarded = !rules.is_empty() && guards::insert(program, &rules);
+    raises_priority || is_guarded
 }

@@ -33,9 +33,7 @@ pub const PASS: PassInfo = pass!(
 );
 
 pub fn run(program: &mut Program) -> bool {
-    // The message would free scratch memory too, and waiting for its stores first would gain
-    // nothing.
-    if program.chip.deallocates_vgprs && program.config.scratch_bytes == 0 {
+    if gains_by_releasing_vgprs(program) {
         release_vgprs(program);
     }
     let rules = RuleSet::new(program.chip, program.wave.lanes(), Kind::all(), Rule::is_wait);
@@ -45,6 +43,16 @@ pub fn run(program: &mut Program) -> bool {
         block.instructions.retain(|instr| instr.opcode().is_some());
     }
     true
+}
+
+fn gains_by_releasing_vgprs(program: &Program) -> bool {
+    let chip = program.chip;
+    // The message would free scratch memory too, so its stores would have to finish first. So would
+    // exports, on a chip that pauses after them.
+    let exports = || program.instructions().any(|instr| instr.is(Opcode::exp));
+    chip.deallocates_vgprs
+        && program.config.scratch_bytes == 0
+        && !(chip.needs_export_priority && exports())
 }
 
 /// Hands the wave's VGPRs back before its last stores and exports have finished.

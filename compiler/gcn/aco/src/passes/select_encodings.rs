@@ -46,7 +46,7 @@ pub fn run(program: &mut Program) -> bool {
                 instr.set_valu(Valu { vop3, ..instr.valu() });
             }
             Format::Sop1 | Format::Sop2 | Format::Sopc if !instr.has(Attributes::RELOCATED) => {
-                shorten_scalar(instr, opcode);
+                shorten_scalar(chip, instr, opcode);
             }
             _ => {}
         }
@@ -127,11 +127,12 @@ fn shorten_multiply_add(chip: &Chip, instr: &mut Instruction, opcode: Opcode) {
 }
 
 /// Moves a last operand that is a literal of 16 bits into the instruction's own word.
-fn shorten_scalar(instr: &mut Instruction, opcode: Opcode) {
+fn shorten_scalar(chip: &Chip, instr: &mut Instruction, opcode: Opcode) {
     if let Some(last) = instr.operands.len().checked_sub(1)
         && (last == 0 || instr.operands[0].is_sgpr())
         && let Some(value) = literal(instr, opcode, last)
         && let Some(short) = form_with_constant(instr, opcode, value)
+        && short.exists_on(chip)
     {
         instr.op = short.into();
         instr.fields = Fields::Imm(value as u16);

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use core_listing::{Line, TokenKind};
 use gcn_isa::immediate::export_target::{MRTZ, NULL, PARAM0, POS0, PRIM};
 use gcn_isa::{
-    Cache, Class, Dpp16, Export, Extension, Fields, Format, Image, Interp, Opcode, Valu,
+    Cache, CacheScope, Class, Dpp16, Export, Extension, Fields, Format, Image, Interp, Opcode, Valu,
 };
 use itertools::Itertools;
 
@@ -73,7 +73,7 @@ impl Modifiers<'_> {
             }
             Fields::Buffer(buffer) => {
                 self.number("format", buffer.format);
-                self.number("offset", buffer.offset);
+                self.number("offset", buffer.offset as i32);
                 self.flag(buffer.offen, "offen");
                 self.flag(buffer.idxen, "idxen");
                 self.flag(buffer.tfe, "tfe");
@@ -111,6 +111,7 @@ impl Modifiers<'_> {
         self.flag(cache.glc, "glc");
         self.flag(cache.slc, "slc");
         self.flag(cache.dlc, "dlc");
+        self.flag(cache.scope != CacheScope::ComputeUnit, format_args!("scope:{}", cache.scope));
     }
 
     fn storage(&mut self, storage: Storage) {
@@ -161,6 +162,7 @@ impl Modifiers<'_> {
         }
         let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
         self.word(format_args!("attr{}.{channel}", interp.attribute));
+        self.flag(interp.waits_for_vmem, "wait_vsrc:0");
     }
 
     fn image(&mut self, image: Image) {

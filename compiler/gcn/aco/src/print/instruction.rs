@@ -95,6 +95,8 @@ fn register(line: &mut Line, reg: Reg, size: usize, access: Access, follows_temp
     let start = line.plain(":").text.len();
     if let Some(name) = special_name(reg) {
         line.token(TokenKind::Register, name);
+    } else if reg.is_ttmp() {
+        line.token(TokenKind::Register, reg);
     } else if size == 1 {
         line.token(TokenKind::Register, format_args!("{file}[{first}]")).naming(registers, access);
     } else {

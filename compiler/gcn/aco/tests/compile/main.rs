@@ -15,7 +15,14 @@ use shaderscope_aco::{
     Builder, Instruction, Opcode, Operand, Program, Reg, RegClass, Storage, assembly_text,
 };
 
-const TARGETS: [Target; 4] = [Target::Gfx803, Target::Gfx900, Target::Gfx1030, Target::Gfx1100];
+const TARGETS: [Target; 6] = [
+    Target::Gfx803,
+    Target::Gfx900,
+    Target::Gfx1030,
+    Target::Gfx1100,
+    Target::Gfx1150,
+    Target::Gfx1201,
+];
 
 /// A compute shader with a buffer, a uniform value and three divergent ones.
 struct Shader {

@@ -21,6 +21,10 @@ const COMPUTE_USER_SGPRS: usize = 16;
 /// How many dwords of the push constants are inlined when not all of them can be.
 const SOME_PUSH_CONSTANTS: usize = 8;
 
+/// Where RDNA 4 puts a compute wave's ids: in SGPRs that are otherwise the trap handler's.
+const TRAP_SGPRS: [(Arg, u16); 3] =
+    [(PackedWorkgroupIds, 7), (ComputeWaveInfo, 8), (WorkgroupId(0), 9)];
+
 /// What a program's launch depends on.
 pub struct Launch<'a> {
     /// In pipeline order; none for the copy shader.
@@ -61,6 +65,11 @@ impl<'a> Launch<'a> {
             if is_merged { [vec![first], system, user] } else { [vec![first], user, system] };
         declare_in_order(e, Reg::sgpr, sgprs.concat());
         declare_in_order(e, Reg::vgpr, self.vgprs(stage, chip));
+        if stage == HwStage::Compute && chip.has_ids_in_trap_sgprs {
+            for (arg, index) in TRAP_SGPRS {
+                e.declare(arg, RegClass::S1, Reg::ttmp(index));
+            }
+        }
     }
 
     fn has(&self, stage: Stage) -> bool {
@@ -134,7 +143,7 @@ impl<'a> Launch<'a> {
             HwStage::Vertex if evaluates => vec![Unused, TessOffchipOffset],
             HwStage::Pixel if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
             HwStage::Pixel => vec![PrimMask],
-            HwStage::Compute => self.compute_sgprs(),
+            HwStage::Compute if !chip.has_ids_in_trap_sgprs => self.compute_sgprs(),
             _ => Vec::new(),
         };
         args.push(scratch_or(Unused));
@@ -161,6 +170,12 @@ impl<'a> Launch<'a> {
             HwStage::Geometry if !chip.merges_stages => {
                 let [a, b, c, d, e, f] = std::array::from_fn(|vertex| GsVertexOffset(vertex as u8));
                 vec![a, b, GsPrimitiveId, c, d, e, f, GsInvocationId]
+            }
+            HwStage::Ngg if chip.packs_gs_vertices_in_threes && self.has(Stage::Geometry) => {
+                vec![GsVertexTriple(0), GsPrimitiveId, GsVertexTriple(1)]
+            }
+            HwStage::Ngg if chip.packs_gs_vertices_in_threes => {
+                vec![PackedPrimitive, GsPrimitiveId, Unused]
             }
             HwStage::Ngg if !self.has(Stage::Geometry) => {
                 vec![PackedPrimitive, Unused, GsPrimitiveId, Unused, Unused]

@@ -5,6 +5,7 @@ use aco::{Barrier, Operand, Scope, Storage};
 use core_pipeline::executable::gcn::{Arg, ParamExport, PositionExport, Ring};
 use core_pipeline::{Slot, Stage};
 use core_source::Diagnostic;
+use gcn_isa::Cache;
 use gcn_isa::descriptor::buffer;
 use gcn_isa::immediate::export_target::{PARAM0, POS0, PRIM};
 use nir::{AluOp, Shader};
@@ -127,9 +128,9 @@ impl VertexExports {
             outputs.set_default(Slot::Layer, e.arg(Arg::ViewIndex));
         }
         // The rasteriser may start as soon as it has the positions. Exports keep their order, but
-        // stores must be waited for.
-        let has_ring = e.chip().has_attribute_ring;
-        if has_ring {
+        // RDNA 3's stores must be waited for.
+        let stores_first = e.chip().stores_attributes_first;
+        if stores_first {
             self.create_params(e, &outputs, false);
         }
         e.because("position export");
@@ -143,7 +144,7 @@ impl VertexExports {
             let channels = self.position_channels(e, content, &outputs);
             e.emit(export(target, channels, false));
         }
-        if !has_ring {
+        if !stores_first {
             self.create_params(e, &outputs, false);
         }
     }
@@ -171,7 +172,7 @@ impl VertexExports {
             let stored = &channels.map(or_zero)[first as usize..=last as usize];
             e.buffer_store_dwords(access.plus(SLOT_BYTES * u32::from(index) + 4 * first), stored);
         }
-        if ring.is_some() {
+        if ring.is_some() && e.chip().stores_attributes_first {
             e.finish_ring_stores();
         }
     }
@@ -185,6 +186,7 @@ impl VertexExports {
         BufferAccess {
             index: Some(e.merged_thread_id()),
             wave_offset,
+            cache: Cache::coherent_store(e.chip()),
             storage: Storage::VMEM_OUTPUT,
             ..BufferAccess::new(descriptor, Address::fixed(0))
         }

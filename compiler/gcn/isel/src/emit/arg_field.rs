@@ -1,6 +1,7 @@
 //! The numbers that the hardware packs several to a register when it launches a wave.
 
 use core_pipeline::executable::gcn::Arg::{self, *};
+use gcn_isa::Chip;
 
 /// `width` bits of a launch value, from bit `first` on.
 #[derive(Clone, Copy)]
@@ -31,11 +32,22 @@ pub const MERGED_WAVE_INDEX: ArgField = field(MergedWaveInfo, 24, 4);
 
 pub const NGG_GROUP_VERTICES: ArgField = field(GsGroupInfo, 12, 9);
 pub const NGG_GROUP_PRIMITIVES: ArgField = field(GsGroupInfo, 22, 9);
-pub const GS_INVOCATION: ArgField = field(GsInvocationId, 0, 7);
+
+pub fn gs_invocation(chip: &Chip) -> ArgField {
+    if chip.packs_gs_vertices_in_threes {
+        field(GsVertexTriple(0), 27, 5)
+    } else {
+        field(GsInvocationId, 0, 7)
+    }
+}
 
 /// The thread of a merged program that shaded one vertex of this lane's primitive.
-pub fn gs_vertex_thread(vertex: u32) -> ArgField {
-    field(GsVertexPair(vertex as u8 / 2), 16 * (vertex % 2), 16)
+pub fn gs_vertex_thread(vertex: u32, chip: &Chip) -> ArgField {
+    if chip.packs_gs_vertices_in_threes {
+        field(GsVertexTriple(vertex as u8 / 3), chip.primitive_vertex_bits * (vertex % 3), 8)
+    } else {
+        field(GsVertexPair(vertex as u8 / 2), 16 * (vertex % 2), 16)
+    }
 }
 
 pub const HULL_WAVE_INDEX: ArgField = field(HullWaveId, 0, 3);
@@ -48,9 +60,19 @@ pub const SHADING_RATE_X: ArgField = field(Ancillary, 2, 2);
 pub const SHADING_RATE_Y: ArgField = field(Ancillary, 4, 2);
 pub const SAMPLE_ID: ArgField = field(Ancillary, 8, 4);
 
-/// A compute wave's index in its workgroup, on the chips with a field for it and on the others.
-pub const COMPUTE_WAVE_ID: ArgField = field(WorkgroupInfo, 20, 5);
-pub const COMPUTE_ORDERED_WAVE_ID: ArgField = field(WorkgroupInfo, 6, 6);
+/// A compute wave's index in its workgroup.
+pub fn compute_wave_id(chip: &Chip) -> ArgField {
+    if chip.has_ids_in_trap_sgprs {
+        field(ComputeWaveInfo, 25, 5)
+    } else if chip.has_wave_id_field {
+        field(WorkgroupInfo, 20, 5)
+    } else {
+        field(WorkgroupInfo, 6, 6)
+    }
+}
+
+pub const WORKGROUP_Y: ArgField = field(PackedWorkgroupIds, 0, 16);
+pub const WORKGROUP_Z: ArgField = field(PackedWorkgroupIds, 16, 16);
 
 pub fn local_id(axis: u8) -> ArgField {
     field(PackedLocalIds, 10 * u32::from(axis), 10)

@@ -10,41 +10,39 @@ use super::{Dwords, Emitter, all_scalar};
 impl Emitter {
     /// A 32-bit operation that one instruction does; `None` if there is no such instruction.
     pub fn try_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
-        let row = row(op)?;
+        let forms = row(op)?.dword;
         if let Some(result) = self.simplify(op, operands) {
             return Some(result);
         }
-        if let Some(scalar) = row.scalar
+        if let Some(scalar) = forms.scalar(self.chip())
             && all_scalar(operands)
-            && scalar.exists_on(self.chip())
         {
             return Some(self.salu(scalar, operands));
         }
         Some(match op {
             // The vector shifts take the count first, where a constant or an SGPR may stand.
             AluOp::Ishl | AluOp::Ishr | AluOp::Ushr => {
-                self.valu(row.vector, &[operands[1], operands[0]])
+                self.valu(forms.vector, &[operands[1], operands[0]])
             }
             // The vector instruction adds its count to a second operand.
-            AluOp::BitCount => self.valu(row.vector, &[operands[0], Operand::ZERO]),
-            _ => self.vector_alu(row.vector, operands),
+            AluOp::BitCount => self.valu(forms.vector, &[operands[0], Operand::ZERO]),
+            _ => self.vector_alu(forms.vector, operands),
         })
     }
 
     /// The same for 16-bit floats.
     pub fn try_half_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
-        Some(self.vector_alu(row(op)?.half?, operands))
+        let forms = row(op)?.half?;
+        Some(match forms.scalar(self.chip()) {
+            Some(scalar) if all_scalar(operands) => self.salu(scalar, operands),
+            _ => self.vector_alu(forms.vector, operands),
+        })
     }
 
     /// An operation that the caller knows to have an instruction.
     pub fn alu(&mut self, op: AluOp, operands: &[Operand]) -> Operand {
         self.try_alu(op, operands)
             .unwrap_or_else(|| unreachable!("{} has no instruction", op.name()))
-    }
-
-    /// Whether the result of an operation on scalars is in an SGPR too.
-    pub fn has_scalar_form(op: AluOp) -> bool {
-        matches!(op, AluOp::Ubfe | AluOp::Ibfe) || row(op).is_none_or(|row| row.scalar.is_some())
     }
 
     fn vector_alu(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
@@ -135,8 +133,30 @@ impl Emitter {
 
     /// `a * b + c` in floats, by whichever instruction the chip has at full rate.
     pub fn multiply_add(&mut self, operands: [Operand; 3]) -> Operand {
+        if self.suits_scalar_floats(&operands) {
+            return self.scalar_multiply_add(operands);
+        }
         let unfused = Opcode::v_mad_f32.exists_on(self.chip()) && !self.precise;
         self.valu(if unfused { Opcode::v_mad_f32 } else { Opcode::v_fma_f32 }, &operands)
+    }
+
+    /// Whether the scalar unit can do floating point on these operands.
+    pub fn suits_scalar_floats(&self, operands: &[Operand]) -> bool {
+        self.chip().has_scalar_floats && all_scalar(operands)
+    }
+
+    /// The scalar unit has no third source. It adds to its destination, or has one literal.
+    fn scalar_multiply_add(&mut self, [a, b, c]: [Operand; 3]) -> Operand {
+        let is_literal = |operand: Operand| {
+            let encoded = operand.constant().map(gcn_isa::Operand::constant32);
+            matches!(encoded, Some(gcn_isa::Operand::Literal(_)))
+        };
+        match [a, b, c].map(is_literal) {
+            [false, false, true] => self.salu(Opcode::s_fmaak_f32, &[a, b, c]),
+            [false, true, false] => self.salu(Opcode::s_fmamk_f32, &[a, b, c]),
+            [true, false, false] => self.salu(Opcode::s_fmamk_f32, &[b, a, c]),
+            _ => self.salu(Opcode::s_fmac_f32, &[a, b, c]),
+        }
     }
 
     /// The quotient of a value below 2³¹ and a constant.

@@ -1,7 +1,7 @@
 //! Booleans, and the branches and selects that they steer.
 //!
 //! A boolean is a constant, a *flag* (an SGPR that holds 0 or 1), or a *mask* with a bit for each
-//! lane. Comparing floats always gives a mask, even where all lanes agree.
+//! lane. Without scalar floats, comparing floats gives a mask even where all lanes agree.
 
 use aco::{Opcode, Operand, PhiType, RegClass, Temp};
 use nir::AluOp;

@@ -85,8 +85,7 @@ impl BufferAccess {
     }
 
     /// The same access as a store to a ring, of which this wave's share begins at `wave_offset`.
-    pub fn to_ring(self, wave_offset: Operand) -> Self {
-        let cache = Cache { glc: true, ..Cache::default() };
+    pub fn to_ring(self, wave_offset: Operand, cache: Cache) -> Self {
         Self { wave_offset, cache, storage: Storage::VMEM_OUTPUT, ..self }
     }
 
@@ -122,7 +121,7 @@ impl Emitter {
 
     /// The cache policy of a load that must see what other waves have stored.
     pub fn coherent(&self) -> Cache {
-        Cache { glc: true, dlc: self.chip().coherent_loads_need_dlc, slc: false }
+        Cache::coherent_load(self.chip())
     }
 
     /// Loads 1, 2, 4, 8 or 16 dwords from a 64-bit address or a buffer descriptor. The offset may
@@ -139,10 +138,32 @@ impl Emitter {
             s_buffer_load_dwordx16,
         ];
         let opcodes = if is_descriptor(base) { FROM_BUFFER } else { FROM_ADDRESS };
-        let opcode = opcodes[dwords.ilog2() as usize];
+        self.scalar_load_with(opcodes[dwords.ilog2() as usize], base, offset)
+    }
+
+    fn scalar_load_with(&mut self, opcode: Opcode, base: Operand, offset: Address) -> aco::Temp {
+        let dwords = opcode.info().defs[0].dwords(self.wave_size()).into();
         let fields = Fields::Smem(Smem { offset: offset.constant as i32, ..Smem::default() });
         let variable = self.as_uniform(offset.variable);
         self.op_with(opcode, RegClass::sgprs(dwords), &[base, variable], fields)
+    }
+
+    /// Whether the scalar cache serves loads of this size. Only RDNA 4's has bytes and shorts.
+    pub fn has_scalar_load(&self, size: Size) -> bool {
+        matches!(size, Size::Dwords(_)) || Opcode::s_load_ubyte.exists_on(self.chip())
+    }
+
+    /// A load of any size that the scalar cache serves.
+    pub fn scalar_load_sized(&mut self, base: Operand, offset: Address, size: Size) -> Dwords {
+        let opcode = match (size, is_descriptor(base)) {
+            (Size::Dwords(count), _) => return self.scalar_load_dwords(base, offset, count),
+            (Size::Byte, false) => Opcode::s_load_ubyte,
+            (Size::Byte, true) => Opcode::s_buffer_load_ubyte,
+            (Size::Short, false) => Opcode::s_load_ushort,
+            (Size::Short, true) => Opcode::s_buffer_load_ushort,
+        };
+        let value = self.scalar_load_with(opcode, base, offset);
+        self.dwords(value)
     }
 
     /// Loads any number of dwords. Only a buffer has bounds, so only there may a load read more
@@ -186,7 +207,7 @@ impl Emitter {
         }
         let lane_address = if parts.is_empty() { Operand::OFF } else { self.join_in_vgprs(&parts) };
         let fields = Buffer {
-            offset: address.constant as u16,
+            offset: address.constant,
             offen,
             idxen: access.index.is_some(),
             cache: access.cache,

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 use arg_field::ArgField;
 pub use lanes::{Half, QuadLanes};
 pub use memory::{Address, BufferAccess, Size};
-pub use opcodes::{atomic_opcode, memory_opcode};
+pub use opcodes::{atomic_opcode, memory_opcode, row};
 
 pub type Dwords = SmallVec<[Operand; 4]>;
 

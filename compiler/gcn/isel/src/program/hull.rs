@@ -4,6 +4,7 @@
 use aco::{Operand, Program, Reg};
 use core_pipeline::executable::gcn::{Arg, HwStage, Ring, Tessellation};
 use core_pipeline::{Fault, Part, Stage};
+use gcn_isa::{Cache, CacheScope};
 use nir::{AluOp, Intrinsic, Shader};
 
 use super::epilog::EpilogCall;
@@ -187,8 +188,10 @@ fn write_factors(e: &mut Emitter, config: &Tessellation, mut levels: Vec<Operand
     e.when(is_first, |e| {
         let patch = e.arg_field(arg_field::HULL_PATCH);
         let descriptor = e.ring_descriptor(Ring::TessFactors);
-        let mut ring =
-            BufferAccess::new(descriptor, Address::fixed(0)).to_ring(e.arg(Arg::TessFactorOffset));
+        // RDNA 4's tessellator reads from memory, past all the shaders' caches.
+        let cache = Cache::ring_store(CacheScope::System, e.chip());
+        let mut ring = BufferAccess::new(descriptor, Address::fixed(0))
+            .to_ring(e.arg(Arg::TessFactorOffset), cache);
         if e.chip().has_tess_control_word {
             let is_first_patch = e.alu(AluOp::Ieq, &[Operand::ZERO, patch]);
             e.when(is_first_patch, |e| e.buffer_store_dwords(ring, &[CONTROL_WORD.into()]));

@@ -23,7 +23,7 @@ const MAX_GROUP_VERTICES: u32 = 255;
 const GROUP_LDS_BYTES: u32 = 32 * 1024;
 
 /// What passes through a ring is read once, and by another compute unit.
-const STREAMING: Cache = Cache { glc: true, slc: true, dlc: false };
+const STREAMING: Cache = Cache { glc: true, slc: true, ..Cache::PLAIN };
 
 impl Plan<'_> {
     /// A vertex or evaluation shader that exports for itself.
@@ -171,7 +171,7 @@ fn store_to_ring(
     step: u32,
     dwords: Vec<Operand>,
 ) {
-    let ring = BufferAccess { cache: STREAMING, ..start.to_ring(e.arg(wave_offset)) };
+    let ring = start.to_ring(e.arg(wave_offset), STREAMING);
     for (value, index) in dwords.into_iter().zip(0..) {
         e.buffer_store_dwords(ring.plus(index * step), &[value]);
     }

@@ -43,8 +43,8 @@ impl Plan<'_> {
         begin_half(&mut e, Half::Second);
         let mut of_primitive = Outputs::default();
         of_primitive.set(Slot::PrimitiveId, 0, e.arg(Arg::GsPrimitiveId));
-        // As for vertices, GFX11 stores the parameters first and earlier chips export them last.
-        let stores_first = e.chip().has_attribute_ring;
+        // As for vertices, RDNA 3 stores the parameters first, and the other chips pass them on last.
+        let stores_first = e.chip().stores_attributes_first;
         if stores_first {
             exports.create_params(&mut e, &of_primitive, true);
         }

@@ -47,6 +47,7 @@ impl Plan<'_> {
             record: &exports.record,
             places,
             corners,
+            vertex_bits: self.chip.primitive_vertex_bits,
             provoking_last: self.resources.pipeline.is_last_vertex_provoking(),
             start: 0,
             counts: 0,
@@ -108,6 +109,8 @@ struct OutputPlaces<'a> {
     places: u32,
     /// The vertices of one output primitive.
     corners: u32,
+    /// From one vertex of a packed primitive to the next.
+    vertex_bits: u32,
     provoking_last: bool,
     /// The byte at which the first place begins.
     start: u32,
@@ -128,8 +131,8 @@ impl OutputPlaces<'_> {
     /// A primitive as `exp prim` takes it. It is linear in the vertices, which lets them be
     /// relative.
     fn pack(&self, vertices: [i32; 3]) -> u32 {
-        let fields = vertices.iter().zip([0, 10, 20]).take(self.corners as usize);
-        fields.map(|(vertex, shift)| vertex << shift).sum::<i32>() as u32
+        let fields = vertices.iter().zip(0..self.corners);
+        fields.map(|(vertex, corner)| vertex << (corner * self.vertex_bits)).sum::<i32>() as u32
     }
 
     /// The primitive that a vertex completes, relative to that vertex.

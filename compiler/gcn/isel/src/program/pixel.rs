@@ -4,6 +4,7 @@ use aco::Program;
 use core_pipeline::executable::gcn::HwStage;
 use core_pipeline::{Part, Slot, Stage, Topology};
 use core_source::Diagnostic;
+use gcn_isa::Chip;
 use nir::{Intrinsic, Shader, TessDomain};
 
 use super::epilog::EpilogCall;
@@ -41,7 +42,7 @@ impl Plan<'_> {
 
     pub(super) fn pixel_programs(&self, shader: &Shader) -> Selected<Vec<Program>> {
         if shader.info.fragment.color_is_dual_source && self.chip.swizzles_dual_source {
-            return Err(dual_source_refusal(shader));
+            return Err(dual_source_refusal(shader, self.chip));
         }
         let exports =
             FragmentExports::new(shader, self.resources.pipeline, self.marks_export_end())?;
@@ -85,11 +86,11 @@ impl Plan<'_> {
     }
 }
 
-/// Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across
-/// lanes.
-fn dual_source_refusal(shader: &Shader) -> Diagnostic {
+/// Older chips take the second source as the next colour target; from RDNA 3 on, both must be
+/// swizzled across lanes.
+fn dual_source_refusal(shader: &Shader, chip: &Chip) -> Diagnostic {
     let mut outputs = shader.variables.with_mode(nir::Mode::ShaderOut).map(|(_, var)| var);
     let second = outputs.find(|var| var.location == Some(Slot::FragData(1)));
     let origin = second.and_then(|var| var.id).unwrap_or_default();
-    shader.trace.error(origin, "dual-source blending is not supported on gfx1100")
+    shader.trace.error(origin, format!("dual-source blending is not supported on {}", chip.name))
 }

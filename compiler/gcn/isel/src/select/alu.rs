@@ -7,12 +7,12 @@ use nir::AluOp::{self, *};
 use nir::{Instr, Src};
 
 use super::pointers::BaseAndOffset;
-use super::{Selected, Selector, one};
+use super::{Selected, Selector, one, scalar_floats};
 use crate::emit::{Dwords, all_scalar};
 
 /// 1.0 and -1.0 as 16-bit floats.
-const HALF_ONE: u32 = 0x3c00;
-const HALF_MINUS_ONE: u32 = 0xbc00;
+pub(super) const HALF_ONE: u32 = 0x3c00;
+pub(super) const HALF_MINUS_ONE: u32 = 0xbc00;
 
 const MINUS_ONE: u32 = -1i32 as u32;
 
@@ -38,6 +38,11 @@ impl Selector<'_> {
             let operands: Dwords = instr.srcs.iter().map(|&src| self.operand(src)).collect();
             let dword = match bits {
                 1 => self.boolean_alu(op, &operands),
+                _ if self.e.suits_scalar_floats(&operands)
+                    && scalar_floats::has_recipe(op, bits) =>
+                {
+                    Some(scalar_floats::recipe(self.e, op, bits, &operands))
+                }
                 32 => self.dword_alu(op, &operands),
                 _ => self.narrow_alu(op, bits.into(), &operands),
             };
@@ -78,7 +83,7 @@ impl Selector<'_> {
                 // Adding zero makes -0 positive; after that a float's bits have its sign as an
                 // integer. It is marked as precise, lest the optimiser drop it.
                 let precise = std::mem::replace(&mut e.precise, true);
-                let bits = e.valu(Opcode::v_add_f32, &[Operand::ZERO, x]);
+                let bits = e.alu(Fadd, &[Operand::ZERO, x]);
                 e.precise = precise;
                 let sign = self.dword_alu(Isign, &[bits])?;
                 self.e.alu(I2f32, &[sign])

@@ -13,14 +13,10 @@ pub struct Atomic {
     compare: Option<Dwords>,
     /// The old value is wanted.
     returns: bool,
+    pub cache: Cache,
 }
 
 impl Atomic {
-    /// On an atomic, `glc` asks for the old value.
-    pub fn cache(&self) -> Cache {
-        Cache { glc: self.returns, ..Cache::default() }
-    }
-
     /// The data operand of any instruction but LDS's.
     pub fn data(&self) -> Dwords {
         self.value.iter().chain(self.compare.iter().flatten()).copied().collect()
@@ -64,7 +60,8 @@ impl Selector<'_> {
                 format!("{}-bit {name} for {}", call.instr.shape.bits, call.intrinsic.name());
             return Err(self.chip_lacks(call.instr.id, &what));
         };
-        Ok(Atomic { opcode, value, compare, returns })
+        let cache = Cache::atomic(returns, self.e.chip());
+        Ok(Atomic { opcode, value, compare, returns, cache })
     }
 
     /// Emits an atomic whose result, if it is wanted, takes `registers` VGPRs and begins with the
@@ -85,7 +82,7 @@ impl Selector<'_> {
     pub(super) fn buffer_atomic(&mut self, call: Call, access: BufferAccess) -> Selected {
         let atomic = self.atomic(call, Format::Mubuf)?;
         let data = self.e.join_in_vgprs(&atomic.data());
-        let access = BufferAccess { cache: atomic.cache(), ..access };
+        let access = BufferAccess { cache: atomic.cache, ..access };
         let instr = self.e.buffer_instruction(atomic.opcode, access, Some(data));
         Ok(self.finish_atomic(&atomic, instr, data.size()))
     }

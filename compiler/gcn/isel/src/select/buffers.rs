@@ -80,10 +80,9 @@ impl Selector<'_> {
         let is_coherent = access.intersects(Access::COHERENT | Access::VOLATILE);
         let cache = match call.intrinsic {
             LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad if is_coherent => self.e.coherent(),
-            StoreSsbo | StoreGlobal | ImageStore => Cache {
-                glc: is_coherent && self.e.chip().coherent_stores_need_glc,
-                ..Cache::default()
-            },
+            StoreSsbo | StoreGlobal | ImageStore if is_coherent => {
+                Cache::coherent_store(self.e.chip())
+            }
             _ => Cache::default(),
         };
         // An access that names no storage is held back by no barrier.
@@ -147,12 +146,12 @@ impl Selector<'_> {
         let is_uniform = !self.function[call.src("offset").value].divergent
             || !access.address.variable.is_vgpr();
         used.result(match used.size {
-            Size::Dwords(count) if is_uniform && call.instr.can_reorder() => {
+            size if is_uniform && call.instr.can_reorder() && self.e.has_scalar_load(size) => {
                 // A scalar load's two offsets don't wrap round, and the variable one may be
                 // negative.
                 let offset = self.e.as_uniform(access.address.variable);
                 let offset = self.e.add(offset, access.address.constant);
-                self.e.scalar_load_dwords(access.descriptor, Address::new(offset, 0), count)
+                self.e.scalar_load_sized(access.descriptor, Address::new(offset, 0), size)
             }
             size => self.e.buffer_load(access, size),
         })

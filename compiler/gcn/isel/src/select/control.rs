@@ -140,7 +140,10 @@ impl<'a> Selector<'a> {
         match instr.shape.bits {
             1 if instr.divergent => PhiType::LaneMask,
             1 => PhiType::Value(RegClass::S1),
-            _ => PhiType::Value(RegClass::new(instr.divergent || self.in_vgprs[phi.index()], 1)),
+            _ => PhiType::Value(RegClass::new(
+                instr.divergent || self.placement.in_vgprs[phi.index()],
+                1,
+            )),
         }
     }
 

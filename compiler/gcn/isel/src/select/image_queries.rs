@@ -59,7 +59,7 @@ impl Selector<'_> {
 
     pub(super) fn sample_count(&mut self, view: View) -> Selected {
         let descriptor = self.view_descriptor(view)?;
-        let logarithm = self.descriptor_field(descriptor, image::LAST_LEVEL);
+        let logarithm = self.descriptor_field(descriptor, image::last_level(self.e.chip()));
         Ok(one(self.e.alu(AluOp::Ishl, &[1.into(), logarithm])))
     }
 }

@@ -244,7 +244,7 @@ impl Selector<'_> {
         }
         let atomic = self.atomic(call, Format::Mimg)?;
         let data = self.e.join_in_vgprs(&atomic.data());
-        let policy = Policy { cache: atomic.cache(), ..policy };
+        let policy = Policy { cache: atomic.cache, ..policy };
         let dmask = (1 << data.size()) - 1;
         let instr =
             self.texel_instruction(atomic.opcode, view, coordinates, data, dmask, &policy)?;

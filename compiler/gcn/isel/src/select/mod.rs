@@ -13,6 +13,7 @@ mod integer_gathers;
 mod intrinsics;
 mod placement;
 mod pointers;
+mod scalar_floats;
 mod subgroups;
 mod textures;
 mod waterfall;
@@ -82,8 +83,7 @@ pub struct Selector<'a> {
     starts: Vec<u32>,
     /// For each value, a bit for each component that something reads.
     read: Vec<u16>,
-    /// For each value, whether it is expected in VGPRs.
-    in_vgprs: Vec<bool>,
+    placement: placement::Placement,
     /// How many of the shader's own branches and loops are open.
     depth: u32,
     loops: Vec<control::OpenLoop<'a>>,
@@ -103,6 +103,7 @@ impl<'a> Selector<'a> {
         let config = e.config();
         config.scratch_bytes =
             config.scratch_bytes.max(shader.info.scratch_size.next_multiple_of(4));
+        let placement = placement::Placement::of(function, e.chip());
         Self {
             e,
             shader,
@@ -113,7 +114,7 @@ impl<'a> Selector<'a> {
             dwords: Vec::with_capacity(function.instrs.len()),
             starts: vec![0; function.instrs.len()],
             read: function.components_read(),
-            in_vgprs: placement::predict_vgprs(function),
+            placement,
             depth: 0,
             loops: Vec::new(),
             based_addresses: FxHashMap::default(),
@@ -141,7 +142,11 @@ impl<'a> Selector<'a> {
                 self.e.precise = instr.exact;
                 let result = self.alu(*op, instr);
                 self.e.precise = false;
-                result?
+                let mut result = result?;
+                if self.placement.is_read_back[value.index()] {
+                    result[0] = self.e.as_uniform(result[0]);
+                }
+                result
             }
             Op::Intrinsic(intrinsic, indices) => {
                 self.intrinsic(Call { intrinsic: *intrinsic, indices, instr, read }, abi)?

@@ -2,28 +2,76 @@
 //! selected.
 //!
 //! A divergent value always is. A uniform one is too if only the vector unit can compute it, as
-//! with any float, or if it comes from such a value. A wrong guess about a uniform value costs a
-//! copy and nothing more.
+//! with any float before RDNA 3.5, or if it comes from such a value. A wrong guess about a uniform
+//! value costs a copy and nothing more.
+//!
+//! Where the scalar unit has floats, a uniform result of the vector unit is *read back* into an
+//! SGPR if more uniform arithmetic follows, which so stays off the vector unit.
 
+use gcn_isa::Chip;
 use nir::{Access, AluOp, Exit, Function, Instr, Intrinsic, Node, Op, Region, Src, Value};
 
-use crate::emit::Emitter;
+use crate::emit::row;
 
 /// Each round carries what is known round one more back edge.
 const ROUNDS: usize = 2;
 
-pub fn predict_vgprs(function: &Function) -> Vec<bool> {
-    let mut prediction = Prediction { function, in_vgprs: vec![false; function.instrs.len()] };
-    if super::has_control_flow(function) {
-        for _ in 0..ROUNDS {
-            prediction.region(&function.body);
+/// By value.
+pub struct Placement {
+    pub in_vgprs: Vec<bool>,
+    pub is_read_back: Vec<bool>,
+}
+
+impl Placement {
+    pub fn of(function: &Function, chip: &Chip) -> Self {
+        let is_read_back = find_read_backs(function, chip);
+        let in_vgprs = vec![false; function.instrs.len()];
+        let mut prediction = Prediction { function, chip, is_read_back: &is_read_back, in_vgprs };
+        if super::has_control_flow(function) {
+            for _ in 0..ROUNDS {
+                prediction.region(&function.body);
+            }
         }
+        Self { in_vgprs: prediction.in_vgprs, is_read_back }
     }
-    prediction.in_vgprs
+}
+
+/// Whether the result of an operation on scalars is in an SGPR too.
+fn has_scalar_form(op: AluOp, chip: &Chip) -> bool {
+    use AluOp::*;
+    match op {
+        Ubfe | Ibfe => true,
+        Fneg | Fabs | Fsat | Fsign | Ffma | F2f32 => chip.has_scalar_floats,
+        // GFX8 lacks the scalar forms, and pays a copy.
+        ImulHigh | UmulHigh => true,
+        _ => row(op).is_none_or(|row| row.dword.scalar(chip).is_some()),
+    }
+}
+
+fn find_read_backs(function: &Function, chip: &Chip) -> Vec<bool> {
+    let mut is_read_back = vec![false; function.instrs.len()];
+    if !chip.has_scalar_floats {
+        return is_read_back;
+    }
+    let uniform_alu = |instr: &Instr| instr.alu().filter(|_| !instr.divergent);
+    function.for_each_instr(|_, instr| {
+        let is_arithmetic = |op: AluOp| op != AluOp::Mov && !op.is_vec();
+        if !uniform_alu(instr).is_some_and(|op| is_arithmetic(op) && has_scalar_form(op, chip)) {
+            return;
+        }
+        for src in &instr.srcs {
+            let producer = uniform_alu(&function[src.value]);
+            is_read_back[src.value.index()] |=
+                producer.is_some_and(|op| !has_scalar_form(op, chip));
+        }
+    });
+    is_read_back
 }
 
 struct Prediction<'a> {
     function: &'a Function,
+    chip: &'a Chip,
+    is_read_back: &'a [bool],
     in_vgprs: Vec<bool>,
 }
 
@@ -32,7 +80,8 @@ impl Prediction<'_> {
         for node in &region.nodes {
             match node {
                 Node::Instr(value) => {
-                    self.in_vgprs[value.index()] = self.needs_vgpr(&self.function[*value])
+                    self.in_vgprs[value.index()] =
+                        self.needs_vgpr(&self.function[*value]) && !self.is_read_back[value.index()]
                 }
                 Node::If(branch) => {
                     for side in branch.sides() {
@@ -65,16 +114,15 @@ impl Prediction<'_> {
     }
 
     fn needs_vgpr(&self, instr: &Instr) -> bool {
-        use AluOp::*;
         if instr.divergent {
             return true;
         }
         match &instr.op {
-            Op::Alu(Fneg | Fabs | Fsat | Fsign | F2f32) | Op::Tex(_) => true,
+            Op::Tex(_) => true,
             Op::Alu(op) => {
                 let has_vector_source =
                     instr.srcs.iter().any(|src| self.in_vgprs[src.value.index()]);
-                has_vector_source || !Emitter::has_scalar_form(*op)
+                has_vector_source || !has_scalar_form(*op, self.chip)
             }
             // The scalar cache is used only for memory that nothing writes.
             Op::Intrinsic(Intrinsic::LoadSsbo | Intrinsic::LoadGlobal, indices) => {

@@ -52,7 +52,7 @@ impl Selector<'_> {
             }
             _ => {
                 let atomic = self.atomic(call, format)?;
-                let policy = Policy { cache: atomic.cache(), ..policy };
+                let policy = Policy { cache: atomic.cache, ..policy };
                 let mut instr =
                     self.global_instruction(atomic.opcode, &address, call.indices.base, &policy);
                 instr.operands.push(self.e.join_in_vgprs(&atomic.data()));
@@ -70,15 +70,12 @@ impl Selector<'_> {
     ) -> Dwords {
         let used = UsedPart::of(call);
         let constant = call.indices.base.wrapping_add(used.offset());
-        if let Size::Dwords(count) = used.size
-            && call.instr.can_reorder()
-            && !call.instr.divergent
-        {
+        if self.e.has_scalar_load(used.size) && call.instr.can_reorder() && !call.instr.divergent {
             let (base, offset) =
                 self.split_address(address).unwrap_or(([address[0], address[1]], Operand::ZERO));
             let base = self.e.join(&base);
             let base = self.e.as_uniform(base);
-            let loaded = self.e.scalar_load_dwords(base, Address::new(offset, constant), count);
+            let loaded = self.e.scalar_load_sized(base, Address::new(offset, constant), used.size);
             return used.result(loaded);
         }
         // One vector instruction loads at most four dwords.
@@ -130,7 +127,7 @@ impl Selector<'_> {
             Some((base, offset)) => [self.e.as_vgpr(offset).into(), self.e.join(&base)],
             None => [self.e.join_in_vgprs(&address), Operand::OFF],
         };
-        let fields = Fields::Flat(Flat { offset: (constant - excess) as i16, cache: policy.cache });
+        let fields = Fields::Flat(Flat { offset: (constant - excess) as i32, cache: policy.cache });
         policy.order(Instruction::new(opcode, &operands).with_fields(fields))
     }
 
@@ -152,7 +149,7 @@ impl Selector<'_> {
 
     fn scratch_instruction(&mut self, opcode: Opcode, address: Address) -> Instruction {
         let address = self.e.fit_address(address, SCRATCH_OFFSET_MAX);
-        let fields = Fields::Flat(Flat { offset: address.constant as i16, ..Flat::default() });
+        let fields = Fields::Flat(Flat { offset: address.constant as i32, ..Flat::default() });
         Instruction::new(opcode, &[self.e.as_vgpr(address.variable).into(), Operand::OFF])
             .with_fields(fields)
     }

@@ -10,11 +10,8 @@ use super::{Selected, Selector, one};
 use crate::abi::DescriptorPart;
 use crate::emit::{Dwords, memory_opcode};
 
-const READ_ONLY: Policy = Policy {
-    cache: Cache { glc: false, slc: false, dlc: false },
-    storage: Storage::empty(),
-    attributes: Attributes::empty(),
-};
+const READ_ONLY: Policy =
+    Policy { cache: Cache::PLAIN, storage: Storage::empty(), attributes: Attributes::empty() };
 
 impl Selector<'_> {
     pub(super) fn texture(&mut self, tex: &Tex, instr: &Instr, read: u16) -> Selected {

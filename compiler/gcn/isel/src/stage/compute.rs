@@ -42,15 +42,17 @@ impl StageAbi for ComputeAbi {
         let e = &mut *selector.e;
         Some(match call.intrinsic {
             LoadLocalInvocationId => (0..3).map(|axis| self.local_id(e, axis)).collect(),
+            LoadWorkgroupId if e.chip().has_ids_in_trap_sgprs => {
+                let [y, z] =
+                    [arg_field::WORKGROUP_Y, arg_field::WORKGROUP_Z].map(|id| e.arg_field(id));
+                Dwords::from_slice(&[e.arg(Arg::WorkgroupId(0)), y, z])
+            }
             LoadWorkgroupId => (0..3).map(|axis| e.arg(Arg::WorkgroupId(axis))).collect(),
             LoadNumWorkgroups => {
                 let address = e.join(&e.wide_arg(Arg::NumWorkgroupsAddress));
                 e.scalar_load_dwords(address, Address::fixed(0), 3)
             }
-            LoadSubgroupId if e.chip().has_wave_id_field => {
-                one(e.arg_field(arg_field::COMPUTE_WAVE_ID))
-            }
-            LoadSubgroupId => one(e.arg_field(arg_field::COMPUTE_ORDERED_WAVE_ID)),
+            LoadSubgroupId => one(e.arg_field(arg_field::compute_wave_id(e.chip()))),
             _ => return None,
         })
     }

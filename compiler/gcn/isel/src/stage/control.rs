@@ -3,6 +3,7 @@
 use aco::Operand;
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, Ring};
+use gcn_isa::{Cache, CacheScope};
 use nir::Instr;
 use nir::Intrinsic::*;
 
@@ -93,7 +94,8 @@ impl<'a> ControlAbi<'a> {
         for (offset, run) in offchip.record(place.slot).runs(place.slot, values) {
             let address = offchip.address(e, patch, place.vertex, place.offset).plus(offset);
             let ring = BufferAccess::new(e.ring_descriptor(Ring::TessOffchip), address);
-            let ring = ring.to_ring(e.arg(Arg::TessOffchipOffset));
+            let cache = Cache::ring_store(CacheScope::Device, e.chip());
+            let ring = ring.to_ring(e.arg(Arg::TessOffchipOffset), cache);
             e.buffer_store_dwords(ring, &run);
         }
     }

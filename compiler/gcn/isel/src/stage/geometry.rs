@@ -65,7 +65,7 @@ impl<'a> GeometryAbi<'a> {
 fn vertex_place(e: &mut Emitter, vertex: Operand, vertices: u32) -> Operand {
     let place = |e: &mut Emitter, vertex: u32| {
         if e.chip().merges_stages {
-            e.arg_field(arg_field::gs_vertex_thread(vertex))
+            e.arg_field(arg_field::gs_vertex_thread(vertex, e.chip()))
         } else {
             e.arg(Arg::GsVertexOffset(vertex as u8))
         }
@@ -112,7 +112,10 @@ impl StageAbi for GeometryAbi<'_> {
     fn intrinsic(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords> {
         match call.intrinsic {
             LoadPrimitiveId => Some(one(selector.e.arg(Arg::GsPrimitiveId))),
-            LoadInvocationId => Some(one(selector.e.arg_field(arg_field::GS_INVOCATION))),
+            LoadInvocationId => {
+                let invocation = arg_field::gs_invocation(selector.e.chip());
+                Some(one(selector.e.arg_field(invocation)))
+            }
             LoadPerVertexInput => {
                 let vertices = selector.shader.info.geometry.input?.vertices();
                 self.loaded

@@ -20,6 +20,7 @@ mod scratch;
 mod spare;
 
 use core_session::{PassInfo, pass};
+use gcn_isa::immediate::WORKGROUP_BARRIER;
 use gcn_isa::{Chip, Format, Opcode, Reg};
 
 use self::spare::Spare;
@@ -51,7 +52,7 @@ pub fn run(program: &mut Program) -> bool {
                 Op::Pseudo(Pseudo::Barrier(barrier)) => {
                     lowering.writer.keep(instr);
                     if barrier.exec_scope >= Scope::Workgroup && program.has_several_waves() {
-                        lowering.writer.add(Instruction::new(Opcode::s_barrier, &[]));
+                        lowering.workgroup_barrier();
                     }
                 }
                 Op::Pseudo(Pseudo::InitScratch) => {
@@ -124,11 +125,25 @@ impl Lowering {
         }
     }
 
+    /// RDNA 4 splits a barrier into arriving and waiting, and lets a wave work in between.
+    fn workgroup_barrier(&mut self) {
+        if Opcode::s_barrier.exists_on(self.chip) {
+            self.writer.add(Instruction::new(Opcode::s_barrier, &[]));
+            return;
+        }
+        let barrier = Operand::signed(WORKGROUP_BARRIER.into(), 1);
+        self.writer.add(Instruction::new(Opcode::s_barrier_signal, &[barrier]));
+        self.writer.add(Instruction::immediate(Opcode::s_barrier_wait, WORKGROUP_BARRIER as u16));
+    }
+
     /// The program counter plus a distance that the assembler completes.
     fn constant_address(&mut self, instr: &Instruction) {
         let address = instr.definitions[0].read();
         let low = address.dword(0);
         self.emit(Opcode::s_getpc_b64, address, &[]);
+        if self.chip.getpc_zero_extends {
+            self.emit(Opcode::s_sext_i32_i16, address.dword(1), &[address.dword(1)]);
+        }
         self.emit(Opcode::s_add_u32, low, &[low, instr.operands[0]]);
         if let Some(add) = self.writer.instructions.last_mut() {
             add.attributes |= Attributes::RELOCATED;

@@ -67,7 +67,7 @@ impl Lowering {
             if let Some(opcode) = Opcode::ALL.iter().copied().find(is_equivalent) {
                 instr.op = opcode.into();
             }
-            let offset = instr.flat().offset as u16;
+            let offset = instr.flat().offset as u32;
             let offen = !instr.operands[0].is_undefined();
             instr.fields = Fields::Buffer(Buffer { offset, offen, ..Buffer::default() });
             // The wave's offset is already in the descriptor.

@@ -41,7 +41,7 @@ pub(super) fn fold_offset(optimizer: &Optimizer, instr: &Instruction) -> Option<
             if buffer.offen && !buffer.idxen =>
         {
             let (base, offset) = base_and_offset(optimizer, instr.operands[1], false)?;
-            let offset = added(buffer.offset, offset, chip.buffer_offset_max)? as u16;
+            let offset = added(buffer.offset, offset, chip.buffer_offset_max)?;
             (1, base, Fields::Buffer(Buffer { offset, offen: !base.is_undefined(), ..buffer }))
         }
         // One without storage moves data between lanes, and has no address.
@@ -56,7 +56,7 @@ pub(super) fn fold_offset(optimizer: &Optimizer, instr: &Instruction) -> Option<
             if base.is_undefined() {
                 return None;
             }
-            let offset = added(flat.offset, offset, chip.global_offset_range.1 as u32)? as i16;
+            let offset = added(flat.offset, offset, chip.global_offset_range.1 as u32)? as i32;
             (index, base, Fields::Flat(Flat { offset, ..flat }))
         }
         _ => return None,
@@ -82,7 +82,7 @@ pub(super) fn use_scalar_address(
     scalar.operands[0] = Operand::OFF;
     match (address.constant(), instr.fields) {
         (Some(bytes), Fields::Flat(flat)) if chip.has_addressless_scratch => {
-            let offset = added(flat.offset, bytes, chip.global_offset_range.1 as u32)? as i16;
+            let offset = added(flat.offset, bytes, chip.global_offset_range.1 as u32)? as i32;
             scalar.fields = Fields::Flat(Flat { offset, ..flat });
         }
         _ if address.is_sgpr() => scalar.operands[1] = address,

@@ -104,8 +104,8 @@ struct Scaling {
 /// Of the factors of half precision, only 1 and -1 are recognised.
 fn scaling(optimizer: &Optimizer, product: &Instruction) -> Option<Scaling> {
     let ty = match product.opcode()? {
-        v_mul_f32 => Type::F32,
-        v_mul_f16 => Type::F16,
+        v_mul_f32 | s_mul_f32 => Type::F32,
+        v_mul_f16 | s_mul_f16 => Type::F16,
         _ => return None,
     };
     if !has_plain_sources(product) {
@@ -254,8 +254,8 @@ pub(super) fn fold_output_modifier(
     let (Scaling { factor, value, ty }, clamp) = as_output_modifier(optimizer, instr)?;
     let producer = optimizer.sole_computation(value.operand)?;
     let opcode = producer.opcode()?;
-    if value.abs || !producer.is_valu() || opcode.info().defs[0] != ty || !opcode.has(Flags::CLAMP)
-    {
+    let writes_vgpr = producer.is_valu() && !opcode.is_pseudo_scalar();
+    if value.abs || !writes_vgpr || opcode.info().defs[0] != ty || !opcode.has(Flags::CLAMP) {
         return None;
     }
     let mut modifiers = producer.valu();

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use gcn_isa::Reg;
+use gcn_isa::{Opcode, Reg};
 
 use super::Allocator;
 use super::file::{RegisterFile, span};
@@ -58,7 +58,9 @@ impl Allocator<'_> {
     /// The best registers that nothing has to leave.
     fn find_free(&self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
         let class = temp.class();
-        let is_free = |reg: &Reg| self.file.is_free(*reg, class);
+        let shuns_vcc = instr.and_then(Instruction::opcode).is_some_and(Opcode::is_pseudo_scalar);
+        let is_free =
+            |reg: &Reg| self.file.is_free(*reg, class) && !(shuns_vcc && *reg == Reg::VCC);
         let inherited = instr.and_then(inherited_operand).map(|source| self.homes[source.id()]);
         // A copy of a dying value is free where it is. Anything else should first serve the vector
         // that it joins.

@@ -341,7 +341,7 @@ impl Rewriter<'_> {
             let base = self.program.temps.make(class);
             operands[index] = self.writer.copy(base, (byte - offset).into());
         }
-        let fields = Fields::Flat(Flat { offset: offset as i16, ..Flat::default() });
+        let fields = Fields::Flat(Flat { offset: offset as i32, ..Flat::default() });
         Instruction::new(opcode, &operands).with_fields(fields).with_storage(Storage::SPILL)
     }
 }
