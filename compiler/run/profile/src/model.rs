@@ -91,7 +91,9 @@ fn price_gcn(executable: &Executable, chip: &'static gcn_isa::Chip) -> Vec<Price
         for reg in access.writes.iter() {
             ready_at[usize::from(reg.0)] = start + u64::from(info.class.latency(chip));
         }
-        let is_vector = !info.format.is_salu() && info.format != Format::Smem;
+        let is_vector = !info.format.is_salu()
+            && info.format != Format::Smem
+            && !instruction.opcode.is_pseudo_scalar();
         let issue = issue_cycles(info.class, is_vector, wave_size, chip);
         let offset = 4 * item.words.start as u32;
         let latency = (start - clock) as f64 / f64::from(waves);

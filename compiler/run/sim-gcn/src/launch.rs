@@ -237,7 +237,8 @@ impl<'a, 'p> Gpu<'a, 'p> {
         scratch_offset: u32,
     ) -> Result<()> {
         let program = launch.program;
-        if argument.register + u16::from(argument.dwords) > program.chip.sgpr_limit {
+        let last = Reg::sgpr(argument.register + u16::from(argument.dwords).saturating_sub(1));
+        if last.0 >= program.chip.sgpr_limit && !last.is_ttmp() {
             return Err(program.error(format_args!("{:?} is past the last SGPR", argument.arg)));
         }
         let address = |[low, high]: [u32; 2]| [low, high, 0];

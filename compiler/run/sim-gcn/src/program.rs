@@ -146,7 +146,8 @@ impl Op {
             .and_then(|()| Unit::of(&instruction, chip))
             .unwrap_or_else(Unit::Illegal);
         let ignores_exec =
-            matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32 | Opcode::v_nop);
+            matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32 | Opcode::v_nop)
+                || opcode.is_pseudo_scalar();
         Op {
             info,
             offset: 4 * words.start as u32,

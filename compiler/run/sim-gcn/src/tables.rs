@@ -205,10 +205,10 @@ impl Builder<'_> {
             (image::BASE, index as u32 + 1),
             (image::DATA_FORMAT, data_format),
             (image::width(self.chip), width),
-            (image::HEIGHT, height),
-            (image::DEPTH, depth),
+            (image::height(self.chip), height),
+            (image::depth(self.chip), depth),
             (image::last_layer(self.chip), depth),
-            (image::LAST_LEVEL, levels),
+            (image::last_level(self.chip), levels),
             (image::DST_SEL, buffer::IDENTITY_DST_SEL),
             (image::TYPE, image::type_code(dim)),
         ])

@@ -13,6 +13,8 @@ pub struct Wave<'p> {
     pub program: &'p Program,
     pub next: usize,
     pub ended: bool,
+    /// It is between the two halves of a split barrier.
+    pub has_signalled: bool,
     pub registers: Registers,
     /// The emulator moves data at once, so a missing wait would do no harm here. Breaking a rule is
     /// an error instead.
@@ -76,6 +78,7 @@ impl<'p> Wave<'p> {
             program,
             next: 0,
             ended: false,
+            has_signalled: false,
             registers: Registers::new(),
             hazards: Tracker::new(&program.rules),
             hazards_are_ruled_out: program.rules.is_empty(),
@@ -92,6 +95,7 @@ impl<'p> Wave<'p> {
         self.program = program;
         self.next = 0;
         self.ended = false;
+        self.has_signalled = false;
         self.helpers = 0;
         self.registers.reset(program.wave_size, vgprs);
         self.hazards = Tracker::new(&program.rules);

@@ -1,11 +1,13 @@
 //! Addresses and range checks of scalar loads, LDS, buffers, pointers and scratch memory.
 
 use gcn_isa::descriptor::{Bits, BufferFormat, Number, buffer};
-use gcn_isa::{Action, Buffer, Chip, Data, Ds, Flags, Flat, Format, Operand, Reg, Smem, Type};
+use gcn_isa::{
+    Action, Buffer, Chip, Data, Ds, Flags, Flat, Format, Narrow, Operand, Reg, Smem, Type,
+};
 use sim::mask::lanes;
 use sim::simd;
 
-use super::transfer::{Addresses, MAX_DWORDS, Payload};
+use super::transfer::{Addresses, MAX_DWORDS, Payload, size_of};
 use super::{Core, Outcome, not_emulated, poisoned};
 use crate::memory::{Private, Region};
 use crate::program::{Op, registers_of};
@@ -54,8 +56,11 @@ enum RangeCheck {
 impl Resource {
     fn new(words: &[u32], indexed: bool, chip: &Chip) -> Resource {
         let get = |field: Bits| u64::from(field.get(words));
-        let stride = get(buffer::STRIDE);
-        let swizzle = (get(buffer::swizzle(chip)) != 0).then(|| Swizzle {
+        // RADV describes constant data by the sign-extended program counter, whose ones land in
+        // the stride and the swizzle, and then reads it as a plain buffer.
+        let is_extended = words[1] >> 16 == 0xffff;
+        let stride = if is_extended { 0 } else { get(buffer::STRIDE) };
+        let swizzle = (get(buffer::swizzle(chip)) != 0 && !is_extended).then(|| Swizzle {
             element_bytes: buffer::element_size(chip).map_or(4, |field| 2 << get(field)),
             records: 8 << get(buffer::INDEX_STRIDE),
         });
@@ -171,20 +176,32 @@ impl Core<'_, '_> {
                 (resource.base, resource.records * resource.stride.max(1))
             }
         };
-        // The hardware ignores the two lowest bits.
-        let offset = offset & !3;
-        let address = base.wrapping_add(offset) & !3;
+        let Action::Load(what) = op.info.action else { return Err(not_emulated()) };
+        // The hardware ignores the bits that would misalign the address.
+        let each = size_of(what);
+        let aligned = !(each as u64 - 1);
+        let offset = offset & aligned;
+        let address = base.wrapping_add(offset) & aligned;
         let (region, first) = self.memory.resolve(address);
         let view = self.memory.view(&mut self.context.resources, address);
         let sgprs = registers_of(op.def(0));
-        let bytes = 4 * sgprs.len() as u32;
+        let bytes = (each * sgprs.len()) as u32;
         let mut is_missed = false;
         for (byte, sgpr) in (0..).step_by(4).zip(sgprs) {
             let is_in_range = offset.wrapping_add(byte as u64) < size;
-            let word =
-                if is_in_range { view.load(first.saturating_add(byte), 4) } else { Some(0.into()) };
+            let word = if is_in_range {
+                view.load(first.saturating_add(byte), each)
+            } else {
+                Some(0.into())
+            };
             is_missed |= word.is_none();
-            self.wave.registers.set_scalar(Reg(sgpr as u16), 1, word.unwrap_or(0.into()).into());
+            let mut word = word.unwrap_or(0.into());
+            word.value = match what {
+                Data::Small(Narrow::I8) => word.value as i8 as u32,
+                Data::Small(Narrow::I16) => word.value as i16 as u32,
+                _ => word.value,
+            };
+            self.wave.registers.set_scalar(Reg(sgpr as u16), 1, word.into());
         }
         if let Region::Buffer(buffer) = region {
             self.context.note_scalar_load(buffer, first as u32..bytes.saturating_add(first as u32));
@@ -289,7 +306,7 @@ impl Core<'_, '_> {
         self.addresses.start(resource.base, self.exec, run);
         self.addresses.in_range[channels..].fill(0);
         for dword in 0..payload.dwords(op) {
-            let byte = u32::from(fields.offset) + 4 * dword as u32;
+            let byte = fields.offset + 4 * dword as u32;
             resource.locate(self.addresses, dword, [indices, offsets], byte, scalar_offset);
         }
         self.transfer(op, &payload)?;

@@ -12,7 +12,7 @@ use sim::simd::Kernel;
 /// The kernel that gives all ones in the lanes whose bit is set; `None` if `opcode` makes no mask.
 pub fn mask_kernel(opcode: Opcode) -> Option<Kernel> {
     let info = opcode.info();
-    if info.format != Format::Vopc {
+    if !matches!(info.format, Format::Vopc | Format::Sopc) {
         return carry(opcode);
     }
     let Action::Compare(condition) = info.action else {

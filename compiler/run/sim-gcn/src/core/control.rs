@@ -1,5 +1,7 @@
 //! Branches, and what a wave hands to fixed-function hardware: messages and exports.
 
+use std::mem::take;
+
 use gcn_isa::Opcode::*;
 use gcn_isa::immediate::{export_target, message};
 use gcn_isa::{Export, Opcode, Operand, Reg};
@@ -17,10 +19,10 @@ const MAX_EXPORTS: usize = 256;
 pub fn is_idle(opcode: Opcode) -> bool {
     match opcode {
         // The tracker of hazards sees to these.
-        s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt | s_waitcnt_vscnt => {
-            true
-        }
-        s_nop | s_waitcnt_depctr => true,
+        s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt => true,
+        s_waitcnt_vscnt | s_wait_loadcnt | s_wait_storecnt | s_wait_samplecnt => true,
+        s_wait_bvhcnt | s_wait_expcnt | s_wait_dscnt | s_wait_kmcnt => true,
+        s_wait_loadcnt_dscnt | s_wait_storecnt_dscnt | s_nop | s_waitcnt_depctr => true,
         // These change only timing or the float mode.
         s_delay_alu | s_clause | s_setprio | s_sleep => true,
         s_inst_prefetch | s_round_mode | s_denorm_mode => true,
@@ -40,6 +42,9 @@ impl Core<'_, '_> {
             s_cbranch_execnz => return self.branch_if(op, Reg::EXECZ, 0),
             s_setpc_b64 | s_swappc_b64 => return self.long_jump(op),
             s_barrier => return Ok(Flow::Yield),
+            s_barrier_signal => self.wave.has_signalled = true,
+            s_barrier_wait if take(&mut self.wave.has_signalled) => return Ok(Flow::Yield),
+            s_barrier_wait => return Err("it waits for ever: the wave did not signal".to_owned()),
             s_endpgm => {
                 self.wave.ended = true;
                 return Ok(Flow::Yield);

@@ -13,6 +13,7 @@ mod interpolate;
 mod kernels;
 mod operands;
 mod scalar;
+mod scalar_float;
 mod transfer;
 mod vector;
 mod wide;
@@ -43,6 +44,7 @@ pub enum Unit {
     /// It changes only timing or the float mode, or is for the tracker of hazards to see to.
     Idle,
     Scalar(scalar::Plan),
+    ScalarFloat(scalar_float::Plan),
     Control,
     Vector(vector::Plan),
     Wide,
@@ -61,6 +63,10 @@ impl Unit {
         Ok(match info.format {
             Format::Vintrp | Format::Vinterp | Format::Ldsdir => Unit::Interpolation,
             _ if info.class == Class::Salu => Unit::Scalar(scalar::Plan::new(instruction)),
+            _ if info.class == Class::ScalarFloat || opcode.is_pseudo_scalar() => {
+                let plan = scalar_float::Plan::new(instruction, chip).ok_or_else(not_emulated)?;
+                Unit::ScalarFloat(plan)
+            }
             _ if control::is_idle(opcode) => Unit::Idle,
             format if format.is_salu() => Unit::Control,
             format if !format.is_valu() => Unit::Memory,
@@ -185,6 +191,7 @@ impl<'p> Core<'_, 'p> {
             Unit::Illegal(reason) => return Err(reason.clone()),
             Unit::Idle => {}
             Unit::Scalar(plan) => self.scalar(op, plan)?,
+            Unit::ScalarFloat(plan) => self.scalar_float(op, plan),
             Unit::Control => flow = self.control(op)?,
             Unit::Vector(plan) => self.vector(op, plan),
             Unit::Wide => self.wide(op)?,
@@ -225,7 +232,7 @@ impl<'p> Core<'_, 'p> {
             Fields::Smem(smem) => self.scalar_load(op, smem)?,
             Fields::Ds(ds) => self.lds(op, ds)?,
             // A cache control: there are no caches here.
-            Fields::Buffer(_) if op.info.srcs.is_empty() => {}
+            Fields::Buffer(_) | Fields::Flat(_) if op.info.srcs.is_empty() => {}
             Fields::Buffer(buffer) => self.buffer(op, buffer)?,
             Fields::Flat(flat) => self.flat(op, flat)?,
             Fields::Image(image) => self.image(op, image)?,

@@ -224,7 +224,9 @@ fn plain_arithmetic(op: &Op, a: u64, b: u64, bits: u32) -> Option<u64> {
     // A bit-field extract has the field's position and its width in one source.
     let field_width = b as u32 >> 16 & 127;
     Some(match op.opcode() {
-        s_mul_i32 | s_mulk_i32 => a.wrapping_mul(b),
+        s_add_u64 => a.wrapping_add(b),
+        s_sub_u64 => a.wrapping_sub(b),
+        s_mul_i32 | s_mulk_i32 | s_mul_u64 => a.wrapping_mul(b),
         s_mul_hi_u32 => (a * b) >> 32,
         s_mul_hi_i32 => ((signed_a * signed_b) >> 32) as u64,
         s_abs_i32 => signed_a.unsigned_abs(),

@@ -126,7 +126,7 @@ pub fn atomic(operation: AtomicOp, old: u64, data: u64, expected: u64, wide: boo
 }
 
 /// The bytes that go to or from each register.
-fn size_of(data: Data) -> usize {
+pub fn size_of(data: Data) -> usize {
     match data {
         Data::Small(Narrow::U8 | Narrow::I8) => 1,
         Data::Small(_) => 2,

@@ -39,6 +39,8 @@ impl Arguments for Workgroup<'_> {
         let threads = self.local_ids.packed.len();
         match arg {
             Arg::WorkgroupId(axis) => one(*self.id.get(usize::from(axis))?),
+            Arg::PackedWorkgroupIds => one(self.id[1] | self.id[2] << 16),
+            Arg::ComputeWaveInfo => one((thread / self.program.wave_size) << 25),
             Arg::NumWorkgroups => Some(self.counts),
             Arg::WorkgroupInfo => one(workgroup_info(self.program, thread, threads)),
             _ => None,

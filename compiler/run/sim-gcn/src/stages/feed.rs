@@ -3,6 +3,7 @@
 
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::Arg;
+use gcn_isa::Chip;
 use sim::{Draw, Geometry, Shape};
 
 use crate::launch::one;
@@ -153,19 +154,23 @@ impl Feed {
 
 impl Group {
     /// The VGPRs of `thread` in a merged program: those of its vertex and those of its primitive.
-    pub fn argument(&self, arg: Arg, thread: usize) -> Option<[u32; 3]> {
+    pub fn argument(&self, arg: Arg, thread: usize, chip: &Chip) -> Option<[u32; 3]> {
         let primitive = self.primitives.get(thread).map(|(primitive, _)| primitive);
         let vertex = |index: usize| Some(primitive?.vertices.get(index).copied().unwrap_or(0));
+        let triple = |first: usize| {
+            let bits = chip.primitive_vertex_bits;
+            Some(vertex(first)? | vertex(first + 1)? << bits | vertex(first + 2)? << (2 * bits))
+        };
+        let invocation = || self.primitives.get(thread).map(|&(_, invocation)| invocation);
         match arg {
             Arg::GsVertexPair(pair) => {
                 one(vertex(2 * usize::from(pair))? | vertex(2 * usize::from(pair) + 1)? << 16)
             }
-            Arg::PackedPrimitive => one(vertex(0)? | vertex(1)? << 10 | vertex(2)? << 20),
+            Arg::GsVertexTriple(0) => one(triple(0)? | invocation()? << 27),
+            Arg::GsVertexTriple(_) => one(triple(3)?),
+            Arg::PackedPrimitive => one(triple(0)?),
             Arg::GsPrimitiveId => one(primitive?.id),
-            Arg::GsInvocationId => {
-                let &(_, invocation) = self.primitives.get(thread)?;
-                one(invocation)
-            }
+            Arg::GsInvocationId => one(invocation()?),
             _ => self.vertices.get(thread)?.argument(arg),
         }
     }

@@ -81,7 +81,7 @@ impl<'p> DrawInstance<'_, 'p> {
                     let vertex = *primitive.vertices.get(usize::from(index))? as usize;
                     one(es_wave_offset(sizes, vertex) / 4 + vertex % WAVE_SIZE)
                 }
-                _ => group.argument(arg, thread).or_else(|| draw_argument(draw, arg)),
+                _ => group.argument(arg, thread, program.chip).or_else(|| draw_argument(draw, arg)),
             };
             let watched = watched.or(self.watch(Stage::Geometry, primitives));
             let waves = threads.div_ceil(program.wave_size);

@@ -15,9 +15,8 @@ use crate::wave::{ExportKind, Wave};
 
 const MAX_THREADS: usize = 256;
 
-/// A primitive's export has this flag, and three fields of ten bits whose low nine number a vertex.
+/// A primitive's export has this flag, and three fields, each a vertex below an edge flag.
 const NULL_PRIMITIVE: u32 = 1 << 31;
-const VERTEX_MASK: usize = 0x1ff;
 
 /// Where each workgroup's part of the attribute ring starts, in the ring's blocks and in bytes.
 const RING_OFFSET: usize = 3;
@@ -80,7 +79,7 @@ impl<'p> DrawInstance<'_, 'p> {
             }
             Arg::GsGroupInfo => one(vertex_slots << 12 | primitives << 22),
             Arg::AttributeRingOffset => one(RING_OFFSET),
-            _ => group.argument(arg, thread).or_else(|| draw_argument(draw, arg)),
+            _ => group.argument(arg, thread, program.chip).or_else(|| draw_argument(draw, arg)),
         };
         let watched = self.watch(first_stage, vertices).or(self.watch(Stage::Geometry, primitives));
         let ring_bytes =
@@ -169,8 +168,10 @@ impl<'p> DrawInstance<'_, 'p> {
         }
         // A point or a line repeats its last vertex.
         let last = self.output.shape.vertex_count() - 1;
-        let threads =
-            [0, 1, 2].map(|corner: usize| packed as usize >> (10 * corner.min(last)) & VERTEX_MASK);
+        let bits = program.chip.primitive_vertex_bits as usize;
+        let vertex_mask = (1 << (bits - 1)) - 1;
+        let threads = [0, 1, 2]
+            .map(|corner: usize| packed as usize >> (bits * corner.min(last)) & vertex_mask);
         if threads.iter().any(|&thread| thread >= vertices) {
             return Err(fault("names a vertex that was not exported"));
         }

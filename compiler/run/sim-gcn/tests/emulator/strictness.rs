@@ -35,7 +35,8 @@ fn imm(opcode: Opcode, imm: u16) -> Instruction {
 }
 
 fn wait(chip: &'static Chip, counts: WaitCounts) -> Instruction {
-    imm(s_waitcnt, counts.pack(chip))
+    let (opcode, counts) = counts.instructions(chip)[0];
+    imm(opcode, counts)
 }
 
 fn export(source: Operand, done: bool) -> Instruction {
@@ -85,7 +86,10 @@ fn run_raw(chip: &'static Chip, code: &[Instruction], context: &mut Context) -> 
 /// The same, followed by the export of v0 and the end.
 fn run(chip: &'static Chip, code: &[Instruction]) -> Result<(), String> {
     let mut context = Context { budget: Budget::new(1000, 1000), ..Context::default() };
-    run_raw(chip, &[code, &[export(v(0), true), imm(s_endpgm, 0)]].concat(), &mut context)
+    let mut code = [code, &[export(v(0), true)]].concat();
+    code.extend(chip.needs_export_priority.then(|| imm(s_setprio, 0)));
+    code.push(imm(s_endpgm, 0));
+    run_raw(chip, &code, &mut context)
 }
 
 #[track_caller]
@@ -115,8 +119,12 @@ fn scalar_load(into: u16) -> Instruction {
 
 #[test]
 fn loads_must_be_waited_for() {
-    for chip in Chip::all() {
-        let lgkm = |lgkm| wait(chip, WaitCounts::only(Counter::Lgkm, lgkm));
+    for chip in Chip::designs() {
+        let (counter, name) = match s_wait_kmcnt.exists_on(chip) {
+            true => (Counter::Km, "kmcnt"),
+            false => (Counter::Lgkm, "lgkmcnt"),
+        };
+        let lgkm = |lgkm| wait(chip, WaitCounts::only(counter, lgkm));
         let use_of_s4 = [op(v_mov_b32, &[v(0)], &[s(4)])];
         needs(
             chip,
@@ -126,7 +134,7 @@ fn loads_must_be_waited_for() {
             "s4 is read while the load at 0x0 is pending",
         );
         // Scalar loads come back in any order, so a count of one proves nothing.
-        needs(chip, &[scalar_load(4), scalar_load(5), lgkm(1)], lgkm(0), &use_of_s4, "lgkmcnt");
+        needs(chip, &[scalar_load(4), scalar_load(5), lgkm(1)], lgkm(0), &use_of_s4, name);
         needs(
             chip,
             &[scalar_load(4)],
@@ -135,6 +143,12 @@ fn loads_must_be_waited_for() {
             "s4 is overwritten",
         );
     }
+}
+
+#[test]
+fn a_split_barrier_must_be_signalled() {
+    let signal = op(s_barrier_signal, &[], &[Operand::ALL_ONES]);
+    needs(&GFX1201, &[], signal, &[imm(s_barrier_wait, u16::MAX)], "did not signal");
 }
 
 #[test]
