@@ -6,7 +6,14 @@ use shaderscope::{
     Stage, Target,
 };
 
-const CHIPS: [Target; 4] = [Target::Gfx803, Target::Gfx900, Target::Gfx1030, Target::Gfx1100];
+const CHIPS: [Target; 6] = [
+    Target::Gfx803,
+    Target::Gfx900,
+    Target::Gfx1030,
+    Target::Gfx1100,
+    Target::Gfx1150,
+    Target::Gfx1201,
+];
 
 const VERTICES: &str =
     include_str!("../../../tests/shaders/isel/primitive-id-without-geometry.shader_test");
@@ -17,10 +24,11 @@ const READ_BACK: &str =
     include_str!("../../../tests/shaders/isel/control-reads-its-outputs.shader_test");
 
 /// Features that R600 lacks, so that they cannot be among the tests for every target.
-const FEATURES: [&str; 4] = [
+const FEATURES: [&str; 5] = [
     include_str!("isel/barycentrics.shader_test"),
     include_str!("isel/subgroups.shader_test"),
     include_str!("isel/sized-types.shader_test"),
+    include_str!("isel/uniform-narrow-values.shader_test"),
     include_str!("isel/waterfall.shader_test"),
 ];
 
@@ -255,4 +263,19 @@ fn a_stale_interpolation_flag_costs_instructions() {
     };
     assert_eq!(derivatives(Vec::new()), (false, false));
     assert_eq!(derivatives(vec![Fault::StaleInterpFlag]), (true, true));
+}
+
+#[test]
+fn newer_chips_keep_more_on_the_scalar_unit() {
+    let test = include_str!("isel/uniform-narrow-values.shader_test");
+    let has = |target, mnemonic: &str| {
+        let executable = &compile(test, target, &Options::default())[0];
+        let listing = shaderscope::disassemble(&executable.code, target, executable.wave_size);
+        listing.unwrap().to_string().contains(mnemonic)
+    };
+    let chips = [Target::Gfx1100, Target::Gfx1150, Target::Gfx1201];
+    assert_eq!(chips.map(|chip| has(chip, "s_cmp_eq_f16 s")), [false, true, true]);
+    assert_eq!(chips.map(|chip| has(chip, "s_fmac_f16 s")), [false, false, true]);
+    assert_eq!(chips.map(|chip| has(chip, "v_s_sqrt_f16 s")), [false, false, true]);
+    assert_eq!(chips.map(|chip| has(chip, "s_buffer_load_u8 s")), [false, false, true]);
 }

@@ -55,7 +55,7 @@ fn in_the_interpreter() {
 
 #[test]
 fn on_every_chip() {
-    for &target in Target::all() {
+    for &target in Target::all().iter().filter(|target| !target.is_variant()) {
         all_pass(target, false, Options::default());
     }
 }
@@ -64,7 +64,9 @@ fn on_every_chip() {
 fn in_wave32_with_epilogs_and_without_ngg() {
     let wave32 = Options { wave: Some(32), ..Options::default() };
     all_pass(Target::Gfx1030, false, Options { ngg: Some(false), ..wave32.clone() });
-    all_pass(Target::Gfx1100, false, Options { epilogs: true, ..wave32 });
+    for target in [Target::Gfx1100, Target::Gfx1201] {
+        all_pass(target, false, Options { epilogs: true, ..wave32.clone() });
+    }
     all_pass(Target::Gfx900, false, Options { epilogs: true, ..Options::default() });
 }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::gallium::{self, Piglit, R600_CHIPS};
 use crate::pipelines::{self, Executable};
-use crate::radv::{self, CHIPS, Chip, DebugFlags};
+use crate::radv::{self, CHIPS, Chip, DISASSEMBLED, DebugFlags};
 
 const TIMED_CHIP: Chip = radv::GFX1030;
 const TIMED_REPEATS: u32 = 5;
@@ -53,7 +53,7 @@ struct Comparison {
 }
 
 fn print_against_radv(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) -> Result<()> {
-    let llvm_mc = ["llvm-mc-19", "llvm-mc"].into_iter().find_map(|name| which::which(name).ok());
+    let llvm_mc = ["llvm-mc-22", "llvm-mc"].into_iter().find_map(|name| which::which(name).ok());
     let llvm_mc = llvm_mc.context("llvm-mc is not on PATH")?.canonicalize()?;
     println!(
         "| Chip | Both compile | `llvm-mc` agrees | `lint` passes RADV | Instructions | VGPRs |"
@@ -66,13 +66,14 @@ fn print_against_radv(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) -> Result<
         };
         let all: Vec<Comparison> = pipelines.par_iter().filter_map(compare).collect();
         ensure!(!all.is_empty(), "nothing could be compared on {}", chip.target);
+        let passed = all.iter().filter(|it| it.lint_passes_radv).count();
         println!(
             "| {} | {}/{} | {} | {} | {:.2} | {:.2} |",
             chip.target,
             all.len(),
             pipelines.len(),
             all.iter().filter(|it| it.llvm_agrees).count(),
-            all.iter().filter(|it| it.lint_passes_radv).count(),
+            if DISASSEMBLED.contains(&chip) { passed.to_string() } else { "no log".to_owned() },
             geometric_mean(all.iter().map(|it| it.instructions)),
             geometric_mean(all.iter().map(|it| it.vgprs)),
         );

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Chip {
     pub target: &'static str,
     /// RADV's name for it.
@@ -17,7 +17,12 @@ pub const GFX803: Chip = Chip { target: "gfx803", family: "polaris10" };
 pub const GFX900: Chip = Chip { target: "gfx900", family: "vega10" };
 pub const GFX1030: Chip = Chip { target: "gfx1030", family: "navi21" };
 pub const GFX1100: Chip = Chip { target: "gfx1100", family: "navi31" };
-pub const CHIPS: [Chip; 4] = [GFX803, GFX900, GFX1030, GFX1100];
+pub const GFX1150: Chip = Chip { target: "gfx1150", family: "gfx1150" };
+pub const GFX1201: Chip = Chip { target: "gfx1201", family: "gfx1201" };
+pub const CHIPS: [Chip; 6] = [GFX803, GFX900, GFX1030, GFX1100, GFX1150, GFX1201];
+/// Debian 12's Mesa is built with an LLVM that knows no later chip, so its logs of those have no
+/// machine code.
+pub const DISASSEMBLED: [Chip; 4] = [GFX803, GFX900, GFX1030, GFX1100];
 
 /// What the driver is to print. Each is a list with commas.
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,14 @@
 use shaderscope::run::{Outcome, RunRequest, Verdict, bisect, run_test};
 use shaderscope::{Options, Source, Target};
 
-const GCN: [Target; 4] = [Target::Gfx1030, Target::Gfx803, Target::Gfx1100, Target::Gfx900];
+const GCN: [Target; 6] = [
+    Target::Gfx1030,
+    Target::Gfx803,
+    Target::Gfx1100,
+    Target::Gfx900,
+    Target::Gfx1201,
+    Target::Gfx1150,
+];
 const R600: [Target; 3] = [Target::Cypress, Target::Cayman, Target::Rv770];
 
 /// Runs the seed's program on one chip of each family, against the generator's own results; and for one of the two,

@@ -2,11 +2,12 @@
 
 use super::*;
 
-const MACHINES: [(Target, Option<u8>); 6] = [
+const MACHINES: [(Target, Option<u8>); 7] = [
     (Target::Gfx803, None),
     (Target::Gfx1030, Some(32)),
     (Target::Gfx1030, Some(64)),
     (Target::Gfx1100, Some(32)),
+    (Target::Gfx1201, Some(64)),
     (Target::Cypress, None),
     (Target::Cayman, None),
 ];
