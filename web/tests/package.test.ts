@@ -123,7 +123,16 @@ test("wasm and native builds give the same bytes on every chip", () => {
     "skinning.vert",
     "rings.wgsl",
   ];
-  for (const target of ["gfx803", "gfx900", "gfx1030", "gfx1100", "RX 9070", "rv770", "cypress", "cayman"]) {
+  for (const target of [
+    "gfx803",
+    "gfx900",
+    "gfx1030",
+    "gfx1100",
+    "RX 9070",
+    "rv770",
+    "cypress",
+    "cayman",
+  ]) {
     for (const name of target === "rv770"
       ? names
       : [...names, "reduce.comp", "patch.shader_test"]) {
