@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_bytes::ByteBuf;
-use shaderscope::{Api, Diagnostic, Fault, Options, Source, Stage};
+use shaderscope::{Api, Diagnostic, Fault, HlslOptions, Language, Options, Source, Stage};
 
 #[derive(Deserialize)]
 pub struct Input {
     pub name: String,
     pub content: Content,
     pub stage: Option<Stage>,
+    pub language: Option<Language>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -34,7 +35,7 @@ impl Input {
             Content::Bytes(bytes) => bytes.into_vec(),
         };
         let source = shaderscope::open_file(&self.name, bytes)?;
-        Ok(Source { stage: self.stage, ..source })
+        Ok(Source { stage: self.stage, language: self.language, ..source })
     }
 }
 
@@ -51,6 +52,7 @@ pub struct Switches {
     api: Option<Api>,
     defines: Option<BTreeMap<String, String>>,
     spec_constants: Option<BTreeMap<String, String>>,
+    hlsl: Option<HlslOptions>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -70,6 +72,7 @@ impl TryFrom<Switches> for Options {
             api,
             defines,
             spec_constants,
+            hlsl,
             unknown,
         } = switches;
         if let Some(name) = unknown.keys().next() {
@@ -99,6 +102,7 @@ impl TryFrom<Switches> for Options {
             api,
             defines: defines.into_iter().flatten().collect(),
             spec_constants: constants_by_id,
+            hlsl: hlsl.unwrap_or_default(),
             ..Options::default()
         })
     }

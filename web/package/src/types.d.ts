@@ -10,6 +10,8 @@ export interface Input {
   content: string | Uint8Array;
   /** Overrides the stage that the name gives, and picks among entry points. */
   stage?: Stage;
+  /** Overrides the language that the name and the text give. */
+  language?: "glsl" | "hlsl" | "slang" | "wgsl";
 }
 
 /** A switch that the chip lacks is ignored. */
@@ -28,6 +30,13 @@ export interface Options {
   defines?: Record<string, string>;
   /** Each specialisation constant's value, such as `"1.5"` or `"true"`, by its id. */
   spec_constants?: Record<number, string>;
+  /** DXC's flags: `-enable-16bit-types`, `-Zpr`, `-HV` and `-fvk-use-...-layout`. */
+  hlsl?: {
+    enable_16bit_types?: boolean;
+    row_major?: boolean;
+    version?: number;
+    layout?: "direct3d" | "opengl" | "scalar";
+  };
 }
 
 export interface Executable {

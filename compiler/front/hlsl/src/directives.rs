@@ -58,7 +58,24 @@ pub fn preprocess(
         output: Preprocessed { end: Span::new(file, length..length), ..Preprocessed::default() },
     };
     reader.read(file, 0, report);
+    reader.output.declare_ray();
     reader.output
+}
+
+impl Preprocessed {
+    /// Shaders that trace rays in software use this built-in structure too.
+    fn declare_ray(&mut self) {
+        let Some(first) = self.tokens.iter().position(|token| token.is("RayDesc")) else { return };
+        if first > 0 && self.tokens[first - 1].is("struct") {
+            return;
+        }
+        let text = "struct RayDesc { float3 Origin; float TMin; float3 Direction; float TMax; };";
+        let declaration = preprocess::tokenize_synthetic(text, self.tokens[first].span);
+        for (from, _) in &mut self.matrix_packing {
+            *from += declaration.len();
+        }
+        self.tokens.splice(..0, declaration);
+    }
 }
 
 struct Reader<'a> {

@@ -47,6 +47,29 @@ fn spirv_val_accepts_every_module() {
 }
 
 #[test]
+fn position_is_a_system_value_only_in_direct3d_9() {
+    let vertex = "float4 Place(float4 at : POSITION) : POSITION { return at; }";
+    let pixel =
+        "sampler map; float4 Paint(float2 uv : TEXCOORD0) : COLOR { return tex2D(map, uv); }";
+    let names_position = |text: &str| {
+        let words = &compile(Dialect::Hlsl, text).modules[0].words;
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        String::from_utf8_lossy(&bytes).contains("gl_Position")
+    };
+    assert!(!names_position(vertex));
+    assert!(names_position(&format!("{vertex} {pixel}")));
+}
+
+#[test]
+fn a_variable_may_have_the_name_of_its_structure() {
+    let declarations = "struct Light { float4 colour; }; ConstantBuffer<Light> Light;";
+    assert_eq!(
+        error(Dialect::Hlsl, declarations, "Light own = Light; v = own.colour * Light.colour"),
+        ""
+    );
+}
+
+#[test]
 fn no_prefix_of_a_shader_panics() {
     for (dialect, text, _) in SHADERS {
         // A cut inside a word is much like one after it.

@@ -148,7 +148,7 @@ pub const TEMPLATES: [&str; 7] =
 #[rustfmt::skip]
 pub fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "RaytracingAccelerationStructure" | "RayQuery" | "RayDesc" | "TraceRay" | "ReportHit"
+        "RaytracingAccelerationStructure" | "RayQuery" | "TraceRay" | "ReportHit"
         | "BuiltInTriangleIntersectionAttributes" | "CallShader" | "DispatchRaysIndex"
         | "DispatchRaysDimensions" | "WorldRayOrigin" | "WorldRayDirection" | "ObjectRayOrigin"
         | "ObjectRayDirection" | "RayTCurrent" | "RayTMin" | "RayFlags" | "InstanceID"

@@ -88,7 +88,7 @@ impl<'a> Settings<'a> {
             close.is(")") && colon.is(":") && semantic.text.to_uppercase().starts_with("COLOR")
         };
         let shows_age = options.shader_model.is_some_and(|(major, _)| major < 4)
-            || tokens.iter().any(|token| token.is("technique") || token.is("sampler2D"))
+            || tokens.iter().any(|token| token.is("technique") || token.text.starts_with("tex2D"))
             || tokens.array_windows().any(returns_colour);
         let is_legacy = shows_age && !tokens.iter().any(is_system_value);
         Settings { dialect, options, has_16_bits, is_legacy }

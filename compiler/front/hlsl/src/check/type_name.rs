@@ -269,7 +269,12 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Checked<Option<Ty>> {
-        let Some((mut name, mut kind)) = type_names::resource(name) else { return Ok(None) };
+        let name = match name {
+            "sampler" if self.settings.is_legacy => "sampler2D",
+            "sampler" => "SamplerState",
+            _ => name,
+        };
+        let Some((name, mut kind)) = type_names::resource(name) else { return Ok(None) };
         let given = match arguments.first() {
             Some(Argument::Type(ty)) => Some(ty.clone()),
             Some(Argument::Integer(_)) => return Ok(None),
@@ -300,9 +305,6 @@ impl Checker<'_> {
             }
             _ => given.filter(|element| *element != Ty::Void),
         };
-        if name == "sampler" {
-            name = "SamplerState";
-        }
         Ok(element.map(|element| Ty::Resource(Rc::new(Resource { name, kind, element }))))
     }
 

@@ -22,6 +22,16 @@ const EFFECT_BLOCKS: [&str; 7] = [
     "RasterizerState",
 ];
 
+/// The types of an effect's compiled shaders.
+const EFFECT_SHADERS: [&str; 6] = [
+    "VertexShader",
+    "HullShader",
+    "DomainShader",
+    "GeometryShader",
+    "PixelShader",
+    "ComputeShader",
+];
+
 /// The feature that a declaration of Slang's belongs to, if we lack it.
 fn missing_slang_feature(keyword: &str) -> Option<&'static str> {
     Some(match keyword {
@@ -63,6 +73,10 @@ impl Parser<'_> {
             "interface" if self.is_identifier(1) => return self.refuse("interfaces"),
             _ if EFFECT_BLOCKS.contains(&keyword) && !self.names.is_type(keyword) => {
                 return self.skip_effect_block().map(|()| None);
+            }
+            _ if EFFECT_SHADERS.contains(&keyword) && !self.names.is_type(keyword) => {
+                while !self.at_end() && !self.advance().is(";") {}
+                return Ok(None);
             }
             "namespace" => self.nested(Self::namespace),
             "cbuffer" | "tbuffer" => self.nested(|parser| parser.buffer(attributes)),

@@ -8,7 +8,8 @@ groupshared uint total[SIZE];
 [RootSignature("RootFlags(0)")] [numthreads(8, 8, 1)]
 void main(uint2 id : SV_DispatchThreadID) {
     Item item = taken.Consume();
-    uint old;
+    RayDesc ray = (RayDesc)1;
+    uint old = ray.TMax;
     InterlockedMax(total[id.x], 1, old); InterlockedCompareExchange(counts[id], 1, 2, old);
     bytes.InterlockedAdd64(8, item.large); bytes.Store<Item>(16, item); item = bytes.Load<Item>(64);
     AllMemoryBarrierWithGroupSync();
