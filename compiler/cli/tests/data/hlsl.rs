@@ -125,3 +125,107 @@ fn entry_points_and_includes_are_found() {
     folder.succeeds("compile a.fx -I library -D LEVEL=0.2 -T vs_6_0");
     assert_eq!(folder.draws("a.fx -I library -D LEVEL=0.2 -E Dark", [[3, 3]]), [[51, 0, 51]]);
 }
+
+#[test]
+fn shared_memory_is_passed_by_reference() {
+    let declarations = "groupshared uint counts[4];
+        struct Bin { uint size; void grow() { InterlockedAdd(size, 1); } };
+        groupshared Bin bins[2];
+        void add(inout uint count, uint amount) { InterlockedAdd(count, amount); }
+        uint add_twice(inout uint count) { add(count, 1); add(count, 1); return count; }
+        void set_third(out uint all[4]) { all[2] = 7; }
+        void never_called(inout uint count) { InterlockedOr(count, 1); }";
+    let body = "counts[0] = 10; counts[1] = 20; int next = zero;
+        add(counts[next++], add_twice(counts[zero + 1])); set_third(counts);
+        put(next); put(counts[0]); put(counts[1]); put(counts[2]);
+        bins[1].size = 2; bins[zero + 1].grow(); put(bins[1].size);";
+    assert_eq!(hlsl(declarations, body), [1.0, 32.0, 22.0, 7.0, 3.0]);
+}
+
+#[test]
+fn a_static_variable_of_a_function_gets_its_value_at_the_first_call() {
+    let declarations = "float count_from(float start) { static float n = start; return ++n; }";
+    let body = "put(count_from(3 + zero)); put(count_from(50));";
+    assert_eq!(hlsl(declarations, body), [4.0, 5.0]);
+}
+
+#[test]
+fn a_function_sees_the_resource_that_a_static_variable_has_at_each_call() {
+    let declarations = "StructuredBuffer<float> ramp; static StructuredBuffer<float> current;
+        StructuredBuffer<float> zeros;
+        float fifth() { return current[5]; }
+        void use_ramp() { current = ramp; }";
+    let body = "use_ramp(); put(fifth()); current = zeros; put(fifth()); use_ramp(); put(fifth());";
+    let flags = "--buffer ramp=ramp.bin --buffer zeros=zeros:8";
+    assert_eq!(results("a.hlsl", declarations, body, flags), [5.0, 0.0, 5.0]);
+}
+
+#[test]
+fn an_output_may_be_an_input_too() {
+    let body = "float angle = zero, cosine; sincos(angle, cosine, cosine); put(cosine);
+        angle = 1 + zero; sincos(angle, angle, cosine); put(round(100 * cosine));";
+    assert_eq!(hlsl("", body), [1.0, 54.0]);
+}
+
+#[test]
+fn constants_that_are_out_of_range_saturate() {
+    let body = "put((uint)4294967295.0 >> 24); put((uint)-1.0); put((int)-1e20 >> 24);";
+    assert_eq!(hlsl("", body), [255.0, 0.0, -128.0]);
+}
+
+#[test]
+fn bit_fields_are_cut_down_and_can_be_kept_in_bytes() {
+    let declarations = "struct Packed { uint low : 3; int high : 5; bool flag; float2 at; };
+        RWByteAddressBuffer bytes;";
+    let body = "Packed p = { 0, -1, true, 2, 3 }; put(p.low = 10 + zero);
+        bytes.Store(4, p); put(bytes.Load(4)); Packed back = bytes.Load<Packed>(4);
+        put(back.high); put(back.flag); put(back.at.y);";
+    let numbers = results("a.hlsl", declarations, body, "--buffer bytes=zeros:8");
+    assert_eq!(numbers, [2.0, 250.0, -1.0, 1.0, 3.0]);
+}
+
+#[test]
+fn a_double_that_is_not_used_only_takes_up_room() {
+    let declarations = "float after_time(struct Frame frame);
+        struct Frame { float before; double time; float after; float last; };
+        float after_time(Frame frame) { return frame.after; }
+        ByteAddressBuffer bytes; StructuredBuffer<Frame> frames;";
+    let body = "put(after_time(frames[1])); put(bytes.Load<Frame>(0).after);
+        Frame blank = (Frame)0; put(blank.after);";
+    let flags = "--buffer frames=ramp:2 --buffer bytes=ramp.bin";
+    assert_eq!(results("a.hlsl", declarations, body, flags), [6.0, 4.0, 0.0]);
+}
+
+#[test]
+fn a_static_member_may_be_defined_outside_its_structure() {
+    let declarations =
+        "struct Table { static const int sizes[2]; int last() { return sizes[1]; } };
+        const int Table::sizes[2] = { 3, 4 };";
+    assert_eq!(hlsl(declarations, "Table t; put(Table::sizes[zero]); put(t.last());"), [3.0, 4.0]);
+}
+
+#[test]
+fn slang_names_a_buffer_s_layout_and_knows_its_group_s_size() {
+    let declarations = "StructuredBuffer<float3, ScalarDataLayout> points;
+        __intrinsic_op(cmpGT) bool above<T>(T a, T b);";
+    let body = "put(points[1].x); put(WorkgroupSize().y);";
+    let flags = "--buffer points=ramp:2";
+    assert_eq!(results("a.slang", declarations, body, flags), [3.0, 1.0]);
+    let body = "uint count, stride; points.GetDimensions(count, stride); put(stride); put(count);";
+    assert_eq!(results("a.slang", declarations, body, flags), [12.0, 2.0]);
+}
+
+#[test]
+fn a_version_does_not_make_slang_glsl() {
+    let text = "#version 460\nfloat4 main(float4 at : SV_Position) : SV_Target { return at; }";
+    Folder::with(&[("a.slang", text)]).succeeds("compile a.slang");
+}
+
+#[test]
+fn each_input_of_a_geometry_shader_is_its_own() {
+    let text = "struct Vertex { float4 at : SV_Position; };
+        [maxvertexcount(1)] void main(point float4 centre[1] : CENTRE, point float4 shift[1] : SHIFT,
+            inout PointStream<Vertex> stream) { stream.Append((Vertex)(centre[0] - shift[0])); }";
+    let spirv = Folder::with(&[("a.hlsl", text)]).succeeds("compile a.hlsl --emit spirv");
+    assert!(spirv.contains("Location 1"), "{spirv}");
+}

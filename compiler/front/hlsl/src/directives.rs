@@ -201,7 +201,7 @@ impl Language for Directives {
     }
 
     fn directives(&self) -> &'static [&'static str] {
-        &["warning", "language", "lang"]
+        &["warning", "language", "lang", "version"]
     }
 
     /// As in C, an unknown `#pragma` is passed over.

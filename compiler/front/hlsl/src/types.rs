@@ -79,6 +79,8 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// What it holds: a texel, an element, the constants or a vertex.
     pub element: Ty,
+    /// The layout that Slang's `StructuredBuffer<T, ScalarDataLayout>` asks for.
+    pub packing: Option<hir::Packing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

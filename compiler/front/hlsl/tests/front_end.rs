@@ -17,6 +17,11 @@ fn compile(dialect: Dialect, text: &str) -> Output {
     shaderscope_hlsl::compile(&[SourceFile::new("a", text)], unit, &Options::default())
 }
 
+fn validate(words: &[u32]) {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    outside_tool::output_of("spirv-val", &["--target-env", "vulkan1.1", "-"], &bytes);
+}
+
 /// The first error, with its help.
 fn error(dialect: Dialect, declarations: &str, body: &str) -> String {
     let text =
@@ -40,8 +45,7 @@ fn spirv_val_accepts_every_module() {
             output.open_choice
         );
         for module in output.modules {
-            let bytes: Vec<u8> = module.words.iter().flat_map(|word| word.to_le_bytes()).collect();
-            outside_tool::output_of("spirv-val", &["--target-env", "vulkan1.1", "-"], &bytes);
+            validate(&module.words);
         }
     }
 }
@@ -136,4 +140,53 @@ fn what_is_within_the_limits_fits_on_the_stack() {
     for body in [deep("saturate(", ")"), deep("(", ")"), format!("v = v{}", " % v".repeat(5000))] {
         assert_eq!(error(Dialect::Hlsl, "", &body), "");
     }
+}
+
+#[test]
+fn what_would_be_read_wrongly_is_refused() {
+    let choice =
+        "Texture2D a, b; static Texture2D current; bool use_b() { current = b; return true; }";
+    for (declarations, body, message) in [
+        ("cbuffer C { double time; }", "v.x = time", "doubles"),
+        ("cbuffer C { int4x4 cells; }", "v = cells[1]", "row_major"),
+        (choice, "current = a; if (v.x > 0) use_b()", "one of several"),
+        (choice, "current = a; v.y = v.x > 0 && use_b()", "one of several"),
+    ] {
+        assert!(error(Dialect::Hlsl, declarations, body).contains(message), "{body}");
+    }
+    assert_eq!(error(Dialect::Hlsl, "cbuffer C { row_major int4x4 cells; }", "v = cells[1]"), "");
+}
+
+#[test]
+fn an_atomic_may_name_a_texel_s_only_component() {
+    let body = "InterlockedAdd(counts[uint2(v.xy)].r, 1)";
+    assert_eq!(error(Dialect::Hlsl, "RWTexture2D<uint> counts;", body), "");
+}
+
+#[test]
+fn a_structure_of_slang_s_needs_no_semicolon() {
+    let declarations = "struct A { float x; } struct B { A a; } struct C { B b; } c;";
+    assert_eq!(error(Dialect::Slang, declarations, "v.x = c.b.a.x"), "");
+}
+
+#[test]
+fn a_texture_has_a_length() {
+    assert_eq!(error(Dialect::Hlsl, "Texture2D image;", "v.xy /= image.Length.xy"), "");
+}
+
+#[test]
+fn differentiation_is_refused_by_name() {
+    let message =
+        error(Dialect::Slang, "float f(float x) { return no_diff x; }", "bwd_diff(f)(v.x)");
+    assert!(message.starts_with("automatic differentiation"), "{message}");
+}
+
+#[test]
+fn one_condition_chooses_a_whole_vector_before_hlsl_2021() {
+    let text = "float4 main(float4 v : V) : SV_Target { return v.x > 0 ? v : 1; }";
+    let unit = Unit { file: FileId(0), dialect: Dialect::Hlsl, stage: None, named_stage: None };
+    let mut options = Options::default();
+    options.hlsl.version = Some(2018);
+    let output = shaderscope_hlsl::compile(&[SourceFile::new("a", text)], unit, &options);
+    validate(&output.modules[0].words);
 }

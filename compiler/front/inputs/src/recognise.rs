@@ -84,9 +84,10 @@ fn own_language(source: &Source) -> Result<Language, Diagnostic> {
     }
     let suffix = suffixes(&source.name).next().unwrap_or_default();
     let named = if source.pasted { None } else { language_of_suffix(&suffix)? };
-    // libretro's shaders are GLSL in files named `.slang`.
+    // libretro's shaders are GLSL in files named `.slang`. Slang too may have a `#version`.
     let mut code = crate::dialects::lines_of_code(text).into_iter();
-    let is_glsl = code.find(|line| !line.is_empty()).is_some_and(|it| it.starts_with("#version"));
+    let is_glsl = code.find(|line| !line.is_empty()).is_some_and(|it| it.starts_with("#version"))
+        && hlsl_signs::language_of_text(text).is_none();
     let named =
         named.filter(|named| !(is_glsl && matches!(named, Language::Hlsl | Language::Slang)));
     Ok(named.or_else(|| language_of_text(text)).unwrap_or(Language::Glsl))

@@ -154,7 +154,8 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "ObjectRayDirection" | "RayTCurrent" | "RayTMin" | "RayFlags" | "InstanceID"
         | "InstanceIndex" | "PrimitiveIndex" | "GeometryIndex" | "HitKind" | "IgnoreHit"
         | "AcceptHitAndEndSearch" | "ObjectToWorld3x4" | "ObjectToWorld4x3"
-        | "WorldToObject3x4" | "WorldToObject4x3" | "ObjectToWorld" | "WorldToObject" => {
+        | "WorldToObject3x4" | "WorldToObject4x3" | "ObjectToWorld" | "WorldToObject"
+        | "HitObject" | "HitTriangleVertexPosition" => {
             "ray tracing"
         }
         "SetMeshOutputCounts" | "DispatchMesh" | "OutputVertices" | "OutputIndices"

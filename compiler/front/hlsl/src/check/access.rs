@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use core_source::Span;
-use hir::{BinaryOp, Class, ExprKind, Length, Scalar, Type};
+use hir::{BinaryOp, Class, ExprKind, ImageKind, Length, Scalar, Type};
 use preprocess::Reported;
 
 use super::scope::{ScopeId, Symbol};
@@ -217,6 +217,14 @@ impl Checker<'_> {
             Ty::Array(_, Length::Fixed(length)) if &*name.text == "Length" => {
                 Ok(self.uint(length, span))
             }
+            // FXC has this, though DXC does not.
+            Ty::Resource(ref resource)
+                if &*name.text == "Length"
+                    && matches!(resource.kind, ResourceKind::Image(image) if image.kind != ImageKind::Subpass) =>
+            {
+                let texture = self.texture(&base, span)?;
+                self.image_size(&texture, None, span)
+            }
             Ty::Numeric(numeric) => self.components(&base, numeric, name, span),
             _ => self.fail(
                 name.span,
@@ -253,12 +261,14 @@ impl Checker<'_> {
             self.emit(object.id);
             return Ok(Value { place, ..self.without_data(ty.clone(), links, span) });
         };
+        self.refuse_doubles(ty, span)?;
         let stored = if bits.is_some() { Self::unit_element(ty).into() } else { ty.clone() };
         let value = Value {
             links,
             place,
             ..self.operation(ExprKind::Member(member), vec![object.id], stored, span)
         };
+        self.check_matrix_order(value.id, ty, span)?;
         match *bits {
             Some(bits) => self.bit_field(value, ty, bits, span),
             None => Ok(value),
@@ -270,7 +280,13 @@ impl Checker<'_> {
         ty.numeric().map_or(Scalar::Uint, |it| it.element.scalar.with_class(Class::Unsigned)).into()
     }
 
-    fn bit_field(&mut self, unit: Value, ty: &Ty, bits: Bits, span: Span) -> Checked<Value> {
+    pub(super) fn bit_field(
+        &mut self,
+        unit: Value,
+        ty: &Ty,
+        bits: Bits,
+        span: Span,
+    ) -> Checked<Value> {
         let unit = self.settled(unit);
         let scalar = self.lowered(ty).as_scalar().unwrap_or(Scalar::Uint);
         let offset = self.uint(bits.offset, span);
@@ -345,6 +361,9 @@ impl Checker<'_> {
 
     pub fn swizzle(&mut self, base: &Value, components: Vec<u8>, span: Span) -> Checked<Value> {
         let ty = self.numeric_of(base)?.element.vector(components.len() as u8);
+        if components == [0] && base.ty == ty.into() {
+            return Ok(base.clone());
+        }
         let repeats =
             (1..components.len()).any(|index| components[..index].contains(&components[index]));
         let place = match base.place {

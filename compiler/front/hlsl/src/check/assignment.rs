@@ -157,7 +157,10 @@ impl Checker<'_> {
             Place::Texel(image, position) => self.write_texel(*image, position, &value, span)?,
             Place::Bits(unit, bits) => {
                 let changed = self.insert_bits(unit, &value, *bits, span)?;
+                let changed = self.snapshot(&changed);
                 self.store_now(unit, &changed, span)?;
+                // The value stored is only as much as the field has room for.
+                return self.bit_field(changed, &target.ty, *bits, span);
             }
             Place::Part(whole) => {
                 let copy = self.temporary(&whole.ty, span);

@@ -68,6 +68,10 @@ impl Checker<'_> {
                 (Intrinsic::Atomic(op), vec![target.id])
             }
             _ => {
+                // In a function that nothing calls, a parameter might yet be a reference.
+                let root = self.program.root_variable(target.id);
+                self.has_met_unsupported |=
+                    root.is_some_and(|id| self.program[id].storage == Storage::Parameter);
                 return self.fail(
                     self.span_of(target),
                     format!(
@@ -91,9 +95,7 @@ impl Checker<'_> {
 
     fn is_shared_memory(&self, target: &Value) -> bool {
         match self.program.access_path(target.id).last().map(|root| &root.kind) {
-            Some(&ExprKind::Variable(id)) => {
-                matches!(self.program[id].storage, Storage::Shared | Storage::Buffer)
-            }
+            Some(&ExprKind::Variable(id)) => self.is_shared_variable(id),
             kind => matches!(kind, Some(ExprKind::Dereference)),
         }
     }

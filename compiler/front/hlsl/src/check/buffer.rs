@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use core_source::Span;
-use hir::{BinaryOp, Class, ExprKind, Intrinsic, Length, Packing, Rules, Scalar, Type};
+use hir::{BinaryOp, Class, ExprId, ExprKind, Intrinsic, Length, Packing, Rules, Scalar, Type};
+use preprocess::Reported;
 use rspirv::spirv::Op;
 
 use super::descriptor::View;
@@ -77,7 +78,8 @@ impl Checker<'_> {
             (Structured { .. } | Queue, "GetDimensions", [count, stride]) => {
                 let length = self.buffer_length(object, View::Own, span)?;
                 self.store_now(count, &length, span)?;
-                let rules = Rules { packing: self.storage_packing(), row_major: false };
+                let packing = resource.packing.unwrap_or(self.storage_packing());
+                let rules = Rules { packing, row_major: false };
                 let bytes = rules.extent(&self.lowered(&resource.element)).stride();
                 let bytes = self.uint(bytes as u32, span);
                 self.store_now(stride, &bytes, span)?;
@@ -117,7 +119,7 @@ impl Checker<'_> {
         }
         let message = format!("a `{}` has no method `{}`", self.spell(&object.ty), name.text);
         self.report.unknown(name.span, message, &name.text, known.iter().copied());
-        Err(preprocess::Reported)
+        Err(Reported)
     }
 
     /// Vulkan does not say whether a buffer's memory is mapped, so the status is that of success.
@@ -195,7 +197,8 @@ impl Checker<'_> {
                 for (offset, scalar) in self.byte_layout(&ty, span)? {
                     scalars.push(self.load_scalar(handle, &start, offset, scalar, span)?);
                 }
-                self.compose(scalars, &ty, span)
+                let lowered = self.lowered(&ty);
+                Ok(Value::new(self.assemble(&lowered, &mut scalars.into_iter(), span)?, ty))
             }
             ("Store", [value]) if is_writable => {
                 let own = if words == 1 {
@@ -205,16 +208,19 @@ impl Checker<'_> {
                 };
                 let value = self.convert(value, &given.unwrap_or(own))?;
                 let value = self.snapshot(&value);
-                for ((offset, _), scalar) in
-                    self.byte_layout(&value.ty, span)?.into_iter().zip(self.scalars(&value, span)?)
-                {
+                let layout = self.byte_layout(&value.ty, span)?;
+                let mut scalars = Vec::new();
+                self.take_apart(value.id, &mut scalars, span);
+                for ((offset, _), scalar) in layout.into_iter().zip(scalars) {
                     self.store_scalar(handle, &start, offset, &scalar, span)?;
                 }
                 Ok(self.void(span))
             }
             _ if is_writable && name.text.starts_with("Interlocked") && !rest.is_empty() => {
                 let is_signed = self.numeric_of(&rest[0])?.element == Element::INT;
-                let (operation, scalar) = match name.text.strip_suffix("64") {
+                // Slang also has `InterlockedAddI64` and `InterlockedMaxU64`.
+                let wide = name.text.strip_suffix("64").map(|it| it.trim_end_matches(['I', 'U']));
+                let (operation, scalar) = match wide {
                     Some(operation)
                         if self.numeric_of(&rest[0])?.element.scalar == Scalar::Int64 =>
                     {
@@ -244,12 +250,11 @@ impl Checker<'_> {
 
     /// The offset and the type of each number in `ty`, as a byte-address buffer holds it.
     fn byte_layout(&mut self, ty: &Ty, span: Span) -> Checked<Vec<(u32, Scalar)>> {
-        let has_bit_fields = matches!(*ty.without_arrays(), Ty::Struct(id) if self.fields_of(id).iter().any(|it| it.bits.is_some()));
         let lowered = self.lowered(ty);
         let is_plain = self.has_data(ty)
             && !lowered.contains(hir::Contents::REFERENCE)
-            && lowered.summary().scalars == self.leaf_count(ty);
-        if has_bit_fields || !is_plain || self.leaf_count(ty) > MAX_VALUE_SCALARS {
+            && self.link_count(ty) == 0;
+        if !is_plain || self.leaf_count(ty) > MAX_VALUE_SCALARS {
             return self.fail(
                 span,
                 format!("a `{}` cannot be kept in a byte-address buffer here", self.spell(ty)),
@@ -260,6 +265,41 @@ impl Checker<'_> {
         let rules = Rules { packing: Packing::Scalar, row_major: !self.settings.options.row_major };
         lay_out(&lowered, 0, rules, &mut layout);
         Ok(layout)
+    }
+
+    /// Builds a value of the numbers that are stored for it. Several bit fields are one of those.
+    fn assemble(
+        &mut self,
+        ty: &Type,
+        scalars: &mut impl Iterator<Item = Value>,
+        span: Span,
+    ) -> Checked<ExprId> {
+        if let Some(scalar) = ty.as_scalar() {
+            let value = scalars.next().ok_or(Reported)?;
+            return Ok(self.cast(&value, &Element::from(scalar).into(), span)?.id);
+        }
+        let mut parts = Vec::new();
+        for index in 0..ty.part_count().unwrap_or(0) {
+            parts.push(self.assemble(&ty.part(index), scalars, span)?);
+        }
+        Ok(self.node(ExprKind::Construct, parts, ty.clone(), span))
+    }
+
+    /// The reverse of [`Self::assemble`].
+    fn take_apart(&mut self, whole: ExprId, scalars: &mut Vec<Value>, span: Span) {
+        let ty = self.program[whole].ty.clone();
+        if let Some(scalar) = ty.as_scalar() {
+            scalars.push(Value::new(whole, Element::from(scalar)));
+            return;
+        }
+        for index in 0..ty.part_count().unwrap_or(0) {
+            let (kind, operands) = match ty {
+                Type::Struct(_) => (ExprKind::Member(index), vec![whole]),
+                _ => (ExprKind::Index, vec![whole, self.uint(index, span).id]),
+            };
+            let part = self.node(kind, operands, ty.part(index), span);
+            self.take_apart(part, scalars, span);
+        }
     }
 
     /// The number at `start + offset`, in the buffer seen as an array of its type.

@@ -183,9 +183,11 @@ impl Checker<'_> {
         let is_repeated =
             ARGUMENT_NAMES.iter().any(|name| words().filter(|word| word == name).count() > 1);
         for (argument, text) in arguments.iter().zip(ARGUMENT_NAMES) {
-            let is_assigned =
-                result == Some(Ty::Void) && matches!(argument.place, Place::Direct) && text != "x";
-            let Value { id, ty, links, place } = if is_repeated && !is_assigned {
+            let is_assigned = result == Some(Ty::Void) && matches!(argument.place, Place::Direct);
+            let Value { id, ty, links, place } = if result == Some(Ty::Void) && text == "x" {
+                // An output may be this very variable, as in `sincos(a, a, b)`.
+                self.snapshot(argument)
+            } else if is_repeated && !is_assigned {
                 self.reusable(argument)
             } else {
                 argument.clone()

@@ -6,6 +6,7 @@ use preprocess::Reported;
 
 use super::scope::Symbol;
 use super::{Checked, Checker, Frame, Overload, OverloadId, Place, Value};
+use crate::builtin::type_names::missing_feature;
 use crate::syntax::ast::{self, CONSTRUCTOR, ExprKind as Written, Name, Path, Segment};
 use crate::types::{StructId, Ty};
 
@@ -32,6 +33,12 @@ impl Checker<'_> {
     ) -> Checked<Value> {
         match &callee.kind {
             Written::Path(path) => {
+                // This comes first, since the arguments may make no sense without the feature.
+                if let Some(feature) = path.bare().and_then(|name| missing_feature(&name.text))
+                    && self.resolve(path, Symbol::is_any)?.is_none()
+                {
+                    return self.refuse(feature, span);
+                }
                 let arguments = self.expressions(arguments)?;
                 self.call_path(path, &arguments, span)
             }
@@ -227,9 +234,15 @@ impl Checker<'_> {
         let mut copies = CopiesBack::new();
         let mut passed = self.pass_all(&overload, object, arguments, &mut copies, span)?;
         let instance = self.instance(id, &passed, span)?;
-        let has_indices = passed.iter().any(|value| !value.links.is_empty());
+        let has_indices = passed.iter().any(|value| !value.links.is_empty())
+            || instance.references.iter().any(Option::is_some);
         let mut operands = Vec::new();
         for (value, parameter) in passed.iter_mut().zip(instance.parameters.iter()) {
+            if instance.references[operands.len()].is_some() {
+                *value = self.settled(value.clone());
+                operands.push(self.uint(0, span).id);
+                continue;
+            }
             let writes =
                 self.program[instance.function].signature.parameters[operands.len()].1.writes();
             // A method may change a copy of an object that cannot itself be changed.
@@ -255,6 +268,11 @@ impl Checker<'_> {
                 self.pass_index(slot, link, span);
             }
         }
+        for (value, reference) in passed.iter().zip(&instance.references) {
+            if let Some(reference) = reference {
+                self.pass_reference(reference, value, span)?;
+            }
+        }
         if let Some(caller) = self.frame.function {
             self.program[caller].calls.push((instance.function, span));
         }
@@ -267,13 +285,9 @@ impl Checker<'_> {
         if has_indices || !instance.result.is_empty() {
             result = self.snapshot(&result).retyped(overload.result.clone());
             result.links = self.frozen(&instance.result, span);
-            let modes = overload
-                .has_this
-                .then_some(Mode::InOut)
-                .into_iter()
-                .chain(overload.parameters.iter().map(|it| it.mode));
+
             for ((value, parameter), mode) in
-                passed.iter().zip(instance.parameters.iter()).zip(modes)
+                passed.iter().zip(instance.parameters.iter()).zip(overload.modes())
             {
                 if mode.writes()
                     && instance.hands_back

@@ -2,11 +2,18 @@
 //! or a matrix, and a larger one of those is cut down to a smaller.
 
 use core_source::Span;
-use hir::{ExprKind, Scalar};
+use hir::{Class, ExprKind, Scalar};
 
 use super::{Checked, Checker, Place, Value};
 use crate::syntax::ast::{self, TypeName};
 use crate::types::{Element, Numeric, ResourceKind, Shape, StructId, Ty};
+
+/// Direct3D converts a float that is out of range to the nearest integer, as the chips do.
+fn saturated(value: f64, to: Scalar) -> u64 {
+    let count = 1i128 << to.bits();
+    let least = if to.class() == Class::Signed { -count / 2 } else { 0 };
+    to.encode_integer((value as i128).clamp(least, least + count - 1))
+}
 
 impl Checker<'_> {
     pub fn convert(&mut self, value: &Value, to: &Ty) -> Checked<Value> {
@@ -148,6 +155,14 @@ impl Checker<'_> {
         let to = from.with_element(element);
         if from.element.scalar == element.scalar {
             return Ok(value.retyped(to));
+        }
+        if from.element.scalar.is_float()
+            && element.scalar.is_integer()
+            && let Some(floats) = self.program[value.id].folded()
+        {
+            let saturate = |&bits: &u64| saturated(from.element.scalar.real(bits), element.scalar);
+            let integers = floats.iter().map(saturate).collect();
+            return Ok(Value::new(self.program.add_literal(to.lowered(), integers, span), to));
         }
         self.by_rows(std::slice::from_ref(value), to, span, |checker, rows, ty| {
             Ok(checker.operation(ExprKind::Convert, vec![rows[0].id], ty, span))

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use preprocess::Reported;
 use rustc_hash::FxHashMap;
 
 use super::scope::Symbol;
@@ -79,6 +80,7 @@ impl Checker<'_> {
     pub(super) fn outer_declaration(&mut self, declaration: &Declaration) -> Checked<()> {
         match declaration {
             Declaration::Variables(variables) => self.global_variables(variables, None),
+            Declaration::StaticMember(path, variables) => self.static_member(path, variables),
             Declaration::Function(function) => self.declare_function(function, None),
             Declaration::Buffer(buffer) => self.constant_buffer(buffer),
             Declaration::Namespace(name, members) => self.namespace(name, members),
@@ -128,6 +130,17 @@ impl Checker<'_> {
             Some(symbol) => Ok(symbol),
             None => self.not_declared(&path.last().name, []),
         }
+    }
+
+    /// It takes the place of the declaration in the structure, which has no value.
+    fn static_member(&mut self, path: &Path, variables: &Variables) -> Checked<()> {
+        let name = &path.last().name;
+        let scope = self.qualifier(path)?.ok_or(Reported)?;
+        if !matches!(self.scopes.own(scope, &name.text), Some(Symbol::Variable(_))) {
+            return self.fail(name.span, format!("there is no `static` member `{}`", name.text));
+        }
+        self.scopes.remove(scope, &name.text);
+        self.in_frame(self.frame_for(scope), |checker| checker.global_variables(variables, None))
     }
 
     fn typedef(&mut self, variables: &Variables) -> Checked<()> {

@@ -137,6 +137,7 @@ impl Checker<'_> {
 
     pub(super) fn heap_element() -> Ty {
         Ty::Resource(Rc::new(Resource {
+            packing: None,
             name: "DescriptorHeap",
             kind: ResourceKind::Heap,
             element: Ty::Void,
@@ -227,7 +228,8 @@ impl Checker<'_> {
                         ..Placement::default()
                     });
                 }
-                let (storage, packing) = self.buffer_storage(kind);
+                let (storage, usual) = self.buffer_storage(kind);
+                let packing = resource.packing.unwrap_or(usual);
                 qualifiers.layout.assign(Key::Packing, hir::Value::Packing(packing), span);
                 let contents = self.buffer_contents(&resource, view, span)?;
                 let mut member = self.member(&text, &contents, placement.modifiers, span);

@@ -60,7 +60,12 @@ impl Checker<'_> {
             return self.fail(span, "there is no object here, outside a method that is not static");
         };
         let variable = self.program.root_variable(this.id).ok_or(Reported)?;
-        Ok(Value { id: self.program.add_use(variable, span), ..this })
+        let id = if self.is_shared_variable(variable) {
+            self.use_reference(this.id, span)
+        } else {
+            self.program.add_use(variable, span)
+        };
+        Ok(Value { id, ..this })
     }
 
     fn path_value(&mut self, path: &Path) -> Checked<Value> {
@@ -100,7 +105,13 @@ impl Checker<'_> {
         let id = match named.data {
             Data::None => self.uint(0, span).id,
             Data::Variable(variable) => self.program.add_use(variable, span),
-            Data::Member(block, index) => self.block_member(block, index, span),
+            Data::Member(block, index) => {
+                self.refuse_doubles(&named.ty, span)?;
+                let member = self.block_member(block, index, span);
+                self.check_matrix_order(member, &named.ty, span)?;
+                member
+            }
+            Data::Reference(place) => self.use_reference(place, span),
             Data::Expr(id) => match self.program[id].folded().cloned() {
                 Some(constant) => {
                     self.program.add_literal(self.program[id].ty.clone(), constant, span)
@@ -174,9 +185,9 @@ impl Checker<'_> {
         let mut values = Vec::new();
         for (condition, value) in arms {
             conditions.push(self.contained(|checker| checker.expression(condition))?);
-            values.push(self.contained(|checker| checker.expression(value))?);
+            values.push(self.skippable(|checker| checker.expression(value))?);
         }
-        values.push(self.contained(|checker| checker.expression(last))?);
+        values.push(self.skippable(|checker| checker.expression(last))?);
         let ty = self.conditional_type(&conditions, &values, span)?;
         let mut result = self.contained(|checker| checker.convert(&values[arms.len()], &ty))?;
         for (condition, value) in conditions.iter().zip(&values).rev() {
@@ -216,11 +227,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         let has_components = self.numeric_of(condition)?.shape.count() > 1;
-        let shape =
-            if_true.ty.numeric().filter(|_| has_components).map_or(Shape::Scalar, |it| it.shape);
+        let selects = has_components || !self.short_circuits();
+        let shape = if_true.ty.numeric().filter(|_| selects).map_or(Shape::Scalar, |it| it.shape);
         let condition = self.convert(condition, &Element::BOOL.shaped(shape).into())?;
         if let Some(result) = if_true.ty.numeric()
-            && (has_components || !self.short_circuits())
+            && selects
         {
             let chosen = self.by_rows(
                 &[if_false, if_true, condition],

@@ -62,6 +62,12 @@ impl Overload {
         &self.written.name.last().name
     }
 
+    /// How each argument is passed. The first is `this`, which a method may change.
+    pub(super) fn modes(&self) -> Vec<Mode> {
+        let this = self.has_this.then_some(Mode::InOut);
+        this.into_iter().chain(self.parameters.iter().map(|it| it.mode)).collect()
+    }
+
     fn takes_same(&self, other: &Overload) -> bool {
         if self.is_template || other.is_template {
             // Their types cannot be compared yet, so a declaration is joined with a definition.

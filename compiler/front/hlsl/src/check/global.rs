@@ -11,7 +11,7 @@ use hir::{Contents, ExprId, ExprKind, Key, Memory, Packing, Stmt, Storage, Type,
 
 use super::binding::Placement;
 use super::scope::{Data, Named, Symbol};
-use super::{Checked, Checker, Place, Value};
+use super::{Checked, Checker, Link, Place, Value};
 use crate::limits::MAX_BUFFER_MEMBERS;
 use crate::syntax::ast::{
     self, Declaration, Declarator, Modifiers, Name, Variables, find_attribute,
@@ -38,8 +38,9 @@ pub struct Globals {
     push_constants: Option<BlockId>,
     /// What gives each `static` variable its first value.
     pub initializers: Vec<(VariableId, Vec<Stmt>)>,
-    /// A `static` variable gets a resource in some function, so the order of calls matters.
-    pub has_slots: bool,
+    /// Those of the `static` variables that functions can give a resource, which makes the order of
+    /// calls matter.
+    pub slots: Vec<Link>,
     next_constant_id: u32,
 }
 
@@ -95,7 +96,7 @@ impl Checker<'_> {
 
     pub(super) fn constant_buffer(&mut self, buffer: &ast::Buffer) -> Checked<()> {
         let block = if is_push_constant(&buffer.attributes) {
-            self.push_constant_block(buffer.name.span)
+            self.push_constant_block(None, buffer.name.span)
         } else {
             let kind = if buffer.is_texture_buffer {
                 ResourceKind::TextureConstants
@@ -121,11 +122,11 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn push_constant_block(&mut self, span: Span) -> BlockId {
+    fn push_constant_block(&mut self, packing: Option<Packing>, span: Span) -> BlockId {
         let block = self.new_block(
             &Name { text: "PushConstants".into(), span },
             Storage::Uniform,
-            self.storage_packing(),
+            packing.unwrap_or(self.storage_packing()),
         );
         let variable = self.globals.blocks[block].variable;
         self.program[variable].qualifiers.layout.assign(Key::PushConstant, hir::Value::Flag, span);
@@ -204,7 +205,8 @@ impl Checker<'_> {
     pub fn uniform_parameter(&mut self, parameter: &super::Parameter) -> Checked<Value> {
         let declarator = &parameter.written.declarators[0];
         if self.is_slang() && self.globals.push_constants.is_none() {
-            self.globals.push_constants = Some(self.push_constant_block(declarator.name.span));
+            self.globals.push_constants =
+                Some(self.push_constant_block(None, declarator.name.span));
         }
         let block = self.globals.push_constants;
         let named = self.uniform(
@@ -227,7 +229,8 @@ impl Checker<'_> {
     ) -> Checked<Named> {
         let name = &declarator.name;
         if is_push_constant(&variables.attributes) {
-            block = Some(self.push_constant_block(name.span));
+            let packing = ty.resource().and_then(|resource| resource.packing);
+            block = Some(self.push_constant_block(packing, name.span));
             if let Some(resource) = ty.resource().filter(|it| it.kind.is_constants()) {
                 ty = resource.element.clone();
             }

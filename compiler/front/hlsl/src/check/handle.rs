@@ -9,6 +9,7 @@
 use core_source::Span;
 use cranelift_entity::entity_impl;
 use hir::{BinaryOp, ExprId, ExprKind, Length, Storage, Traits, Type, VariableId};
+use itertools::izip;
 
 use super::{Checked, Checker, DescriptorId, Value};
 use crate::types::Ty;
@@ -39,6 +40,12 @@ pub struct Target {
     descriptor: DescriptorId,
     is_indexed: bool,
     is_non_uniform: bool,
+}
+
+impl Target {
+    fn is_same_resource(self, other: Target) -> bool {
+        (self.descriptor, self.is_indexed) == (other.descriptor, other.is_indexed)
+    }
 }
 
 pub struct Slot {
@@ -90,7 +97,11 @@ impl Checker<'_> {
         self.emit(value.id);
         match value.links.first().and_then(|&link| self.follow(link, span)) {
             Some(handle) => Ok(handle),
-            None => self.fail(span, "this is used before it has been given a resource"),
+            None => {
+                // In a function that nothing calls, there is no caller to have given it one.
+                self.has_met_unsupported = true;
+                self.fail(span, "this is used before it has been given a resource")
+            }
         }
     }
 
@@ -142,9 +153,7 @@ impl Checker<'_> {
                 }
                 // Where the assignment may not run, the variable could still hold the old one.
                 let always_runs = slot.branches == Some(self.frame.branches);
-                if !always_runs
-                    && (old.descriptor, old.is_indexed) != (new.descriptor, new.is_indexed)
-                {
+                if !always_runs && !old.is_same_resource(new) {
                     return self.not_one_resource(span);
                 }
                 new.is_non_uniform |= old.is_non_uniform && !always_runs;
@@ -154,6 +163,32 @@ impl Checker<'_> {
             // The index is read before the target changes, since the source may be this very slot.
             self.pass_index(target, source, span);
             self.resources.slots[id].target = Some(new);
+        }
+        Ok(())
+    }
+
+    /// What the `static` variables hold at this point of the code.
+    pub(super) fn static_targets(&self) -> Vec<Option<Target>> {
+        let target = |link: &Link| match *link {
+            Link::Slot(id) => self.resources.slots[id].target,
+            _ => None,
+        };
+        self.globals.slots.iter().map(target).collect()
+    }
+
+    /// Follows a call that finds `before` in the `static` variables, and leaves `after` there.
+    pub(super) fn change_statics(
+        &mut self,
+        before: &[Option<Target>],
+        after: &[Option<Target>],
+        span: Span,
+    ) -> Checked<()> {
+        for (slot, &old, &new) in izip!(self.globals.slots.clone(), before, after) {
+            let is_replaced = old.zip(new).is_some_and(|(old, new)| !old.is_same_resource(new));
+            if is_replaced && self.frame.branches > 0 && !self.frame.is_dead {
+                return self.not_one_resource(span);
+            }
+            self.preset(slot, if self.frame.is_dead { old.or(new) } else { new });
         }
         Ok(())
     }

@@ -10,15 +10,17 @@ use std::rc::Rc;
 
 use core_source::{FileId, Span};
 use hir::{FunctionId, Mode, Signature, Stmt, StmtKind, Storage, VariableId};
+use itertools::izip;
 use preprocess::Reported;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::handle::Target;
+use super::reference::{Reference, Step};
 use super::scope::{Data, Named, Symbol};
 use super::{Checked, Checker, Frame, Link, OverloadId, Place, Value};
 use crate::entry::NodeId;
 use crate::syntax::ast::{self, CONSTRUCTOR, Modifiers, Name};
-use crate::types::Ty;
+use crate::types::{Element, Ty};
 
 /// What an instance knows of one argument.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -27,12 +29,19 @@ struct Known {
     is_non_uniform: bool,
     /// The stage's input that it is a plain copy of.
     input: Option<NodeId>,
+    /// Where it lies, if it is passed by reference.
+    route: Option<Vec<Step>>,
 }
+
+/// What tells instances apart: the function, its arguments, and what `static` variables hold.
+type Key = (OverloadId, Vec<Known>, Vec<Option<Target>>);
 
 pub struct Instance {
     pub function: FunctionId,
     /// `this` is the first.
     pub parameters: Vec<Value>,
+    /// What each parameter stands for, if it is a reference. The parameter itself is then a dummy.
+    pub references: Vec<Option<Reference>>,
     /// The slots of the resources that it returns.
     pub result: Vec<Link>,
     /// Its body has been checked, so its slots say what it leaves in them.
@@ -51,7 +60,9 @@ pub struct Outcome {
 
 #[derive(Default)]
 pub struct Instances {
-    all: FxHashMap<(OverloadId, Vec<Known>), Rc<Instance>>,
+    all: FxHashMap<Key, Rc<Instance>>,
+    /// The resources that each leaves in `static` variables.
+    statics_after: FxHashMap<FunctionId, Vec<Option<Target>>>,
     waiting: VecDeque<(OverloadId, Rc<Instance>)>,
 }
 
@@ -103,22 +114,35 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Rc<Instance>> {
         let mut known = Vec::new();
-        for argument in arguments {
+        for (argument, mode) in arguments.iter().zip(self.functions.overloads[id].modes()) {
             let is_index = argument.ty.numeric().is_some_and(|it| it.element.scalar.is_integer());
             known.push(Known {
                 targets: argument.links.iter().map(|&link| self.target_of(link, span)).collect(),
                 is_non_uniform: is_index && self.is_non_uniform(argument.id),
                 input: self.input_of(argument.id),
+                route: self.route_to(argument).filter(|_| mode.writes()),
             });
         }
-        let key = (id, known);
-        if let Some(instance) = self.instances.all.get(&key) {
-            return Ok(instance.clone());
+        let statics = self.static_targets();
+        let key = (id, known, statics.clone());
+        let instance = match self.instances.all.get(&key) {
+            Some(instance) => instance.clone(),
+            None => self.add_instance(key, arguments, span)?,
+        };
+        if let Some(after) = self.instances.statics_after.get(&instance.function).cloned() {
+            self.change_statics(&statics, &after, span)?;
         }
+        Ok(instance)
+    }
+
+    fn add_instance(&mut self, key: Key, arguments: &[Value], span: Span) -> Checked<Rc<Instance>> {
+        let id = key.0;
         let instance = Rc::new(self.new_instance(id, arguments, &key.1, span)?);
         self.instances.all.insert(key, instance.clone());
         if instance.hands_back {
             self.nested(span, |checker| checker.nested(span, |it| it.check_body(id, &instance)))?;
+            let after = self.static_targets();
+            self.instances.statics_after.insert(instance.function, after);
         } else {
             self.instances.waiting.push_back((id, instance.clone()));
         }
@@ -142,18 +166,28 @@ impl Checker<'_> {
             );
             return Err(Reported);
         }
-        if known.iter().any(|it| !it.targets.is_empty()) {
+        if known.iter().any(|it| !it.targets.is_empty() || it.route.is_some()) {
             self.count_instance(span)?;
         }
         let this = Name { text: "this".into(), span: name.span };
         let declared =
             overload.parameters.iter().map(|it| (&it.written.declarators[0].name, it.mode));
         let declared = overload.has_this.then_some((&this, Mode::In)).into_iter().chain(declared);
-        let mut hands_back =
-            overload.has_this || self.link_count(&overload.result) > 0 || self.globals.has_slots;
+        let mut hands_back = overload.has_this
+            || self.link_count(&overload.result) > 0
+            || !self.globals.slots.is_empty();
         let mut parameters = Vec::new();
+        let mut references = Vec::new();
         let mut modes = Vec::new();
+        let dummy = Ty::from(Element::UINT);
         for (((name, mode), argument), known) in declared.zip(arguments).zip(known) {
+            references.push(known.route.is_some().then(|| self.new_reference(argument, span)));
+            if known.route.is_some() {
+                modes.push((&dummy, Mode::In));
+                parameters
+                    .push(self.new_parameter(&Name { text: "reference".into(), ..*name }, &dummy));
+                continue;
+            }
             let parameter = self.new_parameter(name, &argument.ty);
             for (&slot, &target) in parameter.links.iter().zip(&known.targets) {
                 self.preset(slot, target.filter(|_| mode != Mode::Out));
@@ -171,6 +205,7 @@ impl Checker<'_> {
         Ok(Instance {
             function,
             parameters,
+            references,
             result: self.new_slots(&overload.result, None, span),
             hands_back,
         })
@@ -196,6 +231,8 @@ impl Checker<'_> {
         let overload = self.functions.overloads[id].clone();
         let name = overload.name();
         let (this, parameters) = instance.parameters.split_at(overload.has_this.into());
+        let (this_reference, references) = instance.references.split_at(this.len());
+        let object = this_reference.iter().flatten().next().map(|it| &it.place).or(this.first());
         let is_constructor = &*name.text == CONSTRUCTOR;
         let outcome = Outcome {
             name: name.text.clone(),
@@ -207,19 +244,29 @@ impl Checker<'_> {
             horizon: if self.is_slang() { usize::MAX } else { overload.horizon },
             function: Some(instance.function),
             result: Some(outcome),
-            this: this.first().cloned(),
+            this: object.cloned(),
             generation: overload.generation,
             ..Frame::new(self.scopes.add(Some(overload.scope)))
         };
         self.in_frame(frame, |checker| {
-            for (parameter, value) in overload.parameters.iter().zip(parameters) {
+            for (parameter, value, reference) in
+                izip!(&*overload.parameters, parameters, references)
+            {
+                let name = &parameter.written.declarators[0].name;
+                if let Some(Reference { place: Value { id, ty, .. }, .. }) = reference {
+                    let data = Data::Reference(*id);
+                    let named =
+                        Named { data, ty: ty.clone(), links: Vec::new(), place: Place::Direct };
+                    checker.declare(name, Symbol::Variable(Rc::new(named)));
+                    continue;
+                }
                 let is_const =
                     parameter.modifiers.contains(Modifiers::CONST) && !parameter.mode.writes();
                 let place = if is_const { Place::ReadOnly("it is `const`") } else { Place::Direct };
                 let variable = checker.variable_of(value)?;
                 checker.program[variable].qualifiers.precise =
                     parameter.modifiers.contains(Modifiers::PRECISE);
-                checker.declare_value(&parameter.written.declarators[0].name, value, place)?;
+                checker.declare_value(name, value, place)?;
             }
             checker.fill_function(
                 &instance.parameters,

@@ -28,6 +28,7 @@ mod instance;
 mod linear_algebra;
 mod operator;
 mod overload;
+mod reference;
 mod sampling;
 mod scope;
 mod special_call;

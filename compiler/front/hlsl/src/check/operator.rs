@@ -62,7 +62,9 @@ impl Checker<'_> {
     ) -> Checked<Value> {
         let mut left = self.expression(first);
         for (index, (op, written)) in rest.iter().enumerate() {
-            let right = self.contained(|checker| checker.operand(*op, written));
+            let check = |checker: &mut Self| checker.operand(*op, written);
+            let right =
+                if matches!(op, And | Or) { self.skippable(check) } else { self.contained(check) };
             left = match (left, right) {
                 (Ok(left), Ok(right)) => {
                     self.next_in_chain(*op, left, &right, index > 0, first.span.to(written.span))

@@ -79,6 +79,9 @@ impl Checker<'_> {
         if let ("CalculateLevelOfDetail" | "CalculateLevelOfDetailUnclamped", []) =
             (method, arguments)
         {
+            if self.stage == Some(Stage::Compute) {
+                return self.refuse(&format!("`{method}` in compute shaders"), span);
+            }
             let coordinate = self.floats(coordinate, image.dimensions())?;
             let both = self.intrinsic(
                 Intrinsic::Image(Op::ImageQueryLod),

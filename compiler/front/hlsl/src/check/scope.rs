@@ -53,6 +53,8 @@ pub enum Data {
     Member(BlockId, u32),
     /// An enumerator, or an argument of a template or a formula.
     Expr(ExprId),
+    /// The place that a parameter stands for. See `reference`.
+    Reference(ExprId),
 }
 
 struct Entry {
@@ -120,6 +122,10 @@ impl Scopes {
             name.text.clone(),
             Entry { symbol, span: name.span, order, is_leftover: false },
         );
+    }
+
+    pub fn remove(&mut self, scope: ScopeId, name: &str) {
+        self.all[scope].names.remove(name);
     }
 
     /// As in C, a variable may take the name of a structure: `ConstantBuffer<Light> Light`. The

@@ -43,6 +43,7 @@ impl Checker<'_> {
             ("dot", [left, right]) => self.dot(left, right, span),
             ("transpose", [matrix]) => self.transpose(matrix, span),
             ("determinant", [matrix]) => self.determinant(matrix, span),
+            ("WorkgroupSize", []) if self.is_slang() => self.workgroup_size(span),
             ("GetAttributeAtVertex", [input, vertex]) => {
                 self.attribute_at_vertex(input, vertex, span)
             }

@@ -260,27 +260,38 @@ impl Checker<'_> {
         .map(Some)
     }
 
+    /// The size of a level, or else of the first.
+    pub(super) fn image_size(
+        &mut self,
+        &Texture { id, image, .. }: &Texture,
+        level: Option<&Value>,
+        span: Span,
+    ) -> Checked<Value> {
+        let mut operands = vec![id];
+        if image.has_mipmaps() {
+            let zero = self.uint(0, span);
+            operands.push(self.integers(level.unwrap_or(&zero), 1)?.id);
+        }
+        let op = if image.has_mipmaps() { Op::ImageQuerySizeLod } else { Op::ImageQuerySize };
+        let ty = Element::UINT.vector(image.size_components());
+        Ok(self.intrinsic(Intrinsic::Image(op), operands, ty, span))
+    }
+
     /// `GetDimensions([level,] sizes... [, levels or samples])`
     fn dimensions(
         &mut self,
-        &Texture { id, image, .. }: &Texture,
+        texture: &Texture,
         mut outputs: &[Value],
         span: Span,
     ) -> Checked<Option<Value>> {
+        let Texture { id, image, .. } = *texture;
         let sizes = image.size_components();
         let has_level = image.has_mipmaps() && outputs.len() == usize::from(sizes) + 2;
         if !has_level && outputs.len() != usize::from(sizes + u8::from(image.multisampled)) {
             return Ok(None);
         }
-        let mut operands = vec![id];
-        if image.has_mipmaps() {
-            let zero = self.uint(0, span);
-            let level = if has_level { outputs.split_off_first() } else { None };
-            operands.push(self.integers(level.unwrap_or(&zero), 1)?.id);
-        }
-        let op = if image.has_mipmaps() { Op::ImageQuerySizeLod } else { Op::ImageQuerySize };
-        let size =
-            self.intrinsic(Intrinsic::Image(op), operands, Element::UINT.vector(sizes), span);
+        let level = if has_level { outputs.split_off_first() } else { None };
+        let size = self.image_size(texture, level, span)?;
         let mut values = self.scalars(&size, span)?;
         let op = if image.multisampled { Op::ImageQuerySamples } else { Op::ImageQueryLevels };
         values.push(self.intrinsic(Intrinsic::Image(op), vec![id], Element::UINT, span));

@@ -28,6 +28,19 @@ fn from_glsl(name: &str) -> Option<String> {
     }
 }
 
+/// The layout that the last argument of one of Slang's buffer types names, if it does.
+fn data_layout(argument: &TemplateArgument) -> Option<Packing> {
+    let TemplateArgument::Type(TypeName { base: TypeBase::Named(path), .. }) = argument else {
+        return None;
+    };
+    match &*path.bare()?.text {
+        "ScalarDataLayout" => Some(Packing::Scalar),
+        "Std140DataLayout" => Some(Packing::Std140),
+        "Std430DataLayout" => Some(Packing::Std430),
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
     /// The type, with its own modifiers and those that a `typedef` gave it.
     pub(super) fn modified_type(&mut self, written: &TypeName) -> Checked<(Ty, Modifiers)> {
@@ -214,9 +227,19 @@ impl Checker<'_> {
             "void" => Ty::Void,
             "string" => Ty::String,
             _ if type_names::is_template(text) => {
-                let given = self.template_arguments(segment)?;
+                let mut written = segment.arguments.as_deref().unwrap_or_default();
+                let packing = written.last().and_then(data_layout).filter(|_| self.is_slang());
+                if packing.is_some() {
+                    written.split_off_last();
+                }
+                let given = check_all(written.iter().map(|it| self.template_argument(it)))?;
                 let arguments: Vec<Argument> = given.into_iter().map(|(it, _)| it).collect();
-                let ty = self.builtin_instance(text, &arguments, *span)?;
+                let mut ty = self.builtin_instance(text, &arguments, *span)?;
+                match (&mut ty, packing) {
+                    (Ty::Resource(resource), Some(_)) => Rc::make_mut(resource).packing = packing,
+                    (Ty::Pointer(_, own), Some(packing)) => *own = packing,
+                    _ => {}
+                }
                 self.within_limits(ty, *span)?
             }
             _ => return Ok(missing_feature(text).map(Ty::Unsupported)),
@@ -305,7 +328,8 @@ impl Checker<'_> {
             }
             _ => given.filter(|element| *element != Ty::Void),
         };
-        Ok(element.map(|element| Ty::Resource(Rc::new(Resource { name, kind, element }))))
+        Ok(element
+            .map(|element| Ty::Resource(Rc::new(Resource { name, kind, element, packing: None }))))
     }
 
     /// The vector that a texel is read as. A structure of a few like numbers can be a texel too.

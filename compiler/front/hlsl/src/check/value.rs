@@ -217,6 +217,17 @@ impl Checker<'_> {
         value
     }
 
+    /// The same for an operand that a condition may skip, which counts as a branch.
+    pub(super) fn skippable(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> Checked<Value>,
+    ) -> Checked<Value> {
+        self.frame.branches += 1;
+        let value = self.contained(build);
+        self.frame.branches -= 1;
+        value
+    }
+
     /// Appends all that is pending to `code`.
     pub fn flush(&mut self, code: &mut Vec<Stmt>) {
         for id in self.frame.pending.drain(..) {

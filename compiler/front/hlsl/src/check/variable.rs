@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use hir::{Contents, ExprKind, Key, Stmt, Storage};
+use core_source::Span;
+use hir::{Arm, Contents, ExprKind, Hint, Key, Scalar, Stmt, StmtKind, Storage};
 
 use super::scope::{Data, Named, Symbol};
 use super::{Checked, Checker, Place, Value};
 use crate::syntax::ast::{Declarator, Modifiers, Name, TypeBase, Variables};
-use crate::types::Ty;
+use crate::types::{Element, Ty};
 
 impl Checker<'_> {
     /// The type and the modifiers that the declarators share. `None` leaves it to each initialiser.
@@ -67,11 +68,10 @@ impl Checker<'_> {
         variable.initializer = value.as_ref().map(|value| value.id).filter(|_| is_constant);
 
         let links = self.new_slots(&ty, Some(self.frame.branches), span);
-        self.globals.has_slots |= storage == Storage::Global
-            && !links.is_empty()
-            && value
-                .as_ref()
-                .is_none_or(|it| it.links.iter().any(|it| matches!(it, super::Link::Empty)));
+        let is_in_function = self.frame.result.is_some();
+        if storage == Storage::Global && !is_const && !is_in_function {
+            self.globals.slots.extend(&links);
+        }
         let target =
             Value { links, ..self.operation(ExprKind::Variable(id), Vec::new(), ty, span) };
         if let Some(value) = &value {
@@ -90,6 +90,8 @@ impl Checker<'_> {
         }
         if storage == Storage::Local {
             self.flush(code);
+        } else if is_in_function && value.is_some() && !(is_constant && target.links.is_empty()) {
+            self.flush_once(code, span);
         } else {
             let mut code = Vec::new();
             self.flush(&mut code);
@@ -98,6 +100,26 @@ impl Checker<'_> {
         let place = if is_const { Place::ReadOnly("it is `const`") } else { Place::Direct };
         self.declare_value(name, &target, place)?;
         Ok(target)
+    }
+
+    /// Has what is pending run only the first time that control gets here. A function's `static`
+    /// variable may take its value from the parameters, so that cannot be computed ahead.
+    fn flush_once(&mut self, code: &mut Vec<Stmt>, span: Span) {
+        let flag = self.new_variable("is_first_time", Scalar::Bool.into(), Storage::Global, span);
+        let set_flag = |checker: &mut Self, value| {
+            let target = checker.program.add_use(flag, span);
+            let value = checker.number(Element::BOOL, value, span);
+            Stmt { kind: StmtKind::Expr(checker.assign_node(target, value.id, span)), span }
+        };
+        let raise = set_flag(self, 1);
+        self.globals.initializers.push((flag, vec![raise]));
+        let mut body = vec![set_flag(self, 0)];
+        self.flush(&mut body);
+        let arms = vec![Arm { condition: self.program.add_use(flag, span), body }];
+        code.push(Stmt {
+            kind: StmtKind::If { arms, otherwise: Vec::new(), hint: Hint::None },
+            span,
+        });
     }
 
     fn type_and_value(

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::varying::split_semantic;
 use crate::check::{Checker, Overload, OverloadId};
-use crate::syntax::ast::{Name, find_attribute};
+use crate::syntax::ast::{Modifiers, Name, find_attribute};
 use crate::types::Ty;
 use crate::{Unit, unsupported};
 
@@ -74,6 +74,16 @@ impl Candidate {
 
 fn may_be_entry_point(overload: &Overload) -> bool {
     overload.owner.is_none() && !overload.is_template && overload.written.body.is_some()
+}
+
+/// Whether it has a number or a vector as a parameter that no stage could supply.
+fn lacks_semantic(overload: &Overload) -> bool {
+    overload.parameters.iter().any(|parameter| {
+        parameter.ty.numeric().is_some()
+            && !parameter.modifiers.contains(Modifiers::UNIFORM)
+            && parameter.written.attributes.is_empty()
+            && parameter.written.declarators[0].annotations.semantic.is_none()
+    })
 }
 
 /// Keeps those that are `wanted`, unless that would leave none.
@@ -172,6 +182,7 @@ impl Checker<'_> {
             let evidence = self.evidence(overload);
             // A helper may well pass the same structures around as an entry point does.
             let is_helper = evidence == Evidence::None
+                || (name.span.file != unit.file && !self.is_slang() && lacks_semantic(overload))
                 || (self.tree.called_names.contains(&name.text)
                     && !matches!(evidence, Evidence::Declared(_)));
             if !is_helper || is_asked(&name) || &*name.text == "main" {

@@ -217,7 +217,8 @@ impl Checker<'_> {
         // A patch constant function sees the same patches as its hull shader.
         let known = match kind {
             Some("OutputPatch") if stage == Stage::TessControl => self.interface.output_patch,
-            _ => self.interface.input_patch,
+            Some(_) => self.interface.input_patch,
+            None => None,
         };
         let vertices = length.known().ok_or(Reported)?;
         let node = match known {

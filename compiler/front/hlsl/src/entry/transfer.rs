@@ -137,16 +137,22 @@ impl Checker<'_> {
         self.cast(&value, ty, span)
     }
 
+    /// Outside a compute shader, each thread is a group by itself.
+    pub fn workgroup_size(&mut self, span: Span) -> Checked<Value> {
+        let sides = self.interface.mode(ExecutionMode::LocalSize).unwrap_or(&[1; 3]).to_vec();
+        let sides: Vec<Value> = sides.into_iter().map(|side| self.uint(side, span)).collect();
+        self.formula("uint3(x, y, z)", &sides, span)
+    }
+
     /// `None` unless the threads of a two-dimensional group must be dealt out in squares.
     fn thread_in_quads(&mut self, builtin: BuiltIn, span: Span) -> Checked<Option<Value>> {
-        let Some(&[x, y, z]) = self.interface.mode(ExecutionMode::LocalSize) else {
+        let Some(&[x, y, _]) = self.interface.mode(ExecutionMode::LocalSize) else {
             return Ok(None);
         };
         if !self.interface.needs_quads || x % 2 != 0 || y % 2 != 0 {
             return Ok(None);
         }
-        let size = [x, y, z].map(|side| self.uint(side, span));
-        let size = self.formula("uint3(x, y, z)", &size, span)?;
+        let size = self.workgroup_size(span)?;
         let lane = self.builtin_input(BuiltIn::LocalInvocationIndex, span);
         let thread = self.formula(THREAD_IN_QUAD, &[lane, size.clone()], span)?;
         let group = self.builtin_input(BuiltIn::WorkgroupId, span);

@@ -221,6 +221,8 @@ pub struct Alias {
 
 #[derive(Clone)]
 pub enum Declaration {
+    /// `float Light::limit = 1;`, which gives its value to a `static` member.
+    StaticMember(Rc<Path>, Rc<Variables>),
     Variables(Rc<Variables>),
     Typedef(Rc<Variables>),
     Alias(Rc<Alias>),

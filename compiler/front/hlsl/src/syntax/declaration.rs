@@ -70,6 +70,11 @@ impl Parser<'_> {
         }
         let declaration = match keyword {
             ";" => return self.expect(";").map(|()| None),
+            // It names an instruction of slangc's own. Only a call of it is an error.
+            "__intrinsic_op" if self.is_slang() => {
+                while !self.at_end() && !self.advance().is(";") {}
+                return Ok(None);
+            }
             "interface" if self.is_identifier(1) => return self.refuse("interfaces"),
             _ if EFFECT_BLOCKS.contains(&keyword) && !self.names.is_type(keyword) => {
                 return self.skip_effect_block().map(|()| None);
@@ -221,17 +226,19 @@ impl Parser<'_> {
         self.advance();
         self.attributes()?;
         let name = self.optional_name();
+        let is_known = self.names.was_declared_as_type(&name.text);
         self.declare_type(&name, template.is_some());
         if self.sees("<") && self.is_slang() {
             return self.refuse("generics");
         }
-        // `struct Light light;` only mentions the structure.
-        if self.is_identifier(0) || self.sees(")") {
+        // `struct Light light` only mentions the structure, or else declares it ahead.
+        let is_mention = self.is_identifier(0) || self.sees(")");
+        if is_mention && is_known {
             return Ok(TypeBase::Named(Path::of(name)));
         }
         let arguments = self.sees("<").then(|| self.angled(Self::template_argument)).transpose()?;
         let base = self.eat(":").then(|| self.type_name()).transpose()?;
-        let members = if self.sees(";") {
+        let members = if is_mention || self.sees(";") {
             None
         } else {
             Some(self.scoped(|parser| parser.braced(Self::declaration_or_skip))?)

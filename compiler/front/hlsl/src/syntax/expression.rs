@@ -98,6 +98,10 @@ impl Parser<'_> {
             "--" => |target| ExprKind::Step { target, op: BinaryOp::Sub, postfix: false },
             "*" if self.is_slang() => ExprKind::Dereference,
             "&" if self.is_slang() => return self.refuse("addresses taken with `&`"),
+            "no_diff" if self.is_slang() => {
+                self.advance();
+                return self.nested(Self::unary);
+            }
             "(" if self.starts_cast() => return self.nested(Self::cast),
             _ => return self.postfix(),
         };

@@ -56,6 +56,10 @@ impl Parser<'_> {
                 annotations.register = Some(self.register()?);
             } else if self.eat("packoffset") {
                 annotations.offset = Some(self.pack_offset()?);
+            } else if (self.sees("read") || self.sees("write")) && self.peek(1).is("(") {
+                // Which stages of ray tracing use a field of a payload.
+                self.advance();
+                self.skip_group("(", ")")?;
             } else if self.is_identifier(0) {
                 annotations.semantic = Some(self.take_name());
             } else {
@@ -145,6 +149,9 @@ impl Parser<'_> {
             return self.slang_function(attributes);
         }
         let ty = self.type_name()?;
+        if template.is_none() && self.names_static_member() {
+            return self.static_member(attributes, ty);
+        }
         let is_function = self.sees("operator")
             || (self.is_identifier(0) && (self.peek(1).is("(") || self.is_pair(1, ":", ":")))
             || self.skip_angles(1).is_some_and(|end| self.peek(end).is("("));
@@ -157,11 +164,40 @@ impl Parser<'_> {
         self.variables(attributes, ty)
     }
 
+    /// Whether a path comes next that no function's parameters follow.
+    fn names_static_member(&self) -> bool {
+        let mut last = 0;
+        while self.is_identifier(last) && self.is_pair(last + 1, ":", ":") {
+            last += 3;
+        }
+        last > 0
+            && self.is_identifier(last)
+            && matches!(&*self.peek(last + 1).text, "=" | "[" | ";")
+    }
+
+    fn static_member(
+        &mut self,
+        attributes: Vec<Attribute>,
+        mut ty: TypeName,
+    ) -> Parsed<Declaration> {
+        let path = self.path(false)?;
+        let declarators = vec![self.declarator_after(path.last().name.clone())?];
+        self.expect_semicolon()?;
+        ty.modifiers |= Modifiers::STATIC;
+        Ok(Declaration::StaticMember(
+            Rc::new(path),
+            Rc::new(Variables { attributes, ty, declarators }),
+        ))
+    }
+
     fn variables(&mut self, attributes: Vec<Attribute>, mut ty: TypeName) -> Parsed<Declaration> {
         let mut declarators = Vec::new();
         let defines_type = matches!(ty.base, TypeBase::Struct(_) | TypeBase::Enum(_));
         // In Slang the definition of a type needs no `;`.
-        let has_ended = self.sees(";") || (self.is_slang() && self.peek(0).starts_line);
+        let names_variable =
+            self.is_identifier(0) && matches!(&*self.peek(1).text, ";" | "," | "=" | "[" | ":");
+        let has_ended =
+            self.sees(";") || (self.is_slang() && (self.peek(0).starts_line || !names_variable));
         if !(defines_type && has_ended) {
             loop {
                 let name = self.identifier()?;

@@ -42,6 +42,11 @@ impl Names {
         !self.is_variable(name) && (self.types.contains(name) || type_names::is_type(name))
     }
 
+    /// Even if a variable hides it.
+    pub fn was_declared_as_type(&self, name: &str) -> bool {
+        self.types.contains(name)
+    }
+
     pub fn is_template(&self, name: &str) -> bool {
         !self.is_variable(name) && (self.is_member_template(name) || type_names::is_template(name))
     }
