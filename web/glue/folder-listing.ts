@@ -61,7 +61,8 @@ export async function listDropped(dropped: FileSystemEntry[]): Promise<Listing> 
   const found = [...dropped];
   for (const entry of found) {
     if (entry.isFile) {
-      const open = () => new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
+      const open = () =>
+        new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
       entries.push({ path: entry.fullPath.slice(1), open });
       continue;
     }

@@ -71,7 +71,10 @@ visit("pasted HLSL and Slang open as they are, and so do their links", async (us
 });
 
 visit("HLSL can be debugged, verified and reduced", async (user) => {
-  const view = { columns: columns(["source"], ["debugger"], ["triage"]), watch: { Pixel: [70, 9] } };
+  const view = {
+    columns: columns(["source"], ["debugger"], ["triage"]),
+    watch: { Pixel: [70, 9] },
+  };
   const options = { faults: ["wrong-algebraic-rule"] };
   await user.go(linkTo(user.home, { sources: [source("a.hlsl", STRIPES)], view, options }));
   const debug = user.pane("debugger");
