@@ -298,5 +298,7 @@ pub struct Bytecode {
     pub writes_memory: bool,
     /// The spaces that it stores to.
     pub written_spaces: Vec<Space>,
+    /// The spaces in which it loads or stores less than a word, with each such size in bytes.
+    pub narrow_accesses: Vec<(Space, u8)>,
     pub probe: Option<Probe>,
 }

@@ -37,7 +37,7 @@ pub enum Synchronisation {
     Buffers,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Memory {
     Shared,
     /// An index of [`sim::Resources`].
@@ -45,7 +45,7 @@ pub enum Memory {
 }
 
 pub enum Incident<'a> {
-    /// To memory that some invocation may write.
+    /// To memory that some invocation may write. Two that overlap have the same offset.
     Access {
         memory: Memory,
         offset: u32,
@@ -84,8 +84,8 @@ impl Machine<'_, '_> {
             Step::Store { ref place, bytes, .. } => {
                 self.audit_access(auditor, at, place, bytes, AccessKind::Store)
             }
-            Step::Atomic(ref place, _) => {
-                self.audit_access(auditor, at, place, 4, AccessKind::Atomic)
+            Step::Atomic(ref place, atomic) => {
+                self.audit_access(auditor, at, place, atomic.bits / 8, AccessKind::Atomic)
             }
             Step::Index { dst, src, length } => {
                 let strays = self.wave[dst].poison & !self.wave[src].poison;
@@ -146,6 +146,10 @@ impl Machine<'_, '_> {
         if may_race {
             self.steps += u64::from(active.count_ones() / LANES_PER_STEP);
         }
+        // An access is told in pieces as small as the smallest in its space, so that a store to a
+        // word is seen to meet one to its second byte.
+        let narrow = self.code.narrow_accesses.iter().filter(|(space, _)| *space == place.space);
+        let piece = narrow.map(|&(_, bytes)| bytes).fold(4, u8::min);
         for lane in lanes(active) {
             let offset = self.wave[place.offset].values[lane].wrapping_add(place.base);
             let mut memory = Memory::Shared;
@@ -161,7 +165,11 @@ impl Machine<'_, '_> {
                 }
                 memory = Memory::Buffer(buffer);
             }
-            if may_race {
+            if !may_race {
+                continue;
+            }
+            for start in (0..bytes).step_by(piece.into()) {
+                let offset = offset.wrapping_add(start.into());
                 auditor.note(self.witness_of(at, lane), Incident::Access { memory, offset, kind });
             }
         }

@@ -56,7 +56,10 @@ impl<'a> Translator<'a> {
             self.run_options.perturb.is_some_and(|perturb| perturb.level >= PerturbLevel::Hardware);
         let is_left_to_hardware =
             if perturbs_hardware { left_to_hardware(callee) } else { Vec::new() };
-        let activation = Activation { values, arguments, is_left_to_hardware, frame };
+        let is_audited = self.run_options.auditor.is_some();
+        let components_read = if is_audited { callee.components_read() } else { Vec::new() };
+        let activation =
+            Activation { values, arguments, is_left_to_hardware, components_read, frame };
         let caller = std::mem::replace(&mut self.function, callee);
         let caller_activation = std::mem::replace(&mut self.activation, activation);
 

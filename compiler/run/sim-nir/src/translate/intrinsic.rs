@@ -181,7 +181,10 @@ impl Translator<'_> {
         places: impl Iterator<Item = (Place, u32)>,
         shape: Shape,
     ) -> Vec<Scalar> {
-        let load = |(place, bytes): (Place, u32)| {
+        let load = |(at, (place, bytes)): (usize, (Place, u32))| {
+            if self.wanted_components >> at & 1 == 0 {
+                return ZERO.into();
+            }
             let value = self.load(place, bytes);
             // A boolean in a buffer may be any number.
             if shape.bits == 1 && place.space != Space::Private {
@@ -190,7 +193,7 @@ impl Translator<'_> {
                 value
             }
         };
-        places.map(load).collect()
+        places.enumerate().map(load).collect()
     }
 
     fn store_all(

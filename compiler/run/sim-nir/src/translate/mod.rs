@@ -63,6 +63,8 @@ struct Activation {
     arguments: Vec<Meaning>,
     /// For each value; empty unless the run takes such liberties.
     is_left_to_hardware: Vec<bool>,
+    /// For each value; empty unless the run is audited.
+    components_read: Vec<u16>,
     frame: usize,
 }
 
@@ -80,6 +82,9 @@ struct Translator<'a> {
     id: InstrId,
     /// Whether [`crate::PerturbLevel::Hardware`] moves its result.
     is_left_to_hardware: bool,
+    /// The components that it must fetch, if it is a load. An auditor is not to see the others:
+    /// `v.xyz` loads all of `v`, and yet does not race with a store to `v.w`.
+    wanted_components: u16,
     /// How many constructs and calls are open.
     depth: usize,
     /// The register of each constant, and the other way round.
@@ -127,6 +132,7 @@ impl<'a> Translator<'a> {
             code,
             id: InstrId::default(),
             is_left_to_hardware: false,
+            wanted_components: u16::MAX,
             depth: 0,
             constants: BTreeMap::from([(0, ZERO)]),
             constant_values: BTreeMap::from([(ZERO, 0)]),
@@ -151,6 +157,12 @@ impl<'a> Translator<'a> {
             && !self.code.written_spaces.contains(&place.space)
         {
             self.code.written_spaces.push(place.space);
+        }
+        if let Step::Load { place, bytes: bytes @ ..4, .. }
+        | Step::Store { place, bytes: bytes @ ..4, .. } = &step
+            && !self.code.narrow_accesses.contains(&(place.space, *bytes))
+        {
+            self.code.narrow_accesses.push((place.space, *bytes));
         }
         self.code.writes_memory |= match &step {
             Step::Store { place, .. } | Step::Atomic(place, _) => {
@@ -295,6 +307,8 @@ impl<'a> Translator<'a> {
         self.id = instr.id;
         self.is_left_to_hardware =
             self.activation.is_left_to_hardware.get(value.index()) == Some(&true);
+        self.wanted_components =
+            self.activation.components_read.get(value.index()).copied().unwrap_or(u16::MAX);
         let components = usize::from(instr.shape.components);
         self.activation.values[value.index()] = match instr.op {
             Op::Const(bits) => {
