@@ -57,7 +57,11 @@ pub fn fill(text: &str) -> Parsed<Option<BufferInput>> {
         ["noise"] | ["noise", _] | ["noise", _, _] => BufferSource::Noise(whole(2)?.unwrap_or(0)),
         _ => return Ok(None),
     };
-    Ok(Some(BufferInput { source, length: whole(1)?, ..BufferInput::default() }))
+    let length = whole(1)?;
+    if length == Some(0) {
+        return Err(format!("`{text}` has no elements, and a buffer needs at least one"));
+    }
+    Ok(Some(BufferInput { source, length, ..BufferInput::default() }))
 }
 
 /// `None` if it names a file.

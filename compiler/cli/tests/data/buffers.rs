@@ -166,3 +166,39 @@ fn bisect_reduce_and_export_use_the_data() {
     let test = folder.succeeds("export a.comp --as shader-test --buffer 1.3=odd.csv");
     assert!(test.contains("subdata int 0 -3") && test.contains(" 0 == -1"), "{test}");
 }
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    let folder = Folder::with(&[("a.comp", SCALE)]);
+    let command = format!("run {SCALING} --buffer 0.0=x.csv");
+    folder.write("x.csv", "0,1\n0.5,1.0\n2.5,3.5\n");
+    folder.refuses(&command, &["line 1", "header"]);
+    folder.write("x.csv", "2,5;3\n1.250;4,5\n");
+    folder.refuses(&command, &["line 2", "`1.250`", "thousands"]);
+    for data in ["0,1\n2,3\n", "0.0,1\n0.5,1.0\n", "2.5;3\n1.250;4.5\n"] {
+        folder.write("x.csv", data);
+        folder.succeeds(&command);
+    }
+    folder.exits(2, &format!("run {SCALING} --buffer 0.0=zeros:0"));
+}
+
+#[test]
+fn accesses_race_just_where_their_bytes_overlap() {
+    let has_race = |body: &str| {
+        let kernel = format!(
+            "#version 450
+            #extension GL_EXT_shader_explicit_arithmetic_types : require
+            #extension GL_EXT_shader_8bit_storage : require
+            layout(local_size_x = 2) in;
+            layout(binding = 0) buffer Vectors {{ uvec4 vectors[]; }};
+            layout(binding = 0) buffer Bytes {{ uint8_t bytes[]; }};
+            void main() {{ uint own = gl_LocalInvocationIndex; {body} }}"
+        );
+        let folder = Folder::with(&[("a.comp", &kernel)]);
+        folder.succeeds("run a.comp --profile --emit json").contains("\"race\"")
+    };
+    assert!(has_race("if (own == 0) vectors[0].x = 1; else bytes[3] = uint8_t(2);"));
+    assert!(!has_race("if (own == 0) vectors[0].x = 1; else bytes[4] = uint8_t(2);"));
+    assert!(has_race("uvec2 other = vectors[1 - own].xw; vectors[own].w = other.x + other.y;"));
+    assert!(!has_race("uvec2 other = vectors[1 - own].xy; vectors[own].w = other.x + other.y;"));
+}

@@ -35,6 +35,13 @@ struct Survey {
     width: usize,
     /// For each column, or for all as one if there are too many.
     ranges: Vec<Range>,
+    /// The first row of numbers is `0,1,2` and so on, which is how pandas heads unnamed columns.
+    starts_with_count: bool,
+    /// Some later cell is written as an integer.
+    has_later_integers: bool,
+    has_decimal_commas: bool,
+    /// The first cell such as `1.234`, with its line.
+    maybe_grouped: Option<(u64, String)>,
 }
 
 /// What a column's type must be able to hold.
@@ -90,6 +97,12 @@ fn separator(text: &str) -> u8 {
     likeliest.or_else(|| SEPARATORS.into_iter().find(is_in_last)).unwrap_or(b' ')
 }
 
+/// Whether the mark between these two parts of a number could be one of thousands.
+fn may_group(whole: &str, fraction: &str) -> bool {
+    let digits = whole.trim_start_matches('-');
+    fraction.len() == 3 && digits.len() <= 3 && !digits.starts_with('0')
+}
+
 impl Sheet<'_> {
     /// Visits each row that has any cells, with its line's number.
     fn for_each_row(&self, mut visit: impl FnMut(u64, &[&str]) -> Result<()>) -> Result<()> {
@@ -142,6 +155,8 @@ impl Sheet<'_> {
                 }
                 survey.first_line = line;
                 survey.width = cells.len();
+                survey.starts_with_count =
+                    cells.iter().enumerate().all(|(column, cell)| cell.parse() == Ok(column));
                 let columns = cells.len() - usize::from(survey.has_index);
                 let kept = if columns > MAX_COLUMNS { 1 } else { columns };
                 survey.ranges = vec![Range::default(); kept];
@@ -154,7 +169,9 @@ impl Sheet<'_> {
             }
             let kept = survey.ranges.len();
             for (column, cell) in cells[usize::from(survey.has_index)..].iter().enumerate() {
-                survey.ranges[column % kept].add(self.number(line, cell)?);
+                let number = self.number(line, cell)?;
+                survey.ranges[column % kept].add(number);
+                survey.note_spelling(line, cell, number);
             }
             survey.rows += 1;
             Ok(())
@@ -162,6 +179,11 @@ impl Sheet<'_> {
         if survey.has_index && survey.header.len() != survey.width && survey.rows > 0 {
             return Err(self.error(survey.first_line, "the row above starts with an empty cell"));
         }
+        self.check_is_unambiguous(&survey)?;
+        Ok(survey)
+    }
+
+    fn check_is_unambiguous(&self, survey: &Survey) -> Result<()> {
         // `1,5` is one number where commas are decimal, and then a header has one cell.
         let are_whole = survey.ranges.iter().all(|range| !range.has_fractions);
         if self.separator == b',' && survey.width == 2 && are_whole && survey.header.len() == 1 {
@@ -169,7 +191,19 @@ impl Sheet<'_> {
             let help = "save it with decimal points, or name both columns";
             return Err(self.error(survey.first_line, why).with_help(help));
         }
-        Ok(survey)
+        let stands_out = survey.rows > 1 && survey.width > 1 && !survey.has_later_integers;
+        if survey.starts_with_count && survey.header.is_empty() && stands_out {
+            let why = "it may be a header that numbers the columns, as pandas saves one";
+            let help = "delete it if it is; if it is data, write its 0 as 0.0";
+            return Err(self.error(survey.first_line, why).with_help(help));
+        }
+        if let Some((line, cell)) = &survey.maybe_grouped
+            && survey.has_decimal_commas
+        {
+            let why = format!("the point in `{cell}` may mark thousands, since commas are decimal");
+            return Err(self.error(*line, why).with_help("save the numbers without grouping"));
+        }
+        Ok(())
     }
 
     /// A row of numbers with a slip in it must not pass for a title, and be dropped.
@@ -198,13 +232,11 @@ impl Sheet<'_> {
         }
         if let Some((whole, fraction)) = plain.split_once(',') {
             // Spreadsheets separate cells by semicolons just where the comma is decimal.
-            let digits = whole.trim_start_matches('-');
-            let may_group = fraction.len() == 3 && digits.len() <= 3 && !digits.starts_with('0');
             if self.separator == b' ' {
                 let why = format!("the comma in `{cell}` may be decimal, or separate two cells");
                 return Err(self.error(line, why).with_help("save it with decimal points"));
             }
-            if may_group && self.separator != b';' {
+            if may_group(whole, fraction) && self.separator != b';' {
                 let why = format!("the comma in `{cell}` may be decimal, or mark thousands");
                 let help = "save the numbers with a decimal point and without grouping";
                 return Err(self.error(line, why).with_help(help));
@@ -223,6 +255,16 @@ impl Sheet<'_> {
 }
 
 impl Survey {
+    fn note_spelling(&mut self, line: u64, cell: &str, number: Number) {
+        self.has_later_integers |= self.rows > 0 && matches!(number, Number::Integer(_));
+        self.has_decimal_commas |= cell.contains(',');
+        if self.maybe_grouped.is_none()
+            && cell.split_once('.').is_some_and(|(whole, fraction)| may_group(whole, fraction))
+        {
+            self.maybe_grouped = Some((line, cell.to_owned()));
+        }
+    }
+
     fn table(&self) -> Table {
         let skipped = usize::from(self.has_index);
         let width = self.width - skipped;
