@@ -1,5 +1,6 @@
 //! `shaderscope same`, which tells whether two pipelines compute the same.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
@@ -9,6 +10,7 @@ use itertools::Itertools;
 use link::Workspace;
 use shaderscope::run::{
     Comparer, Cost, Dispatch, Divergence, Inputs, Likeness, Refusal, SameRequest, Sameness,
+    TextureInput,
 };
 use sweep::Measurement;
 
@@ -62,6 +64,7 @@ impl Same {
         let second = Half::try_parse_from(&self.second).unwrap_or_else(|error| error.exit());
         let halves = [&self.first, &second];
         let mut first_workspace = self.first.pipeline.workspace()?;
+        let first_textures = first_workspace.inputs.textures.clone();
         for data in halves.iter().filter_map(|half| half.data.as_ref()) {
             first_workspace = data.add_to(first_workspace)?;
         }
@@ -76,10 +79,17 @@ impl Same {
             inputs: workspaces[0].inputs.clone(),
             dispatch: dispatch.or(of_link),
         };
-        let sameness = match Comparer::new(&asked) {
+        let mut sameness = match Comparer::new(&asked) {
             Ok(comparer) => finish(comparer),
             Err(refusal) => explain(refusal, &workspaces),
         };
+        if sameness.verdict == Likeness::Same
+            && let Some(name) = differing_texture(&first_textures, &workspaces[1].inputs.textures)
+        {
+            sameness.verdict = Likeness::CannotTell(format!(
+                "the code agrees, but the two inputs put different things into `{name}`"
+            ));
+        }
         if second.emit.or(self.first.emit) == Some(Emit::Json) {
             let mut object = serde_json::json!(sameness);
             object["cost"] = serde_json::json!(costs(&asked).map(|both| both.map(describe_cost)));
@@ -95,6 +105,15 @@ impl Same {
         }
         if sameness.verdict == Likeness::Same { Ok(()) } else { Err(Failure::Refused) }
     }
+}
+
+/// Both pipelines run on the same data. But what a Shadertoy's channels hold, and how they are
+/// read, is as much a part of it as its code.
+fn differing_texture<'a>(
+    first: &'a BTreeMap<String, TextureInput>,
+    second: &BTreeMap<String, TextureInput>,
+) -> Option<&'a String> {
+    first.keys().find(|&name| second.get(name).is_some_and(|other| *other != first[name]))
 }
 
 fn finish(mut comparer: Comparer) -> Sameness {

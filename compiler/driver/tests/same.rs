@@ -238,3 +238,42 @@ fn workgroups_of_another_size_agree_when_given_the_same_invocations() {
     let request = SameRequest { variants, dispatch, ..SameRequest::default() };
     assert_eq!(judge_request(&request), Likeness::Same);
 }
+
+#[test]
+fn shadertoys_names_and_its_aspect_ratio_mean_something() {
+    let toy = "void mainImage(out vec4 colour, vec2 pixel) {
+        colour = texture(iChannel0, pixel / iResolution.xy) * sin(iTime);
+    }";
+    for edit in [("iChannel0", "iChannel1"), ("iTime", "iTimeDelta"), (".xy", ".yy")] {
+        divergence(edited("a.glsl", toy, &[edit]));
+    }
+    assert_eq!(judge(edited("a.glsl", toy, &[("iTime", "iGlobalTime")])), Likeness::Same);
+}
+
+const MIRROR: &str = "#version 450
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer In { float given[]; };
+layout(binding = 1) buffer Out { float made[]; };
+shared float tile[32];
+void main() {
+    tile[gl_LocalInvocationIndex] = given[gl_GlobalInvocationID.x];
+    barrier();
+    made[gl_GlobalInvocationID.x] = tile[31u - gl_LocalInvocationIndex];
+}";
+
+#[test]
+fn a_race_that_only_one_has_is_not_the_same() {
+    let [safe, racy] = edited("a.comp", MIRROR, &[("barrier();", "")]);
+    let reason = doubt([safe.clone(), racy.clone()]);
+    assert!(reason.contains("second") && reason.contains("a.comp:7 and a.comp:9"), "{reason}");
+    assert!(doubt([racy.clone(), safe]).contains("first"));
+    assert_eq!(judge([racy.clone(), racy]), Likeness::Same);
+    let padded = edited("a.comp", MIRROR, &[("tile[32]", "tile[33]")]);
+    assert_eq!(judge(padded), Likeness::Same);
+}
+
+#[test]
+fn the_length_of_another_array_is_a_difference() {
+    let text = MIRROR.replace("= tile[", "= given.length() + tile[");
+    divergence(edited("a.comp", &text, &[("given.length", "made.length")]));
+}

@@ -113,3 +113,14 @@ fn missing_media_get_a_stand_in_of_their_shape() {
         [[32, 1, 2]]
     );
 }
+
+#[test]
+fn projects_whose_channels_differ_are_not_the_same() {
+    let mut rewired = export(true);
+    rewired["renderpass"][0]["inputs"][0]["id"] = json!(257);
+    let [first, second] = [export(true), rewired].map(|json| json.to_string());
+    let folder = Folder::with(&[("a.json", &first), ("b.json", &second)]);
+    folder.succeeds("same a.json --entry Image --as a.json --entry Image");
+    let (verdict, _) = folder.exits(1, "same a.json --entry Image --as b.json --entry Image");
+    assert!(verdict.starts_with("cannot tell") && verdict.contains("Image.iChannel0"), "{verdict}");
+}

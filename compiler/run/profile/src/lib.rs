@@ -25,7 +25,7 @@ use sim::{
 };
 
 pub use origins::Origins;
-pub use search::{Auditor, Thoroughness};
+pub use search::{Auditor, Races, Thoroughness};
 
 use heat::HeatMap;
 use origins::{Lines, SourceMap};

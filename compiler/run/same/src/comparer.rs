@@ -4,7 +4,7 @@ use core_pipeline::Options;
 use core_source::{Diagnostic, Severity};
 use run_data::{Dispatch, Divergence, Inputs, Likeness, SameRequest, Sameness, Variant};
 use runner::Subject;
-use sim_nir::Interpreter;
+use sim_nir::{Interpreter, RunOptions};
 
 use crate::contrast::Judgement;
 use crate::describe::Describer;
@@ -12,6 +12,7 @@ use crate::execution::{Failure, Job};
 use crate::generate::{self, Constants, Generator, Given, Trial};
 use crate::matching::Matching;
 use crate::pace::Pace;
+use crate::races::RaceSearch;
 use crate::reach::{self, Unreached};
 use crate::round::{self, Meaning, Round};
 use crate::side::{self, Machine, Side};
@@ -42,6 +43,7 @@ pub struct PipelineComparer {
     pace: Pace,
     tally: Tally,
     unreached: [Unreached; 2],
+    races: RaceSearch,
     /// Why the first round that failed did so.
     first_failure: Option<String>,
     /// Why no agreement will show that the two are the same.
@@ -91,9 +93,10 @@ impl PipelineComparer {
             Side::new(subject, first_points.max(second_points), wants_machine)
         })?;
         let sides = [first, second];
-        let interpreters = for_both(sides.each_ref(), |side| side.interpreter(None))?;
-        let given =
-            Given::new(&sides[0], &request.inputs).map_err(|error| Refusal { side: 0, error })?;
+        let interpreters =
+            for_both(sides.each_ref(), |side| side.interpreter(RunOptions::default()))?;
+        let given = Given::alternatives(&sides[0], &request.inputs)
+            .map_err(|error| Refusal { side: 0, error })?;
         Ok(Self {
             machines: first_machine.zip(second_machine).map(Into::into),
             generator: Generator {
@@ -106,6 +109,7 @@ impl PipelineComparer {
             pace: Pace::new(request.dispatch.is_some()),
             tally: Tally::default(),
             unreached: interpreters.each_ref().map(Unreached::new),
+            races: RaceSearch::default(),
             first_failure: None,
             doubt: None,
             sides,
@@ -120,7 +124,7 @@ impl PipelineComparer {
                 return Some(self.differs(divergence));
             }
             let Generator { matching, given, .. } = &self.generator;
-            if let Err(reason) = generate::check_size(matching, given.longest_array) {
+            if let Err(reason) = generate::check_size(matching, given[0].longest_array) {
                 return Some(Sameness::cannot_tell(reason));
             }
         }
@@ -165,6 +169,7 @@ impl PipelineComparer {
             return Some(describer.divergence(wrong));
         }
         self.tally.add(&judged, &describer);
+        self.races.add(&self.sides, &trial);
         for (unreached, meaning) in self.unreached.iter_mut().zip(&meanings) {
             unreached.add(&meaning.evidence);
         }
@@ -254,7 +259,8 @@ impl PipelineComparer {
         let (hidden_edit, on_code) = reach::assess(&self.sides, &self.unreached);
         notes.extend(on_code);
         notes.extend(modes::blind_spots(&self.sides, &self.generator.matching));
-        let doubt = self.doubt.clone().or_else(|| self.tally.doubt()).or(hidden_edit);
+        let doubt = self.doubt.clone().or_else(|| self.races.doubt(&self.sides));
+        let doubt = doubt.or_else(|| self.tally.doubt()).or(hidden_edit);
         notes.retain(|note| Some(note) != doubt.as_ref());
         self.sameness(doubt.map_or(Likeness::Same, Likeness::CannotTell), notes)
     }

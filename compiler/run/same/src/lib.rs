@@ -13,6 +13,7 @@
 //! | `execution`, `results` | Run one side, and list what it computed |
 //! | `round`, `contrast` | Compare two such lists, and allow for rounding |
 //! | `modes`, `commands` | Compare what the shaders declare, and what a test's commands draw |
+//! | `races` | Looks for a race that only one side has |
 //! | `tally`, `reach` | Keep account of the results and the code that were not compared |
 //! | `describe` | Puts a difference into words |
 
@@ -27,6 +28,7 @@ mod matching;
 mod modes;
 mod pace;
 mod ports;
+mod races;
 mod reach;
 mod results;
 mod round;

@@ -1,7 +1,8 @@
 //! Pairs the resources of the two pipelines, so that each pair can be given the same data.
 //!
 //! They are matched by set, binding and kind. Only in OpenGL may several have no number of their
-//! own; as in that API, their names then decide, and failing those their order.
+//! own; as in that API, their names then decide, and failing those their order. Shadertoy's
+//! names have fixed meanings, so between two toys only they decide.
 
 use core_pipeline::{Binding, BufferRole, DescriptorKind, ImageType};
 use itertools::Itertools;
@@ -49,6 +50,8 @@ impl Matching {
             sides.each_ref().map(|side| bindings(side).filter(|it| has(it)).cloned().collect())
         };
         let number = |binding: &Binding| (binding.set, binding.declared);
+        let are_toys = sides.iter().all(|side| side.subject.front.is_shadertoy());
+        let meaning = |name: &str| are_toys.then(|| current_name(name).to_owned());
 
         let blocks = pair_up(
             blocks_of(false),
@@ -61,14 +64,21 @@ impl Matching {
             let parts = block.iter().flat_map(|block| block.parts.clone());
             parts.sorted_by_key(|part| part.var.uniform_location).collect()
         };
-        let loose_uniforms =
-            pair_up(loose_blocks.each_ref().map(in_order), |_| (), |part| &part.var.name);
+        let loose_uniforms = pair_up(
+            loose_blocks.each_ref().map(in_order),
+            |part| meaning(&part.var.name),
+            |part| &part.var.name,
+        );
         let images = pair_up(
             bindings_with(|binding| image_of(binding).is_some()),
-            |binding| (number(binding), image_class(binding)),
+            |binding| (number(binding), image_class(binding), meaning(&binding.name)),
             |binding| &binding.name,
         );
-        let samplers = pair_up(bindings_with(has_sampler), number, |binding| &binding.name);
+        let samplers = pair_up(
+            bindings_with(has_sampler),
+            |binding| (number(binding), meaning(&binding.name)),
+            |binding| &binding.name,
+        );
 
         let lacks_own_sampler = |side: usize, image: &Binding| {
             let own = |sampler: &Binding| number(sampler) == number(image);
@@ -101,6 +111,15 @@ impl Matching {
             let moved = second.var.offset + distance;
             (u64::from(offset) < first.end(0) && u64::from(moved) < second.end(0)).then_some(moved)
         })
+    }
+}
+
+/// Shadertoy has renamed two of its uniforms.
+fn current_name(name: &str) -> &str {
+    match name {
+        "iGlobalTime" => "iTime",
+        "iGlobalDelta" => "iTimeDelta",
+        _ => name,
     }
 }
 

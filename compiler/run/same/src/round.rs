@@ -2,7 +2,7 @@
 
 use itertools::{EitherOrBoth, Itertools};
 use sim::tolerance::is_above_chance;
-use sim_nir::{Evidence, Interpreter, Perturb, PerturbLevel};
+use sim_nir::{Evidence, Interpreter, Perturb, PerturbLevel, RunOptions};
 
 use crate::contrast::{Judgement, Suspect};
 use crate::execution::{Failure, Job};
@@ -178,7 +178,8 @@ impl<'a> Round<'a> {
     fn run_perturbed(&mut self, side: usize, perturb: Perturb) -> Option<Results> {
         let job = Job { step_limit: 4 * self.meanings[side].steps + 1024, ..self.jobs[side] };
         self.effort += PERTURBED_STEP_COST * self.meanings[side].steps;
-        let mut interpreter = job.side.interpreter(Some(perturb)).ok()?;
+        let run_options = RunOptions { perturb: Some(perturb), ..RunOptions::default() };
+        let mut interpreter = job.side.interpreter(run_options).ok()?;
         Some(interpret(&job, &mut interpreter).ok()?.results)
     }
 }

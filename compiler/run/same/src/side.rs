@@ -14,7 +14,7 @@ use nir::{Deref, Intrinsic, Mode, Op, ScalarType, Shader, TessDomain, VarId};
 use run_data::{Inputs, SourceLine, Variant};
 use runner::Subject;
 use sim::{Engine, Result};
-use sim_nir::{Interpreter, Perturb, RunOptions};
+use sim_nir::{Interpreter, RunOptions};
 
 use crate::ports::{Location, used_ports};
 use crate::stand_in::{self, Carriers};
@@ -136,11 +136,13 @@ impl Side {
         Ok((Self { subject, linked, own_stages, inputs, vertex_outputs, pixel_outputs }, machine))
     }
 
-    pub fn interpreter(&self, perturb: Option<Perturb>) -> Result<Interpreter> {
+    pub fn interpreter(&self, run_options: RunOptions) -> Result<Interpreter> {
         let shaders: Vec<&Shader> = self.linked.shaders.iter().collect();
-        let wave_size = self.subject.options.wave_size(self.subject.target);
-        let run_options = RunOptions { perturb, ..RunOptions::default() };
-        Interpreter::with_options(&shaders, &self.linked.pipeline, wave_size, run_options)
+        Interpreter::with_options(&shaders, &self.linked.pipeline, self.wave_size(), run_options)
+    }
+
+    pub fn wave_size(&self) -> u8 {
+        self.subject.options.wave_size(self.subject.target)
     }
 
     pub fn shader(&self, stage: Stage) -> Option<&Shader> {

@@ -20,6 +20,7 @@ use sim::{
 
 use crate::origins::Lines;
 use defects::{Checker, Findings};
+pub use races::Races;
 
 /// The interpreter may take so many steps, or one for each so many of the emulator's.
 const LEAST_STEPS: u64 = 1 << 19;

@@ -12,6 +12,8 @@ use crate::matching::{Block, Matching, Pair, either};
 const MAX_MEBIBYTES: u64 = 256;
 /// The most elements of an array without a size.
 pub const MOST_UNSIZED: u32 = 4096;
+/// Where arrays are to differ in length. Sizes are rounded to 16 bytes, which must not undo it.
+const EXTRA_LENGTHS: [u32; 3] = [0, 16, 32];
 /// Device addresses point at one of this many buffers.
 const POINTEES: usize = 4;
 const POINTEE_BYTES: u32 = 32 << 10;
@@ -69,7 +71,13 @@ pub fn check_size(matching: &Matching, given_length: Option<u32>) -> Result<(), 
     Ok(())
 }
 
-pub fn bind(matching: &Matching, unsized_length: u32, numbers: &mut Numbers, memory: &mut Memory) {
+pub fn bind(
+    matching: &Matching,
+    unsized_length: u32,
+    lengths_differ: bool,
+    numbers: &mut Numbers,
+    memory: &mut Memory,
+) {
     let mut filler = Filler {
         // Where the sides give the same bytes different types, they take turns in being right.
         leading_side: usize::from(numbers.rng.bool()),
@@ -82,6 +90,9 @@ pub fn bind(matching: &Matching, unsized_length: u32, numbers: &mut Numbers, mem
     let push_constants = matching.push_constants.each_ref().map(Vec::as_slice);
     memory.resources.push_constants = filler.buffer(push_constants, numbers);
     for pair in &matching.blocks {
+        if lengths_differ {
+            filler.unsized_length = unsized_length + numbers.pick(&EXTRA_LENGTHS);
+        }
         filler.bind_block(pair, numbers, memory);
     }
     filler.bind_loose_uniforms(matching, numbers, memory);

@@ -16,6 +16,11 @@ use super::{Memory, WINDOW_SIDE};
 use crate::matching::Matching;
 use crate::side::Side;
 
+const RESOLUTION: &str = "iResolution";
+/// With a random size, nearly all pixels would lie outside a toy's picture. The window covers all
+/// of the first; only in the others does it show if width and height are confused.
+const TOY_RESOLUTIONS: [[u32; 2]; 3] = [[WINDOW_SIDE; 2], [480, 270], [260, 330]];
+
 #[derive(Default)]
 pub struct Given {
     /// The scene's.
@@ -30,13 +35,20 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn new(first: &Side, inputs: &Inputs) -> Result<Self> {
-        let mut inputs = inputs.clone();
-        if first.subject.front.is_shadertoy() {
-            // With any other size, nearly all pixels would lie outside the toy's picture.
-            let size = vec![WINDOW_SIDE.into(), WINDOW_SIDE.into(), 1.0];
-            inputs.uniforms.entry("iResolution".to_owned()).or_insert(size);
+    /// At least one. The rounds take turns among them.
+    pub fn alternatives(first: &Side, inputs: &Inputs) -> Result<Vec<Self>> {
+        if !first.subject.front.is_shadertoy() || inputs.uniforms.contains_key(RESOLUTION) {
+            return Ok(vec![Self::new(first, inputs.clone())?]);
         }
+        let with_resolution = |[width, height]: [u32; 2]| {
+            let mut inputs = inputs.clone();
+            inputs.uniforms.insert(RESOLUTION.to_owned(), vec![width.into(), height.into(), 1.0]);
+            Self::new(first, inputs)
+        };
+        TOY_RESOLUTIONS.into_iter().map(with_resolution).collect()
+    }
+
+    fn new(first: &Side, inputs: Inputs) -> Result<Self> {
         let pipeline = &first.linked.pipeline;
         let layout = &pipeline.layout;
         let mut given = Self::default();

@@ -43,7 +43,8 @@ pub struct Generator {
     pub matching: Matching,
     pub constants: Constants,
     pub dispatch: Option<Dispatch>,
-    pub given: Given,
+    /// The rounds take turns among these, which have the same buffers.
+    pub given: Vec<Given>,
 }
 
 /// What the shaders can read and write.
@@ -74,19 +75,23 @@ impl Generator {
         let mut numbers = Numbers::for_round(round, &self.constants);
         let launch = Launch::new(sides, self.dispatch, round, scale, &mut numbers);
         numbers.counts = launch.counts(&sides[0]);
-        let unsized_length = if let Some(length) = self.given.longest_array {
+        let given = &self.given[round as usize % self.given.len()];
+        let asks_for_lengths = sides.iter().any(Side::asks_for_lengths);
+        let unsized_length = if let Some(length) = given.longest_array {
             // The other buffers are likely to have an element for each of the user's.
             length.max(AMPLE_LENGTHS[0])
-        } else if sides.iter().any(Side::asks_for_lengths) {
+        } else if asks_for_lengths {
             numbers.pick(&ASKED_LENGTHS)
         } else {
             numbers.pick(&AMPLE_LENGTHS)
         };
         let mut memory = Memory::default();
-        buffers::bind(&self.matching, unsized_length, &mut numbers, &mut memory);
+        // A shader may count on its arrays having one length, or ask the wrong one for it.
+        let lengths_differ = asks_for_lengths && given.longest_array.is_none() && numbers.one_in(3);
+        buffers::bind(&self.matching, unsized_length, lengths_differ, &mut numbers, &mut memory);
         let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
         images::bind(&self.matching, first == second, &mut numbers, &mut memory);
-        self.given.apply(&self.matching, &mut memory);
+        given.apply(&self.matching, &mut memory);
         Trial {
             memory,
             launch,
