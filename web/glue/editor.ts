@@ -27,6 +27,7 @@ import {
 } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import * as debugging from "./editor-debugging.ts";
+import * as heat from "./editor-heat.ts";
 import {
   marks,
   pressure,
@@ -72,7 +73,14 @@ interface Handlers {
 const handlers = new WeakMap<EditorView, Handlers>();
 
 const extensions = [
-  [debugging.extension, lineNumbers(), highlightActiveLine(), marks, language.of(SHADING)],
+  [
+    debugging.extension,
+    lineNumbers(),
+    highlightActiveLine(),
+    marks,
+    heat.extension,
+    language.of(SHADING),
+  ],
   [
     history(),
     search({ top: true }),
@@ -161,8 +169,11 @@ export class Editor {
     handlers.set(this.view, { hover, paste });
   }
 
-  /** Turns to the file with this key, and brings its text and its colouring up to date. */
-  show(file: string, text: string, isAssembly: boolean): void {
+  /**
+   * Turns to the file with this key and this place among the sources, and brings its text and its
+   * colouring up to date.
+   */
+  show(file: string, index: number, text: string, isAssembly: boolean): void {
     if (file !== this.file) {
       this.file = file;
       this.view.setState(states.get(file) ?? EditorState.create({ doc: text, extensions }));
@@ -181,6 +192,7 @@ export class Editor {
     const wanted = isAssembly ? ASSEMBLY : SHADING;
     if (language.get(state) !== wanted)
       this.view.dispatch({ effects: language.reconfigure(wanted) });
+    heat.follow(this.view, index);
   }
 
   /**
@@ -297,6 +309,7 @@ export class Editor {
   }
 
   destroy(): void {
+    heat.forget(this.view);
     this.view.destroy();
   }
 

@@ -5,6 +5,7 @@ import copy from "clipboard-copy";
 export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
 export { markMatches } from "./find.ts";
+export { MeasuringView } from "./measuring-view.ts";
 export { WorkerPool } from "./worker-pool.ts";
 export { drawLine } from "./line.ts";
 export * as library from "./storage/library.ts";

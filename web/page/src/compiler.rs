@@ -129,6 +129,8 @@ fn question(app: App, variant: Variant) -> Question {
     for pane in view.panes() {
         let wanted = match pane.kind {
             PaneKind::Registers => Vec::from(register_queries(pane.family)),
+            // It finds the relatives of its instructions there.
+            PaneKind::Profile => vec![Query::at(IrKind::Isa, pane.family, Moment::Last)],
             _ => Vec::from_iter(query_of(pane)),
         };
         for query in wanted {

@@ -18,7 +18,7 @@ extern "C" {
         on_paste: JsValue,
     ) -> Editor;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Editor, file: &str, text: &str, is_assembly: bool);
+    pub fn show(this: &Editor, key: &str, file: u32, text: &str, is_assembly: bool);
     #[wasm_bindgen(method, js_name = showDiagnostics)]
     pub fn show_diagnostics(this: &Editor, json: &str);
     #[wasm_bindgen(method, js_name = showSelection)]
@@ -41,6 +41,18 @@ extern "C" {
     pub fn find(this: &Editor);
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
+
+    pub type MeasuringView;
+    #[wasm_bindgen(constructor)]
+    pub fn new(kind: &str) -> MeasuringView;
+    #[wasm_bindgen(method)]
+    pub fn mount(this: &MeasuringView, root: &Element, obey: JsValue);
+    #[wasm_bindgen(method, js_name = showState)]
+    pub fn show_state(this: &MeasuringView, json: &str);
+    #[wasm_bindgen(method, js_name = showResult)]
+    pub fn show_result(this: &MeasuringView, json: &str);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &MeasuringView);
 
     pub type WorkerPool;
     #[wasm_bindgen(constructor)]

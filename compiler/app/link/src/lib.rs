@@ -8,6 +8,7 @@ mod error;
 mod fragment;
 mod json;
 mod lesson;
+mod measuring;
 mod view;
 mod workspace;
 
@@ -19,5 +20,6 @@ pub use fragment::{
 };
 pub use json::{MAX_PANES, MAX_SOURCES, from_json, to_json};
 pub use lesson::{Lesson, commands, scripts};
+pub use measuring::{Breakdown, Measure, Profiling, SweepSetUp};
 pub use view::{Baseline, Camera, Column, Debugging, Key, Pane, PaneKind, Presentation, View};
 pub use workspace::{Chips, Provenance, Variant, Workspace};

@@ -9,6 +9,8 @@ use run_data::{FileLine, Painted, Watch};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use crate::{Profiling, SweepSetUp};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct View {
@@ -25,6 +27,8 @@ pub struct View {
     pub watch: Option<Watch>,
     /// The source lines at which debuggers stop.
     pub breakpoints: Vec<FileLine>,
+    /// It outlasts its pane.
+    pub sweep: SweepSetUp,
     /// Leaves out the page's own bars, for a frame in another page.
     pub embed: bool,
 }
@@ -49,6 +53,7 @@ impl View {
             selection: None,
             watch: None,
             breakpoints: Vec::new(),
+            sweep: SweepSetUp::default(),
             embed: false,
         }
     }
@@ -159,6 +164,8 @@ pub enum PaneKind {
     Isa,
     Registers,
     Preview,
+    Profile,
+    Sweep,
     Debugger,
     Triage,
     Log,
@@ -246,6 +253,7 @@ pub struct Pane {
     /// A log's list of shaders includes the driver's own.
     pub internal_shaders: bool,
     pub debugging: Debugging,
+    pub profiling: Profiling,
 }
 
 /// Where the top centre of a graph is, in pixels from the top centre of its pane.
@@ -311,6 +319,7 @@ impl Pane {
             at_peak: false,
             internal_shaders: false,
             debugging: Debugging::default(),
+            profiling: Profiling::default(),
         }
     }
 

@@ -10,7 +10,7 @@ use core_source::{Source, SourceFile};
 use run_data::Inputs;
 use serde::{Deserialize, Serialize};
 
-use crate::{Baseline, Lesson, PaneKind, View};
+use crate::{Baseline, Lesson, PaneKind, SweepSetUp, View};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,14 +59,19 @@ impl Workspace {
         if !seen.compares_with(Baseline::Pinned) && !is_in_lesson {
             self.pinned = None;
         }
-        let runs = [PaneKind::Preview, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
-        if !runs.into_iter().any(|kind| seen.has(kind)) {
+        if !seen.has(PaneKind::Sweep) {
+            self.view.sweep = SweepSetUp::default();
+        }
+        let runs = [PaneKind::Preview, PaneKind::Profile, PaneKind::Sweep, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
+        // The verdict on a pinned variant comes from runs, too.
+        if !runs.into_iter().any(|kind| seen.has(kind)) && self.pinned.is_none() {
             self.inputs = Inputs::default();
         }
 
         // A view of a log alone shows nothing of the user's own shaders.
         if seen.has(PaneKind::Log) && seen.panes().all(|pane| pane.kind == PaneKind::Log) {
-            return Self { view: seen, note: self.note, log: self.log, ..Self::default() };
+            let view = View { sweep: SweepSetUp::default(), ..seen };
+            return Self { view, note: self.note, log: self.log, ..Self::default() };
         }
         self
     }

@@ -72,7 +72,7 @@ impl Interpreter<'_> {
 
     /// `None` if the command is unknown or cannot be carried out, here and below.
     fn run(&mut self, name: &str, value: &str) -> Option<()> {
-        let Workspace { sources, options, view, chips, lesson, .. } = self.workspace;
+        let Workspace { sources, options, view, chips, inputs, lesson, .. } = self.workspace;
         match name {
             "example" => {
                 self.open_example(value)?;
@@ -92,6 +92,8 @@ impl Interpreter<'_> {
             "epilogs" => options.epilogs = parse_switch(value)?,
             "fault" => options.faults = parse_list(value)?,
             "skip" => options.skip = parse_list(value)?,
+            "groups" => inputs.workgroups = parse_list(value)?.try_into().ok()?,
+            "sweep" => view.sweep.axes = value.split_whitespace().map(str::to_owned).collect(),
             "pane" => self.choose_pane(parse(value)?),
             "find" | "absent" => {
                 self.outcome.expectation = Some(Expectation {

@@ -30,6 +30,7 @@ pub fn top_bar(app: App) -> AnyView {
                 {move || app.save_status.get().name}
             </span>
             {status(app)}
+            {profile_button(app)}
             {icon_button(Icon::Theme, "Switch between light and dark", theme::switch)}
             {super::share::share_menu(app)}
         </div>
@@ -61,6 +62,12 @@ pub fn embedded_bar(app: App) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn profile_button(app: App) -> AnyView {
+    let (title, about) = panes::describe(PaneKind::Profile);
+    let open = move |_| app.show_pane(PaneKind::Profile, |_| ());
+    view! { <button type="button" class="profile" title=about on:click=open>{title}</button> }.into_any()
 }
 
 fn title() -> AnyView {

@@ -4,6 +4,7 @@ mod debugger;
 mod findings;
 mod lesson;
 mod log;
+mod measuring;
 mod output;
 mod pass_example;
 mod preview;
@@ -40,6 +41,8 @@ pub fn describe(kind: PaneKind) -> (&'static str, &'static str) {
         PaneKind::Isa => ("ISA", "Machine code and its statistics"),
         PaneKind::Registers => ("Registers", "Pressure, live ranges and occupancy"),
         PaneKind::Preview => ("Preview", "Run the machine code in the emulator"),
+        PaneKind::Profile => ("Profile", "What each line costs when it runs, and its races"),
+        PaneKind::Sweep => ("Sweep", "Measure macros, constants, wave sizes and chips"),
         PaneKind::Debugger => ("Debugger", "Step through one wave"),
         PaneKind::Triage => ("Triage", "Find the first bad pass, and shrink the source"),
         PaneKind::Log => ("Mesa log", "Output of a real driver"),
@@ -145,6 +148,7 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
         }
         PaneKind::Registers => registers::content(pane),
         PaneKind::Preview => preview::content(pane),
+        PaneKind::Profile | PaneKind::Sweep => measuring::content(pane),
         PaneKind::Debugger => debugger::content(pane),
         PaneKind::Triage => triage::content(pane),
         PaneKind::Log => log::content(pane),

@@ -10,7 +10,7 @@ use model::lazy_listing::LazyListing;
 
 use super::timeline::Timeline;
 use super::viewer::Viewer;
-use super::{Content, Handle};
+use super::{Content, Handle, measuring};
 use crate::compiler::query_of;
 use crate::files;
 use crate::widgets::{Icon, button, diagnostic_list, icon_toggle, picker};
@@ -73,6 +73,7 @@ pub(super) fn content(pane: Handle) -> Content {
             {move || shows_timeline.get().then(|| timeline.panel())}
             <div class="stack">
                 {move || diagnostic_list(app, app.last_good, diagnostics.get())}
+                {measuring::likeness(pane)}
                 {viewer.view()}
                 {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
                 {move || stats.get().map(|stats| statistics(pane, stats, shows_all))}

@@ -204,7 +204,7 @@ impl SourcePane {
             let language = input.map(|input| input.language);
             let key = self.file_key();
             let is_assembly = matches!(language, Some(Language::SpirvAssembly | Language::Nir));
-            self.with_editor(|editor, text| editor.show(&key, text, is_assembly));
+            self.with_editor(|editor, text| editor.show(&key, file.0, text, is_assembly));
             // The editor may have turned to another file, or back to one whose marks are old.
             shown_key.edit(|shown| *shown = key);
         });
