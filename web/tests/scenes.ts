@@ -1,6 +1,7 @@
 // Every pane and view, as reached from a first visit. The screenshots and the accessibility test
 // both go through them.
 
+import type { Locator } from "playwright-core";
 import { sees, type Visitor } from "./harness.ts";
 import { LOG } from "./sample-log.ts";
 
@@ -8,6 +9,8 @@ export const selectLine = (user: Visitor) =>
   user.pane("source").locator(".cm-line", { hasText: "pow(glint" }).click();
 export const rendered = (user: Visitor) =>
   user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
+export const measured = (within: Locator) =>
+  within.locator(".run-status[data-phase=done]").waitFor({ state: "attached" });
 
 export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
   first: () => Promise.resolve(),
@@ -24,6 +27,7 @@ export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
     await user.choose("Compare", "Pin this variant");
     await user.pick(user.pane("nir"), "View", "Diff: pinned");
     await user.edit("normalize(normal)", "normalize(normal + sin(uv.x))");
+    await measured(user.pane("isa"));
   },
   async graph(user) {
     await user.choose("Examples", "A loop and its phis");
@@ -54,6 +58,20 @@ export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
   async compute(user) {
     await user.choose("Examples", "Scale and add");
     await sees(user.pane("preview"), "After");
+  },
+  async profile(user) {
+    await user.choose("Examples", "Profile a transpose");
+    await measured(user.pane("profile"));
+    await user.pane("source").locator(".cm-line", { hasText: "= tile[x][y]" }).click();
+  },
+  async flames(user) {
+    await user.choose("Examples", "Ray marcher");
+    await user.press(user.page, "Profile");
+    await user.press(user.pane("profile"), "Functions");
+  },
+  async sweep(user) {
+    await user.choose("Examples", "Sweep a transpose");
+    await measured(user.pane("sweep"));
   },
   async triage(user) {
     await user.choose("Examples", "A miscompile");
