@@ -28,6 +28,7 @@ pub mod files;
 mod json;
 mod listings;
 pub mod output;
+mod profile;
 mod requests;
 pub mod values;
 

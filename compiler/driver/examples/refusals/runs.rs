@@ -31,10 +31,6 @@ fn looping_invocations(invocations: u32, workgroups: u32, turns: i32, step: &str
 }
 
 pub fn all() -> Vec<Case<String>> {
-    let overdraw = "[vertex shader]\n\
-        void main() { int at = gl_VertexID % 3; \
-        gl_Position = vec4(at == 1 ? 3 : -1, at == 2 ? 3 : -1, 0, 1); }\n\
-        [fragment shader]\nout vec4 colour; void main() { colour = vec4(1); }";
     let geometry = format!(
         "{ONE_POSITION}\n[geometry shader]\nlayout(points) in; \
          layout(points, max_vertices = 128) out;\n\
@@ -48,7 +44,6 @@ pub fn all() -> Vec<Case<String>> {
     let patches = "patch parameter vertices 1\npatch parameter default level outer 64 64 64 64\n\
                    patch parameter default level inner 64 64\ndraw arrays GL_PATCHES 0 10000";
     let endless = "is a loop endless?";
-    let hopeless = "the run would take about";
     vec![
         ("endless arithmetic", endless, looping_pixels(8, -1, "v = fract(v * v.yzwx + 0.5)")),
         (
@@ -66,9 +61,6 @@ pub fn all() -> Vec<Case<String>> {
             endless,
             looping_invocations(256, 1, -1, "near[id] = x; barrier(); x += near[0]"),
         ),
-        ("hopeless draw", hopeless, looping_pixels(2048, 20_000, "v.x = sin(v.x)")),
-        ("hopeless dispatch", hopeless, looping_invocations(64, 60_000, 20_000, "x = x * x + 1u")),
-        ("hopeless overdraw", hopeless, test(2048, overdraw, "draw arrays GL_TRIANGLES 0 60000")),
         ("window", "the limit is 4096", test(100_000, PASSTHROUGH, "")),
         (
             "vertices of a draw",

@@ -4,7 +4,9 @@ mod debugger;
 mod export;
 mod limits;
 mod preview;
+mod profile;
 mod rounding;
+mod sharing;
 mod triage;
 mod verdicts;
 #[cfg(feature = "wgsl")]

@@ -10,7 +10,7 @@ use std::ops::Range;
 use core_listing::InstrId;
 use nir::{AluOp, AtomicOp, BindingRef, Interpolation, Intrinsic, Tex, TexSrc};
 
-use crate::execute::Probe;
+use crate::execute::{Probe, Synchronisation};
 
 pub type Reg = u32;
 
@@ -263,6 +263,8 @@ pub enum Step {
         dst: Scalar,
         src: Scalar,
     },
+    /// A barrier that holds no wave up. Only an auditor minds it.
+    Fence(Synchronisation),
     Control(Control),
     Stop(Stop),
 }
@@ -294,5 +296,7 @@ pub struct Bytecode {
     pub has_barrier: bool,
     /// It writes a buffer or an image.
     pub writes_memory: bool,
+    /// The spaces that it stores to.
+    pub written_spaces: Vec<Space>,
     pub probe: Option<Probe>,
 }

@@ -99,7 +99,7 @@ impl Step {
     pub fn stands_for_instruction(&self) -> bool {
         match self {
             Self::Control(control) => matches!(control, Control::Discard { .. }),
-            Self::Copy { .. } | Self::Forget(_) | Self::Stop(Stop::Done) => false,
+            Self::Copy { .. } | Self::Forget(_) | Self::Fence(_) | Self::Stop(Stop::Done) => false,
             _ => true,
         }
     }

@@ -2,14 +2,15 @@
 
 use core_pipeline::Stage;
 use nir::{
-    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, Scope, Shape, Src,
-    Type,
+    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, MemoryModes, Scope,
+    Shape, Src, Type,
 };
 use sim::Result;
 
 use super::Translator;
 use super::pointer::{Pointer, SLOT_BYTES, global_place};
 use crate::bytecode::*;
+use crate::execute::Synchronisation;
 
 /// Registers of up to 32 bits as the components of a value.
 fn components(registers: &[Reg]) -> Vec<Scalar> {
@@ -79,16 +80,28 @@ impl Translator<'_> {
                 let terminate = matches!(intrinsic, Terminate | TerminateIf);
                 self.effect(Step::Control(Control::Discard { condition, terminate }))
             }
-            // The lanes of a wave are always in step, and every store is seen at once.
-            Barrier if indices.execution_scope < Scope::Workgroup => Vec::new(),
-            Barrier => {
-                self.code.has_barrier = true;
-                self.effect(Step::Stop(Stop::Barrier))
-            }
+            Barrier => self.barrier(indices),
             EmitVertex => self.effect(Step::Stop(Stop::EmitVertex { stream: indices.stream })),
             EndPrimitive => self.effect(Step::Stop(Stop::EndPrimitive { stream: indices.stream })),
             _ => self.access(intrinsic, indices, instr)?,
         })
+    }
+
+    /// The lanes of a wave are always in step, and every store is seen at once. So only a barrier
+    /// of the workgroup has anything to do.
+    fn barrier(&mut self, indices: &Indices) -> Vec<Scalar> {
+        let is_wide = indices.memory_scope > Scope::Workgroup;
+        if is_wide && indices.modes.intersects(MemoryModes::SSBO | MemoryModes::GLOBAL) {
+            self.emit(Step::Fence(Synchronisation::Buffers));
+        }
+        match indices.execution_scope {
+            Scope::None | Scope::Invocation => Vec::new(),
+            Scope::Subgroup => self.effect(Step::Fence(Synchronisation::Subgroup)),
+            _ => {
+                self.code.has_barrier = true;
+                self.effect(Step::Stop(Stop::Barrier))
+            }
+        }
     }
 
     /// Emits a step that has no result.
