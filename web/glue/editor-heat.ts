@@ -4,14 +4,13 @@ import { type Range, RangeSet } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter } from "@codemirror/view";
 import { replaceable } from "./editor-marks.ts";
 
-export interface LineNote {
+interface LineNote {
   /** A place among the sources, and a line from 1. */
   file: number;
   line: number;
-  label: string;
   title: string;
-  /** From 0 to 1. A finding has none. */
-  heat?: number;
+  /** Its heat is from 0 to 1. A finding has none. */
+  figure?: [text: string, heat: number];
 }
 
 class NoteMarker extends GutterMarker {
@@ -24,12 +23,13 @@ class NoteMarker extends GutterMarker {
   }
 
   override toDOM(): Node {
-    const { label, title, heat } = this.note;
+    const { title, figure } = this.note;
+    const [text, heat] = figure ?? ["!", 0];
     const marker = document.createElement("span");
-    marker.textContent = label;
+    marker.textContent = text;
     marker.title = title;
-    marker.className = heat === undefined ? "defect" : "heat";
-    marker.style.setProperty("--heat", String(heat ?? 0));
+    marker.className = figure ? "heat" : "defect";
+    marker.style.setProperty("--heat", String(heat));
     return marker;
   }
 }
@@ -42,8 +42,8 @@ export const extension = [
   [markers.field, faultyLines.field, EditorView.decorations.from(faultyLines.field)],
 ];
 
-/** By profile pane. The one that has changed last is shown. */
-const published = new Map<object, LineNote[]>();
+/** By the key of a profile pane. The one that has changed last is shown. */
+const published = new Map<number, LineNote[]>();
 /** Which file each editor has open. */
 const editors = new Map<EditorView, number>();
 
@@ -55,7 +55,7 @@ function draw(view: EditorView, file: number): void {
     if (note.file !== file || note.line > doc.lines) continue;
     const start = doc.line(note.line).from;
     inMargin.push(new NoteMarker(note).range(start));
-    if (note.heat === undefined) inText.push(Decoration.line({ class: "faulty" }).range(start));
+    if (!note.figure) inText.push(Decoration.line({ class: "faulty" }).range(start));
   }
   // Each dispatch costs a layout, so nothing is replaced by nothing.
   if (inMargin.length + view.state.field(markers.field).size === 0) return;
@@ -77,8 +77,9 @@ export function forget(view: EditorView): void {
 }
 
 /** Replaces the notes of one profile pane. */
-export function publish(owner: object, notes: LineNote[]): void {
-  published.delete(owner);
-  if (notes.length > 0) published.set(owner, notes);
+export function showHeat(pane: number, json: string): void {
+  const notes = JSON.parse(json) as LineNote[];
+  published.delete(pane);
+  if (notes.length > 0) published.set(pane, notes);
   for (const [view, file] of editors) draw(view, file);
 }

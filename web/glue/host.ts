@@ -4,8 +4,8 @@ import copy from "clipboard-copy";
 
 export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
+export { showHeat } from "./editor-heat.ts";
 export { markMatches } from "./find.ts";
-export { MeasuringView } from "./measuring-view.ts";
 export { WorkerPool } from "./worker-pool.ts";
 export { drawLine } from "./line.ts";
 export * as library from "./storage/library.ts";
@@ -75,6 +75,17 @@ export function focusLater(selector: string): void {
 export function revealLater(selector: string): void {
   if (window.parent !== window && !document.hasFocus()) return;
   later(selector, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest" }));
+}
+
+/** Scrolls the pane alone. Scrolling the page too would on a phone take the user from their pane. */
+export function revealInPaneLater(selector: string): void {
+  later(selector, (element) => {
+    const area = element.closest(".scroll-area");
+    if (!area) return;
+    const own = element.getBoundingClientRect();
+    const { top, bottom, height } = area.getBoundingClientRect();
+    if (own.top < top || own.bottom > bottom) area.scrollBy({ top: own.top - top - height / 3 });
+  });
 }
 
 /**

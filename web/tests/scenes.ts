@@ -65,7 +65,7 @@ export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
     await user.pane("source").locator(".cm-line", { hasText: "= tile[x][y]" }).click();
   },
   async flames(user) {
-    await user.choose("Examples", "Ray marcher");
+    await user.choose("Examples", "Ray marcher (Shadertoy)");
     await user.press(user.page, "Profile");
     await user.press(user.pane("profile"), "Functions");
   },

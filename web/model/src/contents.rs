@@ -34,7 +34,7 @@ pub fn of_link(workspace: &Workspace) -> Vec<String> {
         sources,
         chips: _,
         options,
-        view: _,
+        view,
         inputs,
         note,
         lesson,
@@ -71,6 +71,9 @@ pub fn of_link(workspace: &Workspace) -> Vec<String> {
     }
     if !inputs.playback.mouse.is_empty() || !inputs.playback.keys.is_empty() {
         parts.push("What you did in the picture with the mouse and the keyboard".to_owned());
+    }
+    if !view.sweep.axes.is_empty() {
+        parts.push(format!("The sweep of {}", view.sweep.axes.join(" ")));
     }
     if !note.is_empty() {
         parts.push("Your note".to_owned());

@@ -90,6 +90,13 @@ pub const EXAMPLES: &[Example] = examples! {
         "Histogram with atomics": "histogram.comp",
         "Subgroup prefix sum": "scan.comp" => "wave=32",
     }
+    "Profile" {
+        "Profile a transpose": "transpose.comp"
+            => "layout=source|profile|isa; groups=4 4 1; pane=profile; width=130",
+        "Sweep a transpose": "transpose.comp"
+            => "layout=source|sweep; groups=4 4 1; sweep=PAD=0,1,2,4,8; pane=sweep; width=150",
+        "Profile a ray marcher": "temple.frag" => "layout=source|profile|preview isa",
+    }
     "Optimiser" {
         "Folding and dead code": "folding.frag"
             => "layout=source isa|nir; pane=nir; timeline; width=170",

@@ -4,7 +4,7 @@ use core_listing::Record;
 use core_pipeline::{Executable, Family, Part, Stage};
 use core_session::{IrKind, PassRef};
 use core_source::{Diagnostic, FileId, Source, SourceFile};
-use link::{Baseline, Presentation, Variant};
+use link::{Baseline, Presentation, SweepSetUp, Variant};
 use request::{PassDescription, Report, TargetReport};
 use run_data::{
     Bisection, Debugged, Declaration, Inputs, Painted, Painting, Predicate, Preview, Reduction,
@@ -30,6 +30,7 @@ pub enum RunJob {
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
+    Measure(RunRequest, Measuring),
     Verify(RunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
@@ -47,6 +48,7 @@ impl RunJob {
             Self::Data(DataJob::Preview(request, _) | DataJob::Save(request, ..))
             | Self::Debug(DebugJob { request, .. })
             | Self::Paint(request, _)
+            | Self::Measure(request, _)
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
@@ -59,6 +61,14 @@ impl RunJob {
     }
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Measuring {
+    Profile { is_thorough: bool },
+    /// Against this pinned variant.
+    Likeness(run_data::Variant),
+    Sweep(SweepSetUp),
+}
+
 /// A long job sends several replies, each of which replaces the one before.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
@@ -67,6 +77,11 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
+    /// `progress` is unset in the last reply. `result` is JSON for web/glue/measuring.
+    Measured {
+        progress: Option<f32>,
+        result: Option<String>,
+    },
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.

@@ -42,18 +42,6 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
 
-    pub type MeasuringView;
-    #[wasm_bindgen(constructor)]
-    pub fn new(kind: &str) -> MeasuringView;
-    #[wasm_bindgen(method)]
-    pub fn mount(this: &MeasuringView, root: &Element, obey: JsValue);
-    #[wasm_bindgen(method, js_name = showState)]
-    pub fn show_state(this: &MeasuringView, json: &str);
-    #[wasm_bindgen(method, js_name = showResult)]
-    pub fn show_result(this: &MeasuringView, json: &str);
-    #[wasm_bindgen(method)]
-    pub fn destroy(this: &MeasuringView);
-
     pub type WorkerPool;
     #[wasm_bindgen(constructor)]
     pub fn new(
@@ -74,6 +62,10 @@ extern "C" {
     pub fn focus_later(selector: &str);
     #[wasm_bindgen(js_name = revealLater)]
     pub fn reveal_later(selector: &str);
+    #[wasm_bindgen(js_name = revealInPaneLater)]
+    pub fn reveal_in_pane_later(selector: &str);
+    #[wasm_bindgen(js_name = showHeat)]
+    pub fn show_heat(pane: u32, json: &str);
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;

@@ -10,6 +10,7 @@ mod debug;
 mod explore;
 mod lint;
 mod log;
+mod measuring;
 pub mod run;
 
 use core_source::Diagnostic;

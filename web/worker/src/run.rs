@@ -13,10 +13,10 @@ use run_data::{Predicate, RunRequest};
 use shaderscope::run::{Reducer, bisect, export_shader_test};
 use shaderscope::{Content, Dump};
 
-use crate::{Send, data, debug, log};
+use crate::{Send, data, debug, log, measuring};
 
 /// The page hears of a long job's progress about this often.
-const PROGRESS_MILLISECONDS: f64 = 60.0;
+pub(crate) const PROGRESS_MILLISECONDS: f64 = 60.0;
 
 pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
     let mut job: RunJob = model::unpack(&packed);
@@ -30,6 +30,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Paint(request, painted) => {
             Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
         }
+        RunJob::Measure(request, task) => Ok(measuring::answer(request, task, send)),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
         RunJob::ExportShaderTest(request) => {

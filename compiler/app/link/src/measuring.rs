@@ -1,7 +1,8 @@
-//! How the profile and the sweep are set up. web/glue/measuring/types.ts has the same types.
+//! How the profile and the sweep are set up.
 
 use core_pipeline::Part;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 /// What a profile pane shows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,8 +19,9 @@ pub struct Profiling {
 }
 
 /// The figure that is shown as heat.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Measure {
     #[default]
     Cycles,

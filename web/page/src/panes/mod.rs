@@ -148,7 +148,8 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
         }
         PaneKind::Registers => registers::content(pane),
         PaneKind::Preview => preview::content(pane),
-        PaneKind::Profile | PaneKind::Sweep => measuring::content(pane),
+        PaneKind::Profile => measuring::profile::content(pane),
+        PaneKind::Sweep => measuring::sweep::content(pane),
         PaneKind::Debugger => debugger::content(pane),
         PaneKind::Triage => triage::content(pane),
         PaneKind::Log => log::content(pane),

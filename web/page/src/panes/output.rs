@@ -73,7 +73,7 @@ pub(super) fn content(pane: Handle) -> Content {
             {move || shows_timeline.get().then(|| timeline.panel())}
             <div class="stack">
                 {move || diagnostic_list(app, app.last_good, diagnostics.get())}
-                {measuring::likeness(pane)}
+                {measuring::likeness::bar(pane)}
                 {viewer.view()}
                 {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
                 {move || stats.get().map(|stats| statistics(pane, stats, shows_all))}

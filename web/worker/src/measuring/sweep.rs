@@ -1,99 +1,83 @@
-//! A sweep of the workspace, and the axes that are worth offering for it.
+//! A sweep of the workspace, and its table as CSV.
 
-use core_pipeline::{Family, Target};
 use link::SweepSetUp;
-use run_data::{Dispatch, RunRequest, SweepRequest, Variant};
-use serde_json::{Value, json};
-use sweep::{Sweeper, parse_axis};
+use model::Shared;
+use model::measured::{Measured, SweepReport, SweepTable};
+use run_data::{Dispatch, RunRequest, SweepRequest, SweepRow};
+use sweep::{Sweeper, axis_name, parse_axis};
 
-use super::sweep_table::Table;
+use super::offers::offers;
 use super::{Progress, variant_of};
 
-/// A source such as an engine's header may test hundreds of macros.
-const MOST_OFFERED_NAMES: usize = 12;
-
-pub fn run(request: RunRequest, set_up: &SweepSetUp, progress: &mut Progress) -> Value {
+pub fn run(request: RunRequest, set_up: &SweepSetUp, progress: &mut Progress) -> SweepReport {
     let offers = offers(&variant_of(&request));
     if set_up.axes.is_empty() {
-        return json!({ "offers": offers });
+        return SweepReport { offers, ..SweepReport::default() };
     }
-    let result = |table: &Table| json!({ "offers": offers, "table": table, "csv": table.to_csv() });
-    let (mut sweeper, mut table) = match start(request, set_up) {
-        Ok(started) => started,
-        Err(mistake) => return json!({ "offers": offers, "mistake": mistake }),
-    };
-    while !sweeper.is_done() {
-        match sweeper.advance() {
-            Some(row) => {
-                table.add(&row);
-                progress.report_with(sweeper.progress(), &result(&table));
-            }
-            None => progress.report(sweeper.progress()),
-        }
-    }
-    result(&table)
+    read(request, set_up)
+        .and_then(|asked| go_through(&asked, &offers, progress))
+        .unwrap_or_else(|why| SweepReport { offers, mistake: Some(why), ..SweepReport::default() })
 }
 
-fn start(request: RunRequest, set_up: &SweepSetUp) -> Result<(Sweeper, Table), String> {
+fn read(request: RunRequest, set_up: &SweepSetUp) -> Result<SweepRequest, String> {
     let parse = |text: &String| parse_axis(text).map_err(|why| format!("`{text}`: {why}"));
-    let asked = SweepRequest {
+    Ok(SweepRequest {
         base: variant_of(&request),
         axes: set_up.axes.iter().map(parse).collect::<Result<_, _>>()?,
         inputs: request.inputs,
         dispatch: set_up.invocations.map(Dispatch::Invocations),
-    };
-    Ok((Sweeper::new(&asked)?, Table::new(&asked)?))
-}
-
-/// Axes as the user would type them, with values to start from.
-fn offers(base: &Variant) -> Vec<String> {
-    let front = inputs::Front::new(&base.sources, &base.options);
-    let mut settings = base.options.defines.clone();
-    for constant in front.inputs.iter().flat_map(|input| &input.spec_constants) {
-        let name =
-            if constant.name.is_empty() { constant.id.to_string() } else { constant.name.clone() };
-        settings.push((name, constant.default.clone()));
-    }
-    for source in &base.sources {
-        settings.extend(defaulted_macros(source.content.text()));
-    }
-
-    let mut offers: Vec<String> = Vec::new();
-    for (name, value) in settings {
-        let start = format!("{name}=");
-        if offers.len() < MOST_OFFERED_NAMES && !offers.iter().any(|it| it.starts_with(&start)) {
-            offers.push(start + &with_neighbour(&value));
-        }
-    }
-    if base.target.has_wave32() {
-        offers.push("wave=32,64".to_owned());
-    }
-    offers.push(chips_of(base.target.family()));
-    offers
-}
-
-/// The macros that an option can set: those that are defined right below their own `#ifndef`. One
-/// without a value is a header's guard.
-fn defaulted_macros(text: &str) -> impl Iterator<Item = (String, String)> {
-    text.lines().zip(text.lines().skip(1)).filter_map(|(test, definition)| {
-        let name = test.trim().strip_prefix("#ifndef")?.split_whitespace().next()?;
-        let code = definition.split("//").next()?;
-        let (defined, value) = code.trim().strip_prefix("#define")?.trim().split_once([' ', '\t'])?;
-        (defined == name).then(|| (name.to_owned(), value.trim().to_owned()))
     })
 }
 
-/// The value, and another that is likely to make sense in its place.
-fn with_neighbour(value: &str) -> String {
-    match (value, value.parse::<u32>()) {
-        ("true" | "false", _) => "false,true".to_owned(),
-        (_, Ok(0)) => "0,1".to_owned(),
-        (_, Ok(number)) => format!("{number},{}", 2 * u64::from(number)),
-        _ => value.to_owned(),
+/// Sends the table again as each row is added.
+fn go_through(
+    asked: &SweepRequest,
+    offers: &[String],
+    progress: &mut Progress,
+) -> Result<SweepReport, String> {
+    let axes: Vec<_> = asked.axes.iter().map(axis_name).collect();
+    let combinations = sweep::variants(&asked.base, &asked.axes)?.into_iter();
+    let variants: Vec<_> =
+        combinations.map(|(_, variant)| variant.ok().map(|it| (it.options, it.target))).collect();
+    let report = |rows: &[SweepRow]| {
+        let table = SweepTable::new(&axes, rows, &variants);
+        let csv = to_csv(&table);
+        SweepReport { offers: offers.to_vec(), mistake: None, table: Some(Shared::new(table)), csv }
+    };
+
+    let mut sweeper = Sweeper::new(asked)?;
+    let mut rows = Vec::new();
+    while !sweeper.is_done() {
+        let Some(row) = sweeper.advance() else {
+            progress.report(sweeper.progress());
+            continue;
+        };
+        rows.push(row);
+        progress.report_with(sweeper.progress(), Measured::Sweep(Shared::new(report(&rows))));
     }
+    Ok(report(&rows))
 }
 
-fn chips_of(family: Family) -> String {
-    let chips = Target::ALL.iter().filter(|chip| chip.family() == family);
-    format!("chip={}", chips.map(Target::to_string).collect::<Vec<_>>().join(","))
+fn to_csv(table: &SweepTable) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut write = |cells: Vec<String>| {
+        let record = cells.into_iter().map(as_plain_text);
+        writer.write_record(record).expect("all rows are as long as the heading");
+    };
+    let names = table.columns.iter().map(|column| column.name.clone());
+    write(table.axes.iter().cloned().chain(names).chain(["note".to_owned()]).collect());
+    for line in &table.lines {
+        let value = |column| Some(line.cells.get::<usize>(column)?.value?.to_string());
+        let values = (0..table.columns.len()).map(|column| value(column).unwrap_or_default());
+        write(line.settings.iter().cloned().chain(values).chain([line.note.clone()]).collect());
+    }
+    let bytes = writer.into_inner().expect("writing to memory does not fail");
+    String::from_utf8(bytes).expect("the cells are text")
+}
+
+/// A spreadsheet takes a cell such as `-N+1` for a formula, unless an apostrophe comes first.
+fn as_plain_text(cell: String) -> String {
+    let is_number = cell.parse().is_ok_and(f64::is_finite);
+    let looks_like_formula = cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number;
+    if looks_like_formula { format!("'{cell}") } else { cell }
 }

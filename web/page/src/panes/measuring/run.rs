@@ -3,18 +3,22 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use model::protocol::{Reply, RunJob};
+use model::measured::Measured;
+use model::protocol::{Measuring, Reply, RunJob};
+use run_data::RunRequest;
 
-use super::Kind;
-use crate::state::{App, Status};
+use crate::panes::Handle;
+use crate::state::Status;
+use crate::widgets::button;
 use crate::worker::{Module, Timeouts, Worker};
 
 /// A run starts once typing, or the preview's clock, has rested this long.
 const REST: Duration = Duration::from_millis(250);
 
+/// Displays as the `data-phase` of the run's status.
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Phase {
+enum Phase {
     Waiting,
     Running,
     Done,
@@ -27,27 +31,39 @@ pub enum Phase {
 pub struct Run {
     worker: Worker,
     job: Memo<RunJob>,
-    /// The job that the phase and the result are of.
+    /// The job that the phase is of.
     known: StoredValue<Option<RunJob>>,
     timer: StoredValue<Option<TimeoutHandle>>,
-    pub phase: RwSignal<Phase>,
+    phase: RwSignal<Phase>,
     /// From 0 to 1.
-    pub progress: RwSignal<f32>,
-    /// Whether the result that the view has is of the workspace as it stands.
+    progress: RwSignal<f32>,
+    pub result: RwSignal<Option<Measured>>,
+    /// Whether the result is of the workspace as it stands.
     pub is_current: RwSignal<bool>,
 }
 
 impl Run {
-    pub fn start(app: App, kind: Kind, job: Memo<RunJob>, show_result: Box<dyn Fn(&str)>) -> Self {
+    /// Does the task on the pane's chip, and again whenever it or the workspace changes.
+    pub fn start(pane: Handle, task: Signal<Measuring>) -> Self {
+        let app = pane.app;
+        let family = pane.watch(link::Pane::effective_family);
+        let job = Memo::new(move |_| {
+            let link::Variant { sources, chips, options } = app.variant.get();
+            let target = chips.of(family.get());
+            let inputs = app.inputs.get();
+            RunJob::Measure(RunRequest { sources, options, target, interpret: false, inputs }, task.get())
+        });
         let phase = RwSignal::new(Phase::Waiting);
         let progress = RwSignal::new(0.0);
+        let result = RwSignal::new(None);
         let is_current = RwSignal::new(false);
         let on_reply = move |reply, is_newest: bool| {
-            let (Reply::Measured { progress: share, result }, true) = (reply, is_newest) else {
+            let Reply::Measured { progress: share, result: news } = reply else { return };
+            if !is_newest {
                 return;
-            };
-            if let Some(result) = result {
-                show_result(&result);
+            }
+            if news.is_some() {
+                result.set(news);
                 is_current.set(true);
             }
             match share {
@@ -59,54 +75,53 @@ impl Run {
             phase.set(Phase::Stopped);
             app.report_crash(&failure);
         };
-        let worker = Worker::new(Module::Runner, Timeouts::Run, on_reply, on_crash);
         let this = Self {
-            worker,
+            worker: Worker::new(Module::Runner, Timeouts::Run, on_reply, on_crash),
             job,
             known: StoredValue::default(),
             timer: StoredValue::default(),
             phase,
             progress,
+            result,
             is_current,
         };
 
         Effect::new(move || {
             let job = job.get();
             let status = app.status.get();
-            untrack(|| this.follow(job, status, kind));
+            untrack(|| this.follow(job, status));
         });
         on_cleanup(move || this.cancel_timer());
         this
     }
 
-    fn follow(self, job: RunJob, status: Status, kind: Kind) {
+    fn follow(self, job: RunJob, status: Status) {
+        // A sweep may define the very macro for lack of which the text does not compile.
+        let is_sweep = matches!(job, RunJob::Measure(_, Measuring::Sweep(_)));
         if self.known.read_value().as_ref() != Some(&job) {
             self.known.set_value(Some(job));
             self.is_current.set(false);
-            self.halt(Phase::Waiting);
-        }
-        if !matches!(self.phase.get(), Phase::Waiting | Phase::Blocked) {
+        } else if !matches!(self.phase.get(), Phase::Waiting | Phase::Blocked) {
             return;
         }
-        match status {
-            Status::Compiling => self.halt(Phase::Waiting),
-            // A sweep may define the very macro for lack of which the text does not compile.
-            Status::Error if kind != Kind::Sweep => self.halt(Phase::Blocked),
-            _ => {
-                self.halt(Phase::Waiting);
-                self.timer.set_value(set_timeout_with_handle(move || self.begin(), REST).ok());
-            }
+        if status == Status::Error && !is_sweep {
+            return self.halt(Phase::Blocked);
+        }
+        self.halt(Phase::Waiting);
+        if status != Status::Compiling {
+            self.timer.set_value(set_timeout_with_handle(move || self.begin(), REST).ok());
         }
     }
 
-    pub fn begin(self) {
-        self.cancel_timer();
+    fn begin(self) {
+        // The pane may have been closed meanwhile.
+        let Some(job) = self.job.try_get_untracked() else { return };
         self.progress.set(0.0);
         self.phase.set(Phase::Running);
-        self.worker.run(self.job.get_untracked());
+        self.worker.run(job);
     }
 
-    pub fn halt(self, phase: Phase) {
+    fn halt(self, phase: Phase) {
         self.cancel_timer();
         if self.worker.busy.get_untracked() {
             self.worker.stop();
@@ -114,7 +129,7 @@ impl Run {
         self.phase.set(phase);
     }
 
-    /// For a change of the workspace that leaves the result true.
+    /// Call it after a change of the workspace that leaves the result true.
     pub fn outlast_change(self) {
         self.known.set_value(Some(self.job.get_untracked()));
     }
@@ -123,5 +138,40 @@ impl Run {
         if let Some(timer) = self.timer.try_get_value().flatten() {
             timer.clear();
         }
+    }
+
+    /// A strip that says how the run stands, and goes once it is done.
+    pub fn status(self) -> AnyView {
+        let is_running = Memo::new(move |_| self.phase.get() == Phase::Running);
+        let text = move || {
+            let state = match self.phase.get() {
+                Phase::Waiting => "Waiting for changes to end…",
+                Phase::Running => "Running…",
+                Phase::Done => "",
+                Phase::Stopped => "Stopped.",
+                Phase::Blocked => "The text does not compile.",
+            };
+            let is_outdated = self.result.read().is_some() && !self.is_current.get();
+            format!("{state}{}", if is_outdated { " What is dimmed is out of date." } else { "" })
+        };
+        let control = move || match self.phase.get() {
+            Phase::Running => Some(button("Stop", move || self.halt(Phase::Stopped))),
+            Phase::Stopped => Some(button("Run again", move || self.begin())),
+            _ => None,
+        };
+        view! {
+            <div class="run-status" data-phase=move || <&str>::from(self.phase.get())>
+                <span role="status">{text}</span>
+                <progress aria-label="Progress" value=self.progress hidden=move || !is_running.get() />
+                {control}
+            </div>
+        }
+        .into_any()
+    }
+
+    /// Figures of other text are dimmed and cannot be used, since their lines may have moved.
+    pub fn figures(self, figures: AnyView) -> AnyView {
+        let is_stale = move || !self.is_current.get();
+        view! { <div class="figures" class:stale=is_stale inert=is_stale>{figures}</div> }.into_any()
     }
 }
