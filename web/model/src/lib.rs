@@ -14,6 +14,7 @@ pub mod layout;
 mod lazy;
 pub mod lazy_listing;
 pub mod liveness;
+pub mod measured;
 pub mod naming;
 pub mod protocol;
 pub mod script;

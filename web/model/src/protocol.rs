@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data_job::{DataJob, DataReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
+use crate::measured::Measured;
 use crate::{Lazy, Shared};
 
 /// What the page sends to a worker.
@@ -77,10 +78,10 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
-    /// `progress` is unset in the last reply. `result` is JSON for web/glue/measuring.
+    /// `progress` is unset in the last reply, and `result` in those that bring no news of it.
     Measured {
         progress: Option<f32>,
-        result: Option<String>,
+        result: Option<Measured>,
     },
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
