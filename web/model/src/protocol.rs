@@ -64,7 +64,9 @@ impl RunJob {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Measuring {
-    Profile { is_thorough: bool },
+    Profile {
+        is_thorough: bool,
+    },
     /// Against this pinned variant.
     Likeness(run_data::Variant),
     Sweep(SweepSetUp),

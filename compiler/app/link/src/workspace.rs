@@ -62,7 +62,14 @@ impl Workspace {
         if !seen.has(PaneKind::Sweep) {
             self.view.sweep = SweepSetUp::default();
         }
-        let runs = [PaneKind::Preview, PaneKind::Profile, PaneKind::Sweep, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
+        let runs = [
+            PaneKind::Preview,
+            PaneKind::Profile,
+            PaneKind::Sweep,
+            PaneKind::Debugger,
+            PaneKind::Triage,
+            PaneKind::Lesson,
+        ];
         // The verdict on a pinned variant comes from runs, too.
         if !runs.into_iter().any(|kind| seen.has(kind)) && self.pinned.is_none() {
             self.inputs = Inputs::default();

@@ -40,7 +40,11 @@ impl Access {
         } else {
             let lines = cache_lines(sample, rules);
             let cost = describe_lines(sample, rules, lines.len());
-            (lines, cost, "Cache lines by rising address, filled as far as they are used".to_owned())
+            (
+                lines,
+                cost,
+                "Cache lines by rising address, filled as far as they are used".to_owned(),
+            )
         };
         Self {
             summary: format!("At its worst: {lanes}, {cost}"),
@@ -107,7 +111,8 @@ fn describe_conflicts(sample: &AccessSample, rules: &MemoryRules) -> String {
 }
 
 fn describe_lines(sample: &AccessSample, rules: &MemoryRules, drawn: usize) -> String {
-    let lines = format!("{} of {} bytes", counted(sample.cost.into(), "cache line"), rules.line_bytes);
+    let lines =
+        format!("{} of {} bytes", counted(sample.cost.into(), "cache line"), rules.line_bytes);
     // Filtering also reads the texels around each address.
     match (sample.cost as usize).saturating_sub(drawn) {
         0 => format!("{lines}."),

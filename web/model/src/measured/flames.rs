@@ -40,7 +40,12 @@ impl Flame {
             next_start[caller] = bars.each_ref().map(|bar| bar.start + bar.width);
 
             let depth = flames.get(caller).map_or(0, |caller| caller.depth + 1);
-            flames.push(Self { function: call.function.clone(), site: call.site.clone(), depth, bars });
+            flames.push(Self {
+                function: call.function.clone(),
+                site: call.site.clone(),
+                depth,
+                bars,
+            });
         }
         flames
     }

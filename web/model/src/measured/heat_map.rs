@@ -59,7 +59,16 @@ impl HeatMap {
         let fits = |it: &&Picture| !heat.is_of_workgroups && [it.width, it.height, 1] == heat.size;
         let over_picture = picture.filter(fits).map(|picture| overlay(&alone, picture, cell_side));
         let Heat { is_of_workgroups, size, .. } = *heat;
-        Some(Self { is_of_workgroups, size, row_length, cell_side, cycles, range, alone, over_picture })
+        Some(Self {
+            is_of_workgroups,
+            size,
+            row_length,
+            cell_side,
+            cycles,
+            range,
+            alone,
+            over_picture,
+        })
     }
 
     /// Such as `256 × 256 pixels`.

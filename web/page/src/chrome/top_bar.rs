@@ -67,7 +67,8 @@ pub fn embedded_bar(app: App) -> AnyView {
 fn profile_button(app: App) -> AnyView {
     let (title, about) = panes::describe(PaneKind::Profile);
     let open = move |_| app.show_pane(PaneKind::Profile, |_| ());
-    view! { <button type="button" class="profile" title=about on:click=open>{title}</button> }.into_any()
+    view! { <button type="button" class="profile" title=about on:click=open>{title}</button> }
+        .into_any()
 }
 
 fn title() -> AnyView {

@@ -41,7 +41,11 @@ fn compare(asked: &SameRequest, progress: &mut Progress) -> Sameness {
     }
 }
 
-fn measure(variant: &Variant, inputs: &Inputs, mut report: impl FnMut(f32)) -> Result<Cost, String> {
+fn measure(
+    variant: &Variant,
+    inputs: &Inputs,
+    mut report: impl FnMut(f32),
+) -> Result<Cost, String> {
     let mut measurement = Measurement::new(variant, inputs, None)?;
     loop {
         if let Some(cost) = measurement.advance()? {

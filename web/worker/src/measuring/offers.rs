@@ -39,7 +39,8 @@ fn defaulted_macros(text: &str) -> impl Iterator<Item = (String, String)> {
     text.lines().zip(text.lines().skip(1)).filter_map(|(test, definition)| {
         let name = test.trim().strip_prefix("#ifndef")?.split_whitespace().next()?;
         let code = definition.split("//").next()?;
-        let (defined, value) = code.trim().strip_prefix("#define")?.trim().split_once([' ', '\t'])?;
+        let (defined, value) =
+            code.trim().strip_prefix("#define")?.trim().split_once([' ', '\t'])?;
         (defined == name).then(|| (name.to_owned(), value.trim().to_owned()))
     })
 }

@@ -22,7 +22,8 @@ const WIDEST_BOX: f32 = 60.0;
 pub fn selected(profile: ProfilePane, report: Shared<ProfileReport>) -> AnyView {
     let drawing = move || {
         let selected = profile.selected.get();
-        let is_candidate = |row: &&CostRow| row.access.is_some() && selected.hold(span_of(&row.place));
+        let is_candidate =
+            |row: &&CostRow| row.access.is_some() && selected.hold(span_of(&row.place));
         let cycles = |row: &CostRow| row.figures[Measure::Cycles as usize].heat;
         let row = match profile.instruction.get() {
             Some(index) => report.instructions.get(index)?,
@@ -55,9 +56,10 @@ fn figure(instruction: &str, access: &Access) -> AnyView {
     let count = access.touched.len() as f32;
     let box_width = (WIDTH / count).min(WIDEST_BOX);
     let margin = (WIDTH - box_width * count) / 2.0;
-    let boxes = access.touched.iter().enumerate().map(|(index, it)| {
-        touched(it, margin + index as f32 * box_width, box_width, lane_width)
-    });
+    let boxes =
+        access.touched.iter().enumerate().map(|(index, it)| {
+            touched(it, margin + index as f32 * box_width, box_width, lane_width)
+        });
     view! {
         <figure class="access">
             <figcaption><code>{instruction.to_owned()}</code>{access.summary.clone()}</figcaption>

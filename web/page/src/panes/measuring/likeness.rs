@@ -88,7 +88,8 @@ fn verdict(app: App, sameness: &Sameness) -> AnyView {
 /// The pinned variant's lines are not in the editor, so they lead nowhere.
 fn both_values(app: App, Divergence { values, lines, .. }: &Divergence) -> AnyView {
     let [pinned, now] = values.clone();
-    let pinned_lines: String = lines[0].iter().map(|it| format!(" {}:{}", it.file, it.line)).collect();
+    let pinned_lines: String =
+        lines[0].iter().map(|it| format!(" {}:{}", it.file, it.line)).collect();
     let links = lines[1].iter().map(|place| line_link(app, place)).collect_view();
     view! {
         <p>"Pinned: "<code>{pinned}</code>{pinned_lines}</p>

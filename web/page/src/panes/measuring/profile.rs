@@ -67,7 +67,8 @@ pub(in crate::panes) fn content(pane: Handle) -> Content {
         Measured::Profile(Err(why)) => Some(failure(format!("It could not be run: {why}."))),
         _ => None,
     };
-    let body = view! { <div class="measuring">{run.status()}{run.figures(figures.into_any())}</div> };
+    let body =
+        view! { <div class="measuring">{run.status()}{run.figures(figures.into_any())}</div> };
     search::with_tools(pane, pane.family_picker(), body.into_any())
 }
 
@@ -85,11 +86,13 @@ impl ProfilePane {
 
     fn report(self, report: Shared<ProfileReport>) -> AnyView {
         let breakdown = self.pane.watch(|pane| pane.profiling.breakdown);
-        let is_table = move || matches!(breakdown.get(), Breakdown::Lines | Breakdown::Instructions);
+        let is_table =
+            move || matches!(breakdown.get(), Breakdown::Lines | Breakdown::Instructions);
         let ended_early = report.error.as_ref().map(|why| {
             failure(format!("The run ended early: {why}. This is what ran until then."))
         });
-        let heading = (ended_early, self.totals(&report), self.model(&report), self.findings(&report));
+        let heading =
+            (ended_early, self.totals(&report), self.model(&report), self.findings(&report));
         let tabs = self.tabs(&report, breakdown);
         let ranking = move || {
             is_table().then(|| {
@@ -217,13 +220,16 @@ fn editor_notes(report: &ProfileReport, measure: usize) -> Vec<Value> {
     let mut notes = Vec::new();
     for finding in &report.findings {
         for place in &finding.places {
-            notes.push(json!({ "file": place.span.file, "line": place.line, "title": finding.message }));
+            notes.push(
+                json!({ "file": place.span.file, "line": place.line, "title": finding.message }),
+            );
         }
     }
     for row in &report.lines {
         let Some(place) = &row.place else { continue };
         let all = MEASURES.iter().zip(&row.figures);
-        let title: String = all.map(|(info, it)| format!("{}: {}\n", info.heading, it.text)).collect();
+        let title: String =
+            all.map(|(info, it)| format!("{}: {}\n", info.heading, it.text)).collect();
         let figure = &row.figures[measure];
         notes.push(json!({
             "file": place.span.file,

@@ -51,7 +51,10 @@ impl Run {
             let link::Variant { sources, chips, options } = app.variant.get();
             let target = chips.of(family.get());
             let inputs = app.inputs.get();
-            RunJob::Measure(RunRequest { sources, options, target, interpret: false, inputs }, task.get())
+            RunJob::Measure(
+                RunRequest { sources, options, target, interpret: false, inputs },
+                task.get(),
+            )
         });
         let phase = RwSignal::new(Phase::Waiting);
         let progress = RwSignal::new(0.0);
@@ -172,6 +175,7 @@ impl Run {
     /// Figures of other text are dimmed and cannot be used, since their lines may have moved.
     pub fn figures(self, figures: AnyView) -> AnyView {
         let is_stale = move || !self.is_current.get();
-        view! { <div class="figures" class:stale=is_stale inert=is_stale>{figures}</div> }.into_any()
+        view! { <div class="figures" class:stale=is_stale inert=is_stale>{figures}</div> }
+            .into_any()
     }
 }

@@ -105,7 +105,8 @@ fn plot(app: App, table: Shared<SweepTable>) -> AnyView {
         let name = table.get_value().columns[index].name.clone();
         app.view.edit(|view| view.sweep.plotted = Some(name));
     };
-    let bars = move || table.get_value().lines.iter().map(|it| bar(it, plotted.get())).collect_view();
+    let bars =
+        move || table.get_value().lines.iter().map(|it| bar(it, plotted.get())).collect_view();
     view! {
         <div class="sweep-plot">
             <div class="line">"Plot"{picker("Plot", headings, move || plotted.get(), choose)}</div>
