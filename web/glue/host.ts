@@ -18,6 +18,10 @@ export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob |
   URL.revokeObjectURL(anchor.href);
 }
 
+export function coreCount(): number {
+  return navigator.hardwareConcurrency;
+}
+
 /** Saves what an element shows: its picture if it has just one, and else its text. */
 export function downloadView(name: string, root: HTMLElement): void {
   const [picture, ...others] = root.querySelectorAll<HTMLCanvasElement>("canvas:not([hidden])");

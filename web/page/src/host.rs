@@ -66,6 +66,8 @@ extern "C" {
     pub fn reveal_in_pane_later(selector: &str);
     #[wasm_bindgen(js_name = showHeat)]
     pub fn show_heat(pane: u32, json: &str);
+    #[wasm_bindgen(js_name = coreCount)]
+    pub fn core_count() -> usize;
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
