@@ -1,5 +1,7 @@
 //! The messages between the page and its workers.
 
+use std::collections::BTreeMap;
+
 use core_listing::Record;
 use core_pipeline::{Executable, Family, Part, Stage};
 use core_session::{IrKind, PassRef};
@@ -12,7 +14,7 @@ use run_data::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::data_job::{DataJob, DataReply};
+use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::measured::Measured;
 use crate::{Lazy, Shared};
@@ -32,6 +34,7 @@ pub enum RunJob {
     Debug(DebugJob),
     Paint(RunRequest, Painted),
     Measure(RunRequest, Measuring),
+    Share(RunRequest, Sharing),
     Verify(RunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
@@ -50,6 +53,7 @@ impl RunJob {
             | Self::Debug(DebugJob { request, .. })
             | Self::Paint(request, _)
             | Self::Measure(request, _)
+            | Self::Share(request, _)
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
@@ -72,6 +76,20 @@ pub enum Measuring {
     Sweep(SweepSetUp),
 }
 
+/// A step of a preview that several workers share. The page passes each [`run_data::Share`] on as
+/// the bytes that it came in.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Sharing {
+    Part {
+        index: usize,
+        count: usize,
+    },
+    /// Tells whether no part depends on an earlier one.
+    Check(Vec<ByteBuf>),
+    /// Answers as [`DataJob::Preview`] does.
+    Join(Vec<ByteBuf>, BTreeMap<String, u32>),
+}
+
 /// A long job sends several replies, each of which replaces the one before.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
@@ -85,6 +103,9 @@ pub enum Reply {
         progress: Option<f32>,
         result: Option<Measured>,
     },
+    /// The part's index, and its share unless it cannot be run apart from the others.
+    PartDone(usize, Option<ByteBuf>),
+    PartsFit(bool),
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.

@@ -35,6 +35,11 @@ pub fn attach(inputs: &mut Inputs) {
     BLOBS.with_borrow(|blobs| inputs.attach(blobs));
 }
 
+/// The next preview of this request goes on from where this one stands.
+pub fn keep_preview(request: RunRequest, previewer: Previewer) {
+    LAST_PREVIEW.set(Some((request, previewer)));
+}
+
 pub fn answer(job: DataJob, send: Send) -> Result<Reply, Diagnostic> {
     match job {
         DataJob::Preview(request, first_rows) => preview(request, first_rows, send),

@@ -12,6 +12,7 @@ mod lint;
 mod log;
 mod measuring;
 pub mod run;
+mod sharing;
 
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};

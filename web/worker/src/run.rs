@@ -13,7 +13,7 @@ use run_data::{Predicate, RunRequest};
 use shaderscope::run::{Reducer, bisect, export_shader_test};
 use shaderscope::{Content, Dump};
 
-use crate::{Send, data, debug, log, measuring};
+use crate::{Send, data, debug, log, measuring, sharing};
 
 /// The page hears of a long job's progress about this often.
 pub(crate) const PROGRESS_MILLISECONDS: f64 = 60.0;
@@ -31,6 +31,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
             Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
         }
         RunJob::Measure(request, task) => Ok(measuring::answer(request, task, send)),
+        RunJob::Share(request, task) => sharing::answer(request, task, send),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
         RunJob::ExportShaderTest(request) => {

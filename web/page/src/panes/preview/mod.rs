@@ -4,6 +4,7 @@
 mod buffers;
 mod controls;
 mod inputs;
+mod long_run;
 mod player;
 mod scene;
 mod tables;
@@ -192,7 +193,11 @@ pub(super) fn content(pane: Handle) -> Content {
         </div>
     };
     let controls = (pane.family_picker(), when(move || preview.get().uses_time(), time));
-    search::with_tools(pane, controls.into_any(), body.into_any())
+    search::with_tools(
+        pane,
+        (controls, long_run::attend(run, player, worker)).into_any(),
+        body.into_any(),
+    )
 }
 
 fn debug(pane: Handle, pixel: [u32; 2]) {
