@@ -81,6 +81,7 @@ fn touched(touched: &Touched, left: f32, width: f32, lane_width: f32) -> AnyView
     let wire = |&lane: &u8| {
         format!("M{} {LANES_BOTTOM}L{middle} {TOUCHED_TOP}", (f32::from(lane) + 0.5) * lane_width)
     };
+    let wires: String = touched.lanes.iter().map(wire).collect();
     let used_width = 1.0 + (width - 1.0) * touched.used;
     let label = if touched.depth > 0 { touched.depth.to_string() } else { String::new() };
     // The macro would take `<title>` for HTML's.
@@ -88,7 +89,7 @@ fn touched(touched: &Touched, left: f32, width: f32, lane_width: f32) -> AnyView
     view! {
         <g class=if touched.is_costly { "target costly" } else { "target" }>
             {title}
-            <path class="wires" d=touched.lanes.iter().map(wire).collect::<String>() />
+            <path class="wires" d=wires />
             <path class="empty-part" d=outline(left, width, TOUCHED_TOP, TOUCHED_BOTTOM) />
             <path d=outline(left, used_width, TOUCHED_TOP, TOUCHED_BOTTOM) />
             <text x=middle.to_string() y="78">{label}</text>

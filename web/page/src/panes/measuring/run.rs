@@ -157,13 +157,14 @@ impl Run {
             let is_outdated = self.result.read().is_some() && !self.is_current.get();
             format!("{state}{}", if is_outdated { " What is dimmed is out of date." } else { "" })
         };
+        let phase = move || <&str>::from(self.phase.get());
         let control = move || match self.phase.get() {
             Phase::Running => Some(button("Stop", move || self.halt(Phase::Stopped))),
             Phase::Stopped => Some(button("Run again", move || self.begin())),
             _ => None,
         };
         view! {
-            <div class="run-status" data-phase=move || <&str>::from(self.phase.get())>
+            <div class="run-status" data-phase=phase>
                 <span role="status">{text}</span>
                 <progress aria-label="Progress" value=self.progress hidden=move || !is_running.get() />
                 {control}
