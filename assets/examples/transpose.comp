@@ -1,9 +1,9 @@
 #version 450
 // Transposes a matrix through a tile in shared memory.
 //
-// A row of the tile is as long as LDS has banks, so a whole column lies in one
-// bank and is read one lane at a time. Select the hot line to see that. Then
-// make PAD 1, and each row starts one bank further on.
+// The tile is as wide as LDS has banks, so a column lies in
+// one bank, and is read one lane at a time. Select the hot
+// line to see it. Then make PAD 1 to shift each row a bank.
 #ifndef PAD
 #define PAD 0
 #endif

@@ -39,22 +39,26 @@ async function outcome(arrive: Arrive, cores: number, name: string, text: string
   );
   const preview = await open(user, name, text);
   await preview.locator("progress[data-done][value='1']").waitFor({ state: "attached" });
-  const pixels = await preview.locator("canvas").first().evaluate<string>(
-    (canvas: HTMLCanvasElement) => canvas.toDataURL(),
-  );
+  const pixels = await preview
+    .locator("canvas")
+    .first()
+    .evaluate<string>((canvas: HTMLCanvasElement) => canvas.toDataURL());
   const values = await preview.locator("tbody").allInnerTexts();
   return { pixels, values };
 }
 
-visit("helpers change no result, whether or not a run's parts are independent", async (_, arrive) => {
-  for (const [name, text] of [
-    ["a.frag", picture(600)],
-    ["a.comp", CHAIN],
-  ] as const) {
-    const alone = await outcome(arrive, 1, name, text);
-    assert.deepEqual(await outcome(arrive, 5, name, text), alone);
-  }
-});
+visit(
+  "helpers change no result, whether or not a run's parts are independent",
+  async (_, arrive) => {
+    for (const [name, text] of [
+      ["a.frag", picture(600)],
+      ["a.comp", CHAIN],
+    ] as const) {
+      const alone = await outcome(arrive, 1, name, text);
+      assert.deepEqual(await outcome(arrive, 5, name, text), alone);
+    }
+  },
+);
 
 visit("a long preview can be stopped, and run again", async (user) => {
   const preview = await open(user, "a.frag", picture(1_000_000));

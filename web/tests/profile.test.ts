@@ -13,56 +13,68 @@ async function open(user: Visitor, name: string, text: string, inputs = {}) {
   return user.pane("profile");
 }
 
-visit("a transpose's bank conflicts are shown, linked, kept, and gone once padded", async (user) => {
-  await user.choose("Examples", "Profile a transpose");
-  const profile = user.pane("profile");
-  const editor = user.pane("source");
-  const conflicts = profile.getByRole("button", { name: "Bank conflicts" });
-  await measured(profile);
+visit(
+  "a transpose's bank conflicts are shown, linked, kept, and gone once padded",
+  async (user) => {
+    await user.choose("Examples", "Profile a transpose");
+    const profile = user.pane("profile");
+    const editor = user.pane("source");
+    const conflicts = profile.getByRole("button", { name: "Bank conflicts" });
+    await measured(profile);
 
-  const file = join(EXAMPLES, "transpose.comp");
-  const options = ["--target", "gfx1030", "--groups", "4,4,1", "--profile", "--emit", "json"];
-  const native = JSON.parse(shaderscope("run", file, ...options)) as {
-    profile: { lines: { line: number; issued: number; lds_conflicts: number }[] };
-  };
-  const rows = await profile.locator("tbody tr").allInnerTexts();
-  assert.deepEqual(
-    rows.map((row) => row.replaceAll(",", "").trim().split(/\s+/)).map((cells) => ({
-      line: Number(cells[0]),
-      issued: Number(cells.at(-4)),
-      lds_conflicts: Number(cells.at(-1)),
-    })),
-    native.profile.lines.map(({ line, issued, lds_conflicts }) => ({ line, issued, lds_conflicts })),
-  );
+    const file = join(EXAMPLES, "transpose.comp");
+    const options = ["--target", "gfx1030", "--groups", "4,4,1", "--profile", "--emit", "json"];
+    const native = JSON.parse(shaderscope("run", file, ...options)) as {
+      profile: { lines: { line: number; issued: number; lds_conflicts: number }[] };
+    };
+    const rows = await profile.locator("tbody tr").allInnerTexts();
+    assert.deepEqual(
+      rows
+        .map((row) => row.replaceAll(",", "").trim().split(/\s+/))
+        .map((cells) => ({
+          line: Number(cells[0]),
+          issued: Number(cells.at(-4)),
+          lds_conflicts: Number(cells.at(-1)),
+        })),
+      native.profile.lines.map(({ line, issued, lds_conflicts }) => ({
+        line,
+        issued,
+        lds_conflicts,
+      })),
+    );
 
-  // 128 × 128 numbers are read 32 at a time, and each such read takes 31 passes too many.
-  await conflicts.click();
-  await sees(editor.locator(".cm-heat .heat"), "15.9K");
-  await editor.locator(".cm-line", { hasText: "= tile[x][y]" }).click();
-  await sees(profile.locator("tr.selected"), "15,872");
-  await sees(profile.locator(".access .costly text"), "32");
+    // 128 × 128 numbers are read 32 at a time, and each such read takes 31 passes too many.
+    await conflicts.click();
+    await sees(editor.locator(".cm-heat .heat"), "15.9K");
+    await editor.locator(".cm-line", { hasText: "= tile[x][y]" }).click();
+    await sees(profile.locator("tr.selected"), "15,872");
+    await sees(profile.locator(".access .costly text"), "32");
 
-  await profile.getByRole("button", { name: /ds_(read|load)/ }).first().click();
-  await sees(user.pane("isa").locator(".row.related"), /ds_(read|load)/);
-  await user.reload();
-  await measured(profile);
-  await sees(profile.locator("tr.selected"), /ds_(read|load)/);
-  assert.equal(await conflicts.getAttribute("aria-pressed"), "true");
+    await profile
+      .getByRole("button", { name: /ds_(read|load)/ })
+      .first()
+      .click();
+    await sees(user.pane("isa").locator(".row.related"), /ds_(read|load)/);
+    await user.reload();
+    await measured(profile);
+    await sees(profile.locator("tr.selected"), /ds_(read|load)/);
+    assert.equal(await conflicts.getAttribute("aria-pressed"), "true");
 
-  await user.find("isa", "buffer_store");
-  await sees(profile.locator("tr.selected"), "buffer_store");
-  await sees(profile.locator(".access"), /cache lines of 128 bytes/);
-  await profile.locator("tr.selected button").press("Home");
-  assert.equal(await profile.locator("tbody tr:first-child.selected button:focus").count(), 1);
-  await editor.locator(".cm-line.selected").waitFor();
+    await user.find("isa", "buffer_store");
+    await sees(profile.locator("tr.selected"), "buffer_store");
+    await sees(profile.locator(".access"), /cache lines of 128 bytes/);
+    await profile.locator("tr.selected button").press("Home");
+    assert.equal(await profile.locator("tbody tr:first-child.selected button:focus").count(), 1);
+    await editor.locator(".cm-line.selected").waitFor();
 
-  await user.edit("PAD 0", "PAD 1 +* ", "error");
-  await sees(profile.getByRole("status"), "out of date");
-  assert.equal(await editor.locator(".cm-heat .heat").count(), 0);
-  await user.edit("PAD 1 +* ", "PAD 1");
-  await measured(profile);
-  await sees(conflicts, /conflicts 0 counted/);
-});
+    await user.edit("PAD 0", "PAD 1 +* ", "error");
+    await sees(profile.getByRole("status"), "out of date");
+    assert.equal(await editor.locator(".cm-heat .heat").count(), 0);
+    await user.edit("PAD 1 +* ", "PAD 1");
+    await measured(profile);
+    await sees(conflicts, /conflicts 0 counted/);
+  },
+);
 
 const FAULTY = `#version 450
 layout(local_size_x = 128) in;
@@ -126,7 +138,7 @@ visit("cost is shown by inlined function and by pixel", async (user) => {
 });
 
 visit("a long profile shows its progress, and can be stopped and run again", async (user) => {
-  const inputs = { size: [2048, 2048], uniforms: { "Settings.turns": [20000] } };
+  const inputs = { size: [1024, 1024], uniforms: { "Settings.turns": [2000] } };
   const profile = await open(user, "a.frag", HALVES.replace("32.0", "4096.0"), inputs);
   await until(async () => Number(await profile.locator("progress").getAttribute("value")) > 0);
   await user.press(profile, "Stop");

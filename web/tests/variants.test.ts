@@ -17,7 +17,10 @@ visit("Compare says whether an edit computes the same, and what it costs", async
 
   await user.edit("tile[x][y]", "tile[y][x]");
   await sees(likeness, /Differs in .*transposed\[/);
-  await likeness.getByRole("button", { name: /transpose.comp:/ }).first().click();
+  await likeness
+    .getByRole("button", { name: /transpose.comp:/ })
+    .first()
+    .click();
   await user.pane("source").locator(".cm-line.selected").waitFor();
 
   await user.write("#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}");
@@ -39,6 +42,8 @@ visit("a sweep is set up, shared, downloaded and applied", async (user, arrive) 
   await measured(sweep);
   assert.equal(await rows.count(), 10);
   await sees(rows.nth(0), "15,872");
+  const vgprs = await rows.nth(1).locator("td").nth(3).innerText();
+  await sees(user.pane("isa").locator(".statistics"), `${vgprs} vgprs`);
   await sees(rows.nth(6), "not compiled");
   await sees(sweep.locator(".sweep-plot .best"), "PAD=1");
 
@@ -48,7 +53,7 @@ visit("a sweep is set up, shared, downloaded and applied", async (user, arrive) 
   assert.match(csv[5] ?? "", /^'-1\+2,32,.*,0,0,$/);
   assert.match(csv[7] ?? "", /^"'=HYPERLINK\(""x""\)",32,,/);
   // Rows of 31 overlap, so the results are wrong.
-  assert.match(csv[9] ?? "", /^-1,32,.*,buffer|^-1,32,.*"buffer/);
+  assert.match(csv[9] ?? "", /^-1,32,.*,"buffer /);
 
   const table = await rows.allInnerTexts();
   const guest = await arrive();

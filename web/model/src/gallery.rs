@@ -92,7 +92,7 @@ pub const EXAMPLES: &[Example] = examples! {
     }
     "Profile" {
         "Profile a transpose": "transpose.comp"
-            => "layout=source|profile|isa; groups=4 4 1; pane=profile; width=130",
+            => "layout=source|profile|isa; groups=4 4 1; pane=isa; width=75",
         "Sweep a transpose": "transpose.comp"
             => "layout=source|sweep; groups=4 4 1; sweep=PAD=0,1,2,4,8; pane=sweep; width=150",
         "Profile a ray marcher": "temple.frag" => "layout=source|profile|preview isa",

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use core_pipeline::Stage;
+use core_pipeline::{Executable, Stage};
 use run_data::{Cost, Dispatch, Inputs, Variant};
 use runner::{Built, Profiler, Subject, Thoroughness, Workload};
 use sim::Budget;
 
-use crate::figures::pipeline_figures;
 use crate::results::Results;
 
 /// A run that is made a slice at a time. Its errors are messages, each with its line.
@@ -41,8 +40,8 @@ impl Measurement {
         Self { budget: Budget::new(steps, steps), ..self }
     }
 
-    pub fn figures(&self) -> Vec<(String, u64)> {
-        pipeline_figures(&self.built.executables)
+    pub fn executables(&self) -> &[Executable] {
+        &self.built.executables
     }
 
     /// From 0 to 1.

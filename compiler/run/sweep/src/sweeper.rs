@@ -2,13 +2,19 @@
 
 use std::collections::VecDeque;
 
+use core_pipeline::Executable;
 use run_data::{Dispatch, Inputs, SweepRequest, SweepRow};
 
 use crate::axes::{self, Combination};
+use crate::figures::pipeline_figures;
 use crate::measurement::Measurement;
 use crate::results::Results;
 
+/// Gives a row's figures.
+type Summarise = fn(&[Executable]) -> Vec<(String, u64)>;
+
 pub struct Sweeper {
+    summarise: Summarise,
     inputs: Inputs,
     dispatch: Option<Dispatch>,
     row_count: usize,
@@ -23,6 +29,7 @@ impl Sweeper {
     pub fn new(request: &SweepRequest) -> Result<Self, String> {
         let combinations = axes::variants(&request.base, &request.axes)?;
         Ok(Self {
+            summarise: pipeline_figures,
             inputs: request.inputs.clone(),
             dispatch: request.dispatch,
             row_count: combinations.len(),
@@ -30,6 +37,11 @@ impl Sweeper {
             running: None,
             reference: None,
         })
+    }
+
+    /// For figures in other terms than the compiler's own.
+    pub fn summarising_by(self, summarise: Summarise) -> Self {
+        Self { summarise, ..self }
     }
 
     pub fn is_done(&self) -> bool {
@@ -70,7 +82,7 @@ impl Sweeper {
         let mut row = SweepRow { settings, ..SweepRow::default() };
         match variant.and_then(|variant| Measurement::new(&variant, &self.inputs, self.dispatch)) {
             Ok(measurement) => {
-                row.figures = measurement.figures();
+                row.figures = (self.summarise)(measurement.executables());
                 self.running = Some((row, measurement));
                 None
             }

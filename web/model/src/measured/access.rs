@@ -36,7 +36,9 @@ impl Access {
         let (touched, cost, legend) = if sample.is_lds {
             let last = rules.banks - 1;
             let legend = format!("Banks 0 to {last}, with the words that each serves in turn");
-            (banks(sample, rules), describe_conflicts(sample, rules), legend)
+            let banks = banks(sample, rules);
+            let cost = describe_conflicts(sample, rules, &banks);
+            (banks, cost, legend)
         } else {
             let lines = cache_lines(sample, rules);
             let cost = describe_lines(sample, rules, lines.len());
@@ -98,16 +100,18 @@ fn cache_lines(sample: &AccessSample, rules: &MemoryRules) -> Vec<Touched> {
     lines.into_iter().map(describe).collect()
 }
 
-fn describe_conflicts(sample: &AccessSample, rules: &MemoryRules) -> String {
+fn describe_conflicts(sample: &AccessSample, rules: &MemoryRules, banks: &[Touched]) -> String {
     if sample.cost == 0 {
         return "no bank conflict.".to_owned();
     }
-    format!(
-        "{}. Lanes go through {} at a time, and a bank takes a pass for each word that they want \
-         of it. Atomics on one word take turns too.",
-        counted(sample.cost.into(), "bank conflict"),
-        rules.lanes_per_pass(sample.bytes),
-    )
+    let cause = if banks.iter().any(|bank| bank.is_costly) {
+        "a bank takes a pass for each word that they want of it"
+    } else {
+        "atomics on one word take turns"
+    };
+    let conflicts = counted(sample.cost.into(), "bank conflict");
+    let together = rules.lanes_per_pass(sample.bytes);
+    format!("{conflicts}. Lanes go through {together} at a time, and {cause}.")
 }
 
 fn describe_lines(sample: &AccessSample, rules: &MemoryRules, drawn: usize) -> String {

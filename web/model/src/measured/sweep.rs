@@ -91,17 +91,14 @@ impl Series {
 }
 
 fn all_series(rows: &[SweepRow]) -> Vec<Series> {
-    // The two back ends have names of their own for one thing.
-    let figure = |names: &'static [&str]| {
-        rows.iter().map(move |row| Some(names.iter().find_map(|name| row.figure(name))? as f64))
+    let figure = |column: [&str; 3]| {
+        Series::new(column, rows.iter().map(|row| Some(row.figure(column[0])? as f64)))
     };
-    let vgprs = ["vgprs", "VGPRs", "Vector registers allocated; on R600, GPRs"];
-    let sgprs = ["sgprs", "SGPRs", "Scalar registers allocated"];
-    let waves = ["waves", "Waves", "Waves that fit on a SIMD; on RDNA a wave64 counts as two"];
+    let waves = figure(["waves", "Waves", "Waves that fit on a SIMD at once"]);
     let mut all = vec![
-        Series::new(vgprs, figure(&["vgprs", "gprs"])),
-        Series::new(sgprs, figure(&["sgprs"])),
-        Series { is_more_better: true, ..Series::new(waves, figure(&["max_waves"])) },
+        figure(["vgprs", "VGPRs", "Vector registers that the code uses; on R600, GPRs"]),
+        figure(["sgprs", "SGPRs", "Scalar registers that the code uses"]),
+        Series { is_more_better: true, ..waves },
     ];
     for measure in &MEASURES {
         let values = rows.iter().map(|row| measure.value(row.cost.as_ref()?));

@@ -1,5 +1,6 @@
 //! A sweep of the workspace, and its table as CSV.
 
+use core_pipeline::Executable;
 use link::SweepSetUp;
 use model::Shared;
 use model::measured::{Measured, SweepReport, SweepTable};
@@ -45,7 +46,7 @@ fn go_through(
         SweepReport { offers: offers.to_vec(), mistake: None, table: Some(Shared::new(table)), csv }
     };
 
-    let mut sweeper = Sweeper::new(asked)?;
+    let mut sweeper = Sweeper::new(asked)?.summarising_by(shown_figures);
     let mut rows = Vec::new();
     while !sweeper.is_done() {
         let Some(row) = sweeper.advance() else {
@@ -56,6 +57,19 @@ fn go_through(
         progress.report_with(sweeper.progress(), Measured::Sweep(Shared::new(report(&rows))));
     }
     Ok(report(&rows))
+}
+
+/// As the ISA pane has them. A pipeline has the registers of its hungriest program, and the waves
+/// of its poorest.
+fn shown_figures(executables: &[Executable]) -> Vec<(String, u64)> {
+    let programs: Vec<_> = executables.iter().map(model::figures::shown).collect();
+    let all = |name| programs.iter().filter_map(move |stats| stats.get(name));
+    let figures = [
+        ("vgprs", all("vgprs").chain(all("gprs")).max()),
+        ("sgprs", all("sgprs").max()),
+        ("waves", all("waves").min()),
+    ];
+    figures.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.into()))).collect()
 }
 
 fn to_csv(table: &SweepTable) -> String {

@@ -188,7 +188,7 @@ impl ProfilePane {
             link_button("Search only a sample, which is quicker".to_owned(), Box::new(ask))
         });
         view! {
-            <div class="findings">
+            <div class="defects">
                 <ul class="diagnostics" aria-label="Findings" hidden=report.findings.is_empty()>
                     {report.findings.iter().map(item).collect_view()}
                 </ul>
