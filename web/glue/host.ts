@@ -81,7 +81,7 @@ export function revealLater(selector: string): void {
   later(selector, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest" }));
 }
 
-/** Scrolls the pane alone. Scrolling the page too would on a phone take the user from their pane. */
+/** Scrolls the pane alone. On a phone, scrolling the page would take the user from their pane. */
 export function revealInPaneLater(selector: string): void {
   later(selector, (element) => {
     const area = element.closest(".scroll-area");

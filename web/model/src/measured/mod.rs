@@ -1,4 +1,4 @@
-//! What the page shows of measured runs: the profile, the verdict on a pinned variant, and the sweep.
+//! What the page shows of measured runs: a profile, a sweep, or the verdict on a pinned variant.
 //!
 //! The runner does the arranging, with the constructors here, so that the panes have only to draw.
 

@@ -1,4 +1,4 @@
-//! The cost of each source line or each instruction. A selected line opens to show its instructions.
+//! The cost of each source line or each instruction. A selected line opens to its instructions.
 
 use leptos::prelude::*;
 use model::Shared;

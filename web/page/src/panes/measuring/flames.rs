@@ -68,8 +68,9 @@ impl Graph {
                 rows = rows.max(flame.depth + 1);
             }
         }
+        let height = ("--rows", rows.to_string());
         view! {
-            <div class="flames" role="group" aria-label="Flame graph" style=("--rows", rows.to_string())>
+            <div class="flames" role="group" aria-label="Flame graph" style=height>
                 {bars}
             </div>
         }

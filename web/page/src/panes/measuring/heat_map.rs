@@ -1,4 +1,4 @@
-//! The cycles of each pixel over the picture, or those of each workgroup, with a cursor to read them.
+//! The cycles of each pixel over the picture, or those of each workgroup.
 
 use leptos::html::Canvas;
 use leptos::prelude::*;

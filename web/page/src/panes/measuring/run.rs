@@ -145,7 +145,7 @@ impl Run {
 
     /// A strip that says how the run stands, and goes once it is done.
     pub fn status(self) -> AnyView {
-        let is_running = Memo::new(move |_| self.phase.get() == Phase::Running);
+        let is_idle = move || self.phase.get() != Phase::Running;
         let text = move || {
             let state = match self.phase.get() {
                 Phase::Waiting => "Waiting for changes to end…",
@@ -166,7 +166,7 @@ impl Run {
         view! {
             <div class="run-status" data-phase=phase>
                 <span role="status">{text}</span>
-                <progress aria-label="Progress" value=self.progress hidden=move || !is_running.get() />
+                <progress aria-label="Progress" value=self.progress hidden=is_idle />
                 {control}
             </div>
         }
