@@ -31,34 +31,49 @@ async function open(user: Visitor, name: string, text: string) {
   return user.pane("preview");
 }
 
-/** What the preview shows in the end, on a machine that claims to have so many cores. */
-async function outcome(arrive: Arrive, cores: number, name: string, text: string) {
+/** The page sees five cores, and a clock by which every run is slow. */
+const CALL_FOR_HELP = `
+  Object.defineProperty(navigator, "hardwareConcurrency", { value: 5 });
+  let now = Date.now();
+  Date.now = () => (now += 1000);`;
+
+/** A worker that has reported progress is never heard to finish, so only helpers can end a run. */
+const STALL_THE_LEADER = `
+  window.Worker = class extends Worker {
+    constructor(...given) {
+      super(...given);
+      let hasReported = false;
+      this.addEventListener("message", (event) => {
+        if (event.data.isLast && hasReported) event.stopImmediatePropagation();
+        hasReported ||= event.data.isLast === false;
+      });
+    }
+  };`;
+
+const ONE_CORE = `Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 });`;
+
+/** What the preview shows in the end. */
+async function outcome(arrive: Arrive, script: string, name: string, text: string) {
   const user = await arrive();
-  await user.page.addInitScript(
-    `Object.defineProperty(navigator, "hardwareConcurrency", { value: ${cores} })`,
-  );
+  await user.page.addInitScript(script);
   const preview = await open(user, name, text);
   await preview.locator("progress[data-done][value='1']").waitFor({ state: "attached" });
-  const pixels = await preview
-    .locator("canvas")
-    .first()
-    .evaluate<string>((canvas: HTMLCanvasElement) => canvas.toDataURL());
-  const values = await preview.locator("tbody").allInnerTexts();
-  return { pixels, values };
+  const canvas = preview.locator("canvas").first();
+  const pixels = await canvas.evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  return { pixels, values: await preview.locator("tbody").allInnerTexts() };
 }
 
-visit(
-  "helpers change no result, whether or not a run's parts are independent",
-  async (_, arrive) => {
-    for (const [name, text] of [
-      ["a.frag", picture(600)],
-      ["a.comp", CHAIN],
-    ] as const) {
-      const alone = await outcome(arrive, 1, name, text);
-      assert.deepEqual(await outcome(arrive, 5, name, text), alone);
-    }
-  },
-);
+visit("helpers draw the picture that one worker does", async (_, arrive) => {
+  const alone = await outcome(arrive, ONE_CORE, "a.frag", picture(600));
+  const shared = await outcome(arrive, CALL_FOR_HELP + STALL_THE_LEADER, "a.frag", picture(600));
+  assert.deepEqual(shared, alone);
+});
+
+visit("helpers change nothing in a dispatch whose parts depend on others", async (_, arrive) => {
+  const alone = await outcome(arrive, ONE_CORE, "a.comp", CHAIN);
+  assert.notDeepEqual(alone.values, []);
+  assert.deepEqual(await outcome(arrive, CALL_FOR_HELP, "a.comp", CHAIN), alone);
+});
 
 visit("a long preview can be stopped, and run again", async (user) => {
   const preview = await open(user, "a.frag", picture(1_000_000));
