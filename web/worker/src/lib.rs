@@ -10,7 +10,9 @@ mod debug;
 mod explore;
 mod lint;
 mod log;
+mod measuring;
 pub mod run;
+mod sharing;
 
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};
