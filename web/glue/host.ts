@@ -4,6 +4,7 @@ import copy from "clipboard-copy";
 
 export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
+export { showHeat } from "./editor-heat.ts";
 export { markMatches } from "./find.ts";
 export { droppedFolder, pickedFolder, pickShader } from "./folders.ts";
 export { WorkerPool } from "./worker-pool.ts";
@@ -16,6 +17,10 @@ export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob |
   anchor.download = name;
   anchor.click();
   URL.revokeObjectURL(anchor.href);
+}
+
+export function coreCount(): number {
+  return navigator.hardwareConcurrency;
 }
 
 /** Saves what an element shows: its picture if it has just one, and else its text. */
@@ -75,6 +80,17 @@ export function focusLater(selector: string): void {
 export function revealLater(selector: string): void {
   if (window.parent !== window && !document.hasFocus()) return;
   later(selector, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest" }));
+}
+
+/** Scrolls the pane alone. On a phone, scrolling the page would take the user from their pane. */
+export function revealInPaneLater(selector: string): void {
+  later(selector, (element) => {
+    const area = element.closest(".scroll-area");
+    if (!area) return;
+    const own = element.getBoundingClientRect();
+    const { top, bottom, height } = area.getBoundingClientRect();
+    if (own.top < top || own.bottom > bottom) area.scrollBy({ top: own.top - top - height / 3 });
+  });
 }
 
 /**

@@ -11,7 +11,9 @@ mod explore;
 mod folder;
 mod lint;
 mod log;
+mod measuring;
 pub mod run;
+mod sharing;
 
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};

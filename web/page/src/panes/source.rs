@@ -213,7 +213,7 @@ impl SourcePane {
             let language = input.map(|input| input.language);
             let key = self.file_key();
             let grammar = grammar_of(language);
-            self.with_editor(|editor, text| editor.show(&key, text, grammar));
+            self.with_editor(|editor, text| editor.show(&key, file.0, text, grammar));
             // The editor may have turned to another file, or back to one whose marks are old.
             shown_key.edit(|shown| *shown = key);
         });
