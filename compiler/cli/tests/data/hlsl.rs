@@ -229,3 +229,11 @@ fn each_input_of_a_geometry_shader_is_its_own() {
     let spirv = Folder::with(&[("a.hlsl", text)]).succeeds("compile a.hlsl --emit spirv");
     assert!(spirv.contains("Location 1"), "{spirv}");
 }
+
+#[test]
+fn an_unrolled_loop_reads_the_result_of_one_whose_length_was_guessed() {
+    let body = "float terms[4] = { 1, 2, 3, 4 + zero }; float sum = 0;
+        for (uint i = 0; i < 3 + zero; i++) sum += terms[i];
+        float product = 1; for (int j = 0; j < 2; j++) product *= sum + j; put(product);";
+    assert_eq!(results("a.hlsl", "", body, "--validate"), [42.0]);
+}

@@ -145,4 +145,7 @@ fn remainder(
     let results = repeat.exit_phis.iter().map(|&phi| cloner.src(b.func.src(phi)));
     let results: Vec<Src> = results.collect();
     b.jump(Jump::Break, &results);
+    // The code after the loop goes on reading the old exit phis. A loop there that is unrolled next
+    // must not be given their copies.
+    *cloner = Cloner::default();
 }
