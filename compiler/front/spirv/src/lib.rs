@@ -17,6 +17,6 @@ mod to_nir;
 pub use entry_point::entry_stage;
 pub use reflect::{Reflection, reflect};
 pub use text::{assemble, disassemble};
-pub use to_nir::{PASS, spirv_to_nir};
+pub use to_nir::{PASS, spec_constant_values, spirv_to_nir};
 
 type Result<T, E = core_source::Diagnostic> = std::result::Result<T, E>;

@@ -19,6 +19,7 @@ mod sameness;
 mod share;
 mod sweep;
 mod texture;
+mod translation;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
@@ -47,5 +48,8 @@ pub use share::{Extent, Share, Storage};
 pub use sweep::{Axis, Deviation, Knob, MAX_SWEEP_ROWS, SweepRequest, SweepRow};
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
+};
+pub use translation::{
+    GpuResource, LIMITS_SLOT, Limits, OVERRUN_COLOUR, StageCode, TranslationJob, WebApi,
 };
 pub use wave::{Counts, Step, Watch, WaveTrace, Write};

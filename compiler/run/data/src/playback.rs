@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use core_source::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 pub const FRAMES_PER_SECOND: u32 = 60;
@@ -34,6 +35,14 @@ pub struct KeyState {
 }
 
 impl Playback {
+    /// For a run that must draw every frame up to the one that is shown.
+    pub fn check_length(&self) -> Result<(), Diagnostic> {
+        if self.frame >= MAX_FRAMES {
+            return Err(Diagnostic::error(format!("a run may have at most {MAX_FRAMES} frames")));
+        }
+        Ok(())
+    }
+
     /// `iMouse` in the frame that is shown.
     pub fn mouse_now(&self) -> [f32; 4] {
         let mut earlier = self.mouse.range(..=self.frame);

@@ -23,6 +23,16 @@ pub struct RunRequest {
     pub inputs: Inputs,
 }
 
+#[doc(hidden)]
+impl RunRequest {
+    /// Whether they differ in nothing but their inputs.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        let Self { sources, options, target, interpret, inputs: _ } = self;
+        (sources, options, target, interpret)
+            == (&other.sources, &other.options, &other.target, &other.interpret)
+    }
+}
+
 /// What the user has set. Everything else gets a generated value, or the one that the `[test]`
 /// section gives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +89,12 @@ impl Inputs {
     /// The camera that feeds the matrices. A made-up mesh has none until the user moves it.
     pub fn orbit(&self) -> Option<Orbit> {
         self.camera.or((self.mesh != MeshInput::MadeUp).then(Orbit::default))
+    }
+
+    /// Whether they would draw the same as `other` in all frames before this one.
+    pub fn agrees_before(&self, other: &Self, frame: u32) -> bool {
+        let timeless = |inputs: &Self| Self { playback: Playback::default(), ..inputs.clone() };
+        timeless(self) == timeless(other) && self.playback.agrees_before(&other.playback, frame)
     }
 
     /// Whether they hold more than a time, uniforms and sizes.

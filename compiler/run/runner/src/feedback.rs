@@ -14,7 +14,7 @@
 
 use core_pipeline::{Api, Options};
 use core_source::{Diagnostic, Language};
-use run_data::{Inputs, MAX_FRAMES, Playback, RunRequest};
+use run_data::{Inputs, RunRequest};
 use shadertoy::{BUFFERS, Project, Tab};
 use sim::scene::Scene;
 use sim::{Result, Texture};
@@ -86,17 +86,13 @@ impl Feedback {
     /// Goes on from what has been drawn if these inputs would have drawn the same, and else starts
     /// again from frame 0.
     pub fn aim_at(&mut self, inputs: &Inputs) -> Result<()> {
-        if inputs.playback.frame >= MAX_FRAMES {
-            return Err(Diagnostic::error(format!("a run may have at most {MAX_FRAMES} frames")));
-        }
+        inputs.playback.check_length()?;
         if *inputs == self.inputs {
             return Ok(());
         }
         let begun_frames = self.drawn.div_ceil(self.passes.len().max(1) as u64) as u32;
-        let timeless = |inputs: &Inputs| Inputs { playback: Playback::default(), ..inputs.clone() };
-        let can_go_on = self.drawn <= self.goal(inputs)
-            && timeless(inputs) == timeless(&self.inputs)
-            && inputs.playback.agrees_before(&self.inputs.playback, begun_frames);
+        let can_go_on =
+            self.drawn <= self.goal(inputs) && inputs.agrees_before(&self.inputs, begun_frames);
         if !can_go_on {
             self.textures = Default::default();
             self.drawn = 0;

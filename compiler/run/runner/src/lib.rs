@@ -18,9 +18,11 @@ mod workload;
 
 pub use debugger::{Debugger, debug, paint};
 pub use early::place_variables;
+pub use feedback::request_for;
 pub use interface::Interface;
 pub use preview::Previewer;
 pub use profile::Thoroughness;
+pub use stand_in::stand_in_for;
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;
-pub use workload::Workload;
+pub use workload::{Workload, active_test};

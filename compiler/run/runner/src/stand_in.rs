@@ -16,6 +16,11 @@ use crate::subject::{Built, Subject};
 /// It is compiled apart, so that the fragment shader's code is the same that the user sees, and
 /// without the user's faults.
 pub fn build(subject: &Subject, fragment: &Shader) -> Result<Rc<Built>> {
+    stand_in_for(subject, fragment)?.build(&PipelineState::default())
+}
+
+/// The vertex shader, as far as its SPIR-V.
+pub fn stand_in_for(subject: &Subject, fragment: &Shader) -> Result<Subject> {
     let request = RunRequest {
         sources: vec![Source::text("stand-in.vert", text_for(fragment))],
         options: Options {
@@ -28,7 +33,7 @@ pub fn build(subject: &Subject, fragment: &Shader) -> Result<Rc<Built>> {
         interpret: subject.interpret,
         ..RunRequest::default()
     };
-    Subject::new(&request)?.build(&PipelineState::default())
+    Subject::new(&request)
 }
 
 fn text_for(fragment: &Shader) -> String {

@@ -55,10 +55,12 @@ mod types;
 mod value;
 mod variables;
 
+use core_listing::Trace;
 use core_pipeline::{Fault, Options, Stage};
 use core_session::{Ir, PassInfo, Session};
 use core_source::{Diagnostic, SpirvModule};
 use nir::{Builder, Function, Shader};
+use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
@@ -101,7 +103,33 @@ struct Translator<'m, 'a> {
 /// instructions.
 const MAX_COPIED_SCALARS: usize = 1 << 22;
 
-impl Translator<'_, '_> {
+impl<'m, 'a> Translator<'m, 'a> {
+    fn new(
+        module: &'m Module<'a>,
+        entry_point: EntryPoint<'a>,
+        stage: Stage,
+        options: &'m Options,
+        trace: &Trace,
+    ) -> Self {
+        Self {
+            module,
+            options,
+            entry_point,
+            shader: Shader::new(stage, trace.clone()),
+            types: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            pointees: FxHashMap::default(),
+            functions: vec![entry_point.function()],
+            function_numbers: FxHashMap::from_iter([(entry_point.function(), 0)]),
+            calls: Vec::new(),
+            finished_instructions: 0,
+            copied_scalars: 0,
+            b: Builder::new(Function::default(), trace.clone()),
+            scope: scope::Scope::new(module.id_bound()),
+        }
+    }
+
     /// A few words can ask for a copy of a whole array, so the size of the input is no bound.
     fn check_size(&self) -> Result<()> {
         if self.finished_instructions + self.b.func.instrs.len() > nir::limits::INSTRUCTIONS {
@@ -138,23 +166,8 @@ pub fn spirv_to_nir(
     if session.has_fault(Fault::AssumeFragmentStage) {
         stage = Stage::Fragment;
     }
-    let mut translator = Translator {
-        module: &module,
-        options: session.options,
-        entry_point,
-        shader: Shader::new(stage, session.trace.clone()),
-        types: FxHashMap::default(),
-        constants: FxHashMap::default(),
-        globals: FxHashMap::default(),
-        pointees: FxHashMap::default(),
-        functions: vec![entry_point.function()],
-        function_numbers: FxHashMap::from_iter([(entry_point.function(), 0)]),
-        calls: Vec::new(),
-        finished_instructions: 0,
-        copied_scalars: 0,
-        b: Builder::new(Function::default(), session.trace.clone()),
-        scope: scope::Scope::new(module.id_bound()),
-    };
+    let mut translator =
+        Translator::new(&module, entry_point, stage, session.options, &session.trace);
     translator.shader.info.name = entry_point.name();
     translator.declare_globals()?;
     translator.apply_execution_modes()?;
@@ -169,4 +182,26 @@ pub fn spirv_to_nir(
         }
         _ => Ok(shader),
     }
+}
+
+/// The id of each specialisation constant and of each that is computed from those, with the bits of
+/// its scalars as [`spirv_to_nir`] would have them.
+pub fn spec_constant_values(
+    binary: &SpirvModule,
+    entry: &str,
+    options: &Options,
+) -> Result<Vec<(u32, Vec<u64>)>> {
+    let module = Module::parse(binary)?;
+    let (entry_point, stage) = choose_entry_point(&module, Some(entry), binary.stage)?;
+    let mut translator = Translator::new(&module, entry_point, stage, options, &Trace::default());
+    translator.declare_globals()?;
+
+    let mut values = Vec::new();
+    for inst in &module.insts {
+        use Op::{SpecConstant, SpecConstantFalse, SpecConstantOp, SpecConstantTrue};
+        if matches!(inst.op, SpecConstant | SpecConstantTrue | SpecConstantFalse | SpecConstantOp) {
+            values.push((inst.result, translator.constant(inst.result)?.scalars.to_vec()));
+        }
+    }
+    Ok(values)
 }

@@ -108,8 +108,18 @@ impl<'a> Buffers<'a> {
 
     /// Binds all buffers.
     pub fn bind(&mut self, pipeline: &Pipeline, resources: &mut Resources) -> Result<()> {
+        self.bind_kinds(pipeline, is_buffer, resources)
+    }
+
+    /// Binds the push constants, and the buffers whose kind is wanted.
+    pub fn bind_kinds(
+        &mut self,
+        pipeline: &Pipeline,
+        is_wanted: fn(DescriptorKind) -> bool,
+        resources: &mut Resources,
+    ) -> Result<()> {
         let layout = &pipeline.layout;
-        let bindings = layout.bindings.iter().filter(|binding| is_buffer(binding.kind));
+        let bindings = layout.bindings.iter().filter(|binding| is_wanted(binding.kind));
         let with_inputs: Vec<_> = bindings
             .map(|binding| (binding, contents::input(layout, binding, self.inputs)))
             .collect();

@@ -9,6 +9,7 @@ mod camera;
 mod images;
 mod media;
 mod mesh;
+pub mod parts;
 mod shapes;
 mod shares;
 mod silhouette;
@@ -89,12 +90,7 @@ impl Scene {
         toy_buffers: &[Option<Texture>],
         spare: Vec<(Recipe, Texture)>,
     ) -> Result<Self> {
-        if inputs.size.iter().any(|extent| !(1..=Inputs::MAX_SIDE).contains(extent)) {
-            return Err(Diagnostic::error(format!(
-                "a picture's sides must be from 1 to {} pixels",
-                Inputs::MAX_SIDE
-            )));
-        }
+        parts::check_size(&inputs)?;
         if inputs.workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
             return Err(Diagnostic::error(format!(
                 "a dispatch may have at most {MAX_WORKGROUPS} workgroups"
@@ -111,10 +107,8 @@ impl Scene {
             let [width, height, _] = context.resources.textures[shown].size(0);
             inputs.size = [width, height];
         }
-        let has_vertices = !pipeline.attributes.is_empty();
-        let orbit = inputs.orbit().filter(|_| has_vertices);
-        let camera = orbit.map(|orbit| Camera::new(orbit, pipeline, inputs.size));
-        let mesh = if has_vertices { shapes::mesh(&inputs.mesh)? } else { None };
+        let camera = parts::camera(pipeline, &inputs);
+        let mesh = parts::given_mesh(pipeline, &inputs)?;
         let mut buffers = Buffers::new(&inputs, camera.as_ref(), images.channel_sizes);
         buffers.bind(pipeline, &mut context.resources)?;
         let Buffers { uniforms, unused_edits, .. } = buffers;
@@ -247,12 +241,8 @@ impl Scene {
             Some(known) => known,
             unknown => {
                 let pipeline = &self.program.pipeline;
-                let draw = match self.mesh.as_ref().zip(self.camera.as_ref()) {
-                    Some((mesh, camera)) => {
-                        mesh::draw_mesh(mesh, camera, pipeline, &mut context.resources)
-                    }
-                    None => mesh::draw(pipeline, &mut context.resources),
-                };
+                let given = self.mesh.as_ref().zip(self.camera.as_ref());
+                let draw = parts::draw(pipeline, given, &mut context.resources);
                 self.program.engine.prepare(context)?;
                 let geometry = self.program.engine.run_geometry(&draw, context)?;
                 unknown.insert((draw, geometry))
