@@ -23,6 +23,7 @@ pub use interface::Interface;
 pub use preview::Previewer;
 pub use profile::Thoroughness;
 pub use stand_in::stand_in_for;
+pub use profile::{Profiler, Thoroughness};
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;
 pub use workload::{Workload, active_test};
