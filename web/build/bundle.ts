@@ -84,7 +84,7 @@ for (const name of packed) await packModule(name);
 
 await build({
   ...options,
-  entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts"],
+  entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts", "glue/live/worker.ts"],
   splitting: true,
   define: {
     PACKED: JSON.stringify(packed),

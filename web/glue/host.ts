@@ -38,6 +38,12 @@ export function showMarkdown(
   );
 }
 
+/** All that draws on the GPU is fetched when the preview first does so. */
+export async function openGpu(): Promise<unknown> {
+  const { Gpu } = await import("./live/gpu.ts");
+  return new Gpu();
+}
+
 /** Where build/bundle.ts puts the file that has this path in the repository. */
 export function passSourceUrl(path: string): string {
   return new URL(`${path}.txt`, import.meta.url).href;

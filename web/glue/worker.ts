@@ -1,5 +1,7 @@
 // What runs inside each worker: hands each job to the Rust module and passes its replies on.
 
+import { hold, type Holder } from "./held-data.ts";
+
 /**
  * The first message brings the module, and the address of wasm-bindgen's script for it. The rest
  * bring jobs, each with the large data that it names, by hash.
@@ -12,15 +14,13 @@ export type FromWorker =
   | { kind: "reply"; bytes: Uint8Array; payload: Uint8Array; isLast: boolean }
   | { kind: "failed"; failure: string };
 
-interface Bindings {
+/** Only the runner is a `Holder`, and only its jobs have data. */
+interface Bindings extends Holder {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   serve(
     job: Uint8Array,
     reply: (bytes: Uint8Array, payload: Uint8Array, isLast: boolean) => void,
   ): void;
-  /** Only the runner has these two, and only its jobs have data. */
-  hold(bytes: Uint8Array): void;
-  release(hash: string): void;
 }
 
 function send(message: FromWorker, transfer: Transferable[] = []): void {
@@ -35,19 +35,6 @@ async function load(glue: string, module: WebAssembly.Module): Promise<Bindings>
 }
 
 let loaded: Promise<Bindings>;
-const held = new Set<string>();
-
-/** Makes the module hold just this data. What it has already is not read again. */
-async function hold(bindings: Bindings, data: Map<string, Blob>): Promise<void> {
-  for (const hash of [...held].filter((hash) => !data.has(hash))) {
-    bindings.release(hash);
-    held.delete(hash);
-  }
-  for (const [hash, blob] of [...data].filter(([hash]) => !held.has(hash))) {
-    bindings.hold(new Uint8Array(await blob.arrayBuffer()));
-    held.add(hash);
-  }
-}
 
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   if ("module" in data) {

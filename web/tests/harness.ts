@@ -67,7 +67,7 @@ export async function serve(folder = () => SITE): Promise<Site> {
   return { url, fail: (how) => (failure = how), close: () => server.close().closeAllConnections() };
 }
 
-export function launch(): Promise<Browser> {
+export function launch(args: string[] = []): Promise<Browser> {
   const executablePath =
     process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
   if (!executablePath && !existsSync(chromium.executablePath())) {
@@ -78,7 +78,7 @@ export function launch(): Promise<Browser> {
       "chromium",
     ]);
   }
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args });
 }
 
 export const FIREFOX = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");

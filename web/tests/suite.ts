@@ -8,7 +8,16 @@ import { FIREFOX, launch, launchFirefox, serve, Visitor } from "./harness.ts";
 
 export const site = await serve();
 
-const LAUNCHERS = { Chromium: launch, Firefox: launchFirefox };
+/** Chromium draws with SwiftShader, which needs no GPU. */
+const SWIFTSHADER = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"];
+const LAUNCHERS = {
+  Chromium: () => launch(),
+  Firefox: launchFirefox,
+  WebGPU: () =>
+    launch([...SWIFTSHADER, "--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]),
+  "WebGL 2": () => launch([...SWIFTSHADER, "--disable-features=WebGPUService"]),
+  "no GPU": () => launch(["--disable-gpu", "--disable-software-rasterizer"]),
+};
 const browsers = new Map<string, Promise<Browser>>();
 
 after(async () => {
@@ -48,6 +57,11 @@ async function run(
 /** A test in Chromium, whose visitor has the page open. */
 export function visit(name: string, body: Body): void {
   test(name, () => run("Chromium", body, true));
+}
+
+/** A test in a Chromium whose best graphics API is this. */
+export function visitWith(api: "WebGPU" | "WebGL 2" | "no GPU", name: string, body: Body): void {
+  test(`${name} (${api})`, () => run(api, body, true));
 }
 
 /**

@@ -53,7 +53,7 @@ interface Program {
 export function openWebGl(): Device {
   const canvas = "OffscreenCanvas" in self ? new OffscreenCanvas(1, 1) : undefined;
   const gl = canvas?.getContext("webgl2");
-  if (!gl) throw new Unable("this browser does not offer it");
+  if (!gl) throw new Unable("the browser offers no GPU");
   if (!gl.getExtension("EXT_color_buffer_float")) throw new Unable("this GPU cannot draw floats");
   return new WebGl(gl);
 }

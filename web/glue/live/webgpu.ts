@@ -27,7 +27,7 @@ const VERTEX_FORMATS = { Float: "float32", Int: "sint32", Uint: "uint32" };
 
 export async function openWebGpu(): Promise<Device> {
   const adapter = "gpu" in navigator ? await navigator.gpu.requestAdapter() : null;
-  if (!adapter) throw new Unable("this browser does not offer it");
+  if (!adapter) throw new Unable("the browser offers no GPU");
   const requiredFeatures: GPUFeatureName[] = adapter.features.has(FLOAT_FILTERING)
     ? [FLOAT_FILTERING]
     : [];

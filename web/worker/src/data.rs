@@ -55,10 +55,7 @@ fn preview(
     first_rows: BTreeMap<String, u32>,
     send: Send,
 ) -> Result<Reply, Diagnostic> {
-    let has_same_code = |last: &RunRequest| {
-        RunRequest { inputs: request.inputs.clone(), ..last.clone() } == request
-    };
-    let mut previewer = match LAST_PREVIEW.take().filter(|(last, _)| has_same_code(last)) {
+    let mut previewer = match LAST_PREVIEW.take().filter(|(last, _)| last.has_same_code(&request)) {
         Some((last, previewer)) if last.inputs == request.inputs => previewer,
         Some((_, mut previewer)) => {
             previewer.restart(request.inputs.clone());

@@ -9,6 +9,7 @@ pub mod data;
 mod debug;
 mod explore;
 mod lint;
+pub mod live;
 mod log;
 pub mod run;
 

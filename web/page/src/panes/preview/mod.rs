@@ -1,13 +1,16 @@
 //! The preview pane: the picture, buffers and probe results that the compiled bytes give in the
-//! emulator, and the controls for what they are run on.
+//! emulator, and the controls for what they are run on. It plays on the visitor's GPU if it can.
 
 mod buffers;
+mod caption;
 mod controls;
 mod inputs;
+mod live;
 mod player;
 mod scene;
 mod tables;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use core_pipeline::Stage;
@@ -70,6 +73,7 @@ impl Run {
         }
         self.preview.set(Shared::new(next));
         if is_done {
+            player.live.is_emulated.set(true);
             player.is_waiting.set_value(false);
             player.go_on();
         }
@@ -87,8 +91,11 @@ impl Run {
         };
         let on_crash = move |failure: String| self.app.report_crash(&failure);
         let worker = Worker::new(Module::Runner, Timeouts::Run, on_reply, on_crash);
+        let listed_rows = Cell::new(BTreeMap::new());
         Effect::new(move |last: Option<Option<RunRequest>>| {
-            let request = self.request.get()?;
+            let is_live = player.live.plays.get();
+            let mut request = self.request.get()?;
+            let first_rows = self.first_rows.get();
             // After an edit, a project would have to draw all its frames again before it played on.
             let has_feedback = !self.preview.get_untracked().slots.feedback.is_empty();
             let is_edited = last.flatten().is_some_and(|last| {
@@ -97,9 +104,15 @@ impl Run {
             });
             if has_feedback && is_edited && player.is_playing.get_untracked() {
                 self.app.inputs.edit(|inputs| inputs.playback = Playback::default());
+                request.inputs.playback = Playback::default();
             }
-            player.is_waiting.set_value(true);
-            worker.run(RunJob::Data(DataJob::Preview(request.clone(), self.first_rows.get())));
+            player.live.is_emulated.set(false);
+            // While the GPU plays, the emulator only keeps the controls and the tables up to date.
+            let has_new_rows = listed_rows.replace(first_rows.clone()) != first_rows;
+            if !is_live || is_edited || has_new_rows {
+                player.is_waiting.set_value(true);
+                worker.run(RunJob::Data(DataJob::Preview(request.clone(), first_rows)));
+            }
             Some(request)
         });
         worker
@@ -121,12 +134,10 @@ pub(super) fn content(pane: Handle) -> Content {
     });
     let run = Run { app, request, first_rows: RwSignal::default(), preview };
     let player = Player::new(run);
+    player.live.start(player);
     let worker = run.start_worker(player);
 
-    let play = move |is_on| {
-        player.is_playing.set(is_on);
-        player.go_on();
-    };
+    let play = move |is_on| if is_on { player.play() } else { player.pause() };
     let time = move || {
         let rewind = move || inputs::set_time(app, &preview.get(), 0.0);
         let frame = move || {
@@ -148,15 +159,14 @@ pub(super) fn content(pane: Handle) -> Content {
     let tab_switch = move || {
         checkbox("Show what this tab draws", shows_tab.into(), move |is_on| shows_tab.set(is_on))
     };
-    let picture = canvas(
-        Signal::derive(move || preview.get().picture.clone()),
-        "The rendered picture. Click a pixel to debug it.",
-        move |pixel| {
+    let (picture, caption) = caption::choose(run, player);
+    let picture =
+        canvas(picture, "The rendered picture. Click a pixel to debug it.", move |pixel| {
             if !player.has_dragged.get_value() {
+                player.pause();
                 debug(pane, pixel);
             }
-        },
-    );
+        });
     let is_waiting = move || preview.get().progress == 0.0 && preview.get().picture.is_none();
     let why_waiting = move || match *app.compiled.read() {
         Some(_) => "Starting the emulator…",
@@ -176,7 +186,7 @@ pub(super) fn content(pane: Handle) -> Content {
             role="group"
             aria-label="Preview"
         >
-            {player.around(picture)}
+            <figure>{player.around(picture)}{caption}</figure>
             {move || is_waiting().then(|| view! { <p class="empty">{why_waiting}</p> })}
             <div class="inputs">
                 {when(is_other_tab_open, tab_switch)}

@@ -1,7 +1,8 @@
 //! Playing, and what the pointer and the keyboard do in the picture.
 //!
-//! Each frame is a run, whose end starts the next. What the user does meanwhile waits for that,
-//! since a run that is cut short takes a Shadertoy's buffers with it.
+//! In the emulator each frame is a run, whose end starts the next. What the user does meanwhile
+//! waits for that, since a run that is cut short takes a Shadertoy's buffers with it. On the GPU,
+//! [`Live`] sets the pace.
 
 use std::collections::VecDeque;
 
@@ -11,6 +12,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent, PointerEvent, WheelEvent};
 
 use super::Run;
+use super::live::Live;
 use crate::edit::Edit;
 
 /// A picture that builds on no earlier one moves on by a tenth of a second, however long it took.
@@ -31,6 +33,7 @@ enum Action {
 pub struct Player {
     run: Run,
     pub is_playing: RwSignal<bool>,
+    pub live: Live,
     /// A run has yet to end.
     pub is_waiting: StoredValue<bool>,
     /// Each gets a frame, so that no quick press is lost.
@@ -43,9 +46,11 @@ pub struct Player {
 
 impl Player {
     pub fn new(run: Run) -> Self {
+        let is_playing = RwSignal::new(false);
         Self {
             run,
-            is_playing: RwSignal::new(false),
+            is_playing,
+            live: Live::new(run, is_playing),
             is_waiting: StoredValue::default(),
             actions: StoredValue::default(),
             keys: StoredValue::default(),
@@ -54,16 +59,42 @@ impl Player {
         }
     }
 
-    /// Starts the next frame, if one is due.
+    /// Each press of Play gives the GPU another try.
+    pub fn play(self) {
+        self.live.refusal.set(None);
+        self.is_playing.set(true);
+    }
+
+    pub fn pause(self) {
+        self.is_playing.edit(|is_playing| *is_playing = false);
+    }
+
+    pub fn has_actions(self) -> bool {
+        !self.actions.read_value().is_empty()
+    }
+
+    /// Goes on by so many frames, the last of which gets the next action.
+    pub fn move_on(self, frames: u32) {
+        let action = self.actions.write_value().pop_front();
+        self.run.app.inputs.edit(|inputs| self.advance(inputs, frames, action));
+    }
+
+    /// Starts the emulator's next frame, if one is due.
     pub fn go_on(self) {
         let is_playing = self.is_playing.get_untracked();
-        while !self.is_waiting.get_value() {
+        while !self.is_waiting.get_value() && !self.live.plays.get_untracked() {
             let action = self.actions.write_value().pop_front();
             if action.is_none() && !is_playing {
                 return;
             }
             let mut inputs = self.run.app.inputs.get_untracked();
-            self.advance(&mut inputs, action);
+            let frames = match action {
+                _ if !self.run.preview.get_untracked().slots.feedback.is_empty() => 1,
+                _ if is_playing => SKIPPED_FRAMES,
+                Some(Action::Keys(_)) => 1,
+                _ => 0,
+            };
+            self.advance(&mut inputs, frames, action);
             if inputs == *self.run.app.inputs.read_untracked() {
                 if is_playing {
                     return;
@@ -75,17 +106,11 @@ impl Player {
         }
     }
 
-    fn advance(self, inputs: &mut Inputs, action: Option<Action>) {
+    fn advance(self, inputs: &mut Inputs, frames: u32, action: Option<Action>) {
         let preview = self.run.preview.get_untracked();
         let has_feedback = !preview.slots.feedback.is_empty();
         let playback = &mut inputs.playback;
         let mouse = playback.mouse_now();
-        let frames = match action {
-            _ if has_feedback => 1,
-            _ if self.is_playing.get_untracked() => SKIPPED_FRAMES,
-            Some(Action::Keys(_)) => 1,
-            _ => 0,
-        };
         playback.frame = playback.frame.saturating_add(frames);
         match action {
             Some(Action::Mouse(place)) => {
