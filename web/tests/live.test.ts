@@ -76,14 +76,14 @@ for (const api of ["WebGPU", "WebGL 2"] as const) {
     await user.write(toy("colour = vec4(float((int(pixel.x) - 9) / 4 + 3) / 8.0);"));
     await sees(caption(user), AGREES);
     await (await user.menu("Options")).getByLabel(/wrong-algebraic-rule/).check();
-    await sees(caption(user), `differ in ${6 * SIDE} of`);
+    await sees(caption(user), `differ in ${7 * SIDE} of`);
     assert.deepEqual(await pixel(user, 0, 0), [255, 0, 255, 255]);
   });
 
   visitWith(api, "a mesh and a project are drawn as the emulator draws them", async (user) => {
     await user.choose("Examples", "Vertex and fragment, linked");
     await user.write(shader("solid.vert"), "error");
-    await user.pane("source").getByText("mesh.frag").click();
+    await user.pane("source").getByText("mesh.frag", { exact: true }).click();
     await user.write(shader("solid.frag"));
     await user.pick(await preview(user), "Mesh", "cube");
     await differences(user).check();
