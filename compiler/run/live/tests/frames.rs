@@ -1,5 +1,5 @@
-//! What a GPU is told, and that naga takes it. web/tests/live.test.ts draws the same shaders on both
-//! APIs, and compares the pictures with the emulator's.
+//! What a GPU is told, and that naga takes it. web/tests/live.test.ts draws the same shaders on
+//! both APIs, and compares the pictures with the emulator's.
 
 use core_source::Source;
 use run_data::{
@@ -70,6 +70,24 @@ fn both_languages_are_written() {
         assert_eq!(translate_all(SOLID, device), Ok(2));
         assert_eq!(translate_all(PROJECT, device), Ok(4));
     }
+}
+
+#[test]
+fn resources_that_share_a_number_get_slots_of_their_own() {
+    let text = "cbuffer Tint : register(b0) { float4 tint; };
+        Texture2D map : register(t0);
+        SamplerState filtering : register(s0);
+        float4 PSMain(float2 uv : TEXCOORD) : SV_Target {
+            return tint * map.Sample(filtering, uv);
+        }";
+    let frame = player(&[("a.hlsl", text)]).unwrap().next_frame(GPU, &at_frame(0)).unwrap();
+    let job = frame.commands.iter().find_map(|command| match command {
+        Command::Program { job, .. } => Some(job),
+        _ => None,
+    });
+    let uses = translate::translate(job.unwrap()).unwrap().fragment.uses;
+    // The limits, the texture and its sampler, and then the buffer, which has moved to the end.
+    assert_eq!(uses.iter().map(|used| used.slot).collect::<Vec<_>>(), [0, 3, 4, 5]);
 }
 
 #[test]

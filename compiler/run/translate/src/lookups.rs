@@ -9,6 +9,8 @@ use crate::textures::IS_ARRAYED;
 
 const IMAGE: usize = 0;
 const COORDINATE: usize = 1;
+/// No texture has a later level, and a shift by this much is still defined.
+const LAST_LEVEL: u32 = 31;
 
 pub fn spell_out(editor: &mut Editor) -> Result<()> {
     editor.rewrite(|editor, mut inst| {
@@ -47,8 +49,8 @@ fn round_layer(editor: &mut Editor, lookup: &mut Instruction) {
     lookup.operands[COORDINATE] = Operand::IdRef(rounded);
 }
 
-/// A fetch outside the texture gives zeros, where WGSL may give any texel. Its offset goes into the
-/// coordinate, since naga would drop that.
+/// A fetch outside the texture or its levels gives zeros, where a GPU may give any texel. Its
+/// offset goes into the coordinate, since naga would drop that.
 fn fetch(editor: &mut Editor, inst: &Instruction) -> Word {
     let image = word(inst, IMAGE);
     let mut coordinate = word(inst, COORDINATE);
@@ -77,9 +79,27 @@ fn fetch(editor: &mut Editor, inst: &Instruction) -> Word {
     let boolean = editor.boolean();
     let by_axis_type = editor.vector(boolean, count);
     let by_axis = editor.op(Op::ULessThan, by_axis_type, &[unsigned, size]);
-    let is_inside = editor.op(Op::All, boolean, &[by_axis]);
+    let is_in_level = editor.op(Op::All, boolean, &[by_axis]);
+    let has_level = has_level(editor, image, level, size_type);
+    let is_inside = editor.op(Op::LogicalAnd, boolean, &[is_in_level, has_level]);
     let zero = editor.constant(ty, 0);
     editor.op(Op::Select, ty, &[is_inside, texel, zero])
+}
+
+/// GLSL ES cannot count a texture's levels, but mipmaps end where halving leaves no texel.
+fn has_level(editor: &mut Editor, image: Word, level: Word, size_type: Word) -> Word {
+    let uint = editor.uint();
+    let boolean = editor.boolean();
+    let [zero, last] = [0, LAST_LEVEL].map(|number| editor.uint_constant(number));
+    let size = editor.op(Op::ImageQuerySizeLod, size_type, &[image, zero]);
+    let sides = editor.parts(size);
+    let longest = editor.op(Op::BitwiseOr, uint, &sides[..2]);
+
+    let level = editor.bitcast(level, uint);
+    let is_possible = editor.op(Op::ULessThan, boolean, &[level, last]);
+    let shift = editor.op(Op::Select, uint, &[is_possible, level, last]);
+    let halved = editor.op(Op::ShiftRightLogical, uint, &[longest, shift]);
+    editor.op(Op::INotEqual, boolean, &[halved, zero])
 }
 
 /// An offset has no component for an array's layer.

@@ -23,18 +23,23 @@ pub fn binding_of(editor: &Editor, job: &TranslationJob, variable: Word) -> Resu
     let is_block = editor.kind(ty) == Op::TypeStruct;
     let name = editor.name(if is_block && !editor.name(ty).is_empty() { ty } else { variable });
 
-    let found = match number(Decoration::Binding).filter(|_| has_numbers) {
-        Some(binding) => layout.index_of(number(Decoration::DescriptorSet).unwrap_or(0), binding),
-        None => {
-            let is_storage = editor.storage_class(variable) == Some(StorageClass::StorageBuffer)
-                || editor.decoration((ty, None), Decoration::BufferBlock).is_some();
-            let is_meant = |binding: &Binding| {
-                binding.name == name
-                    && (binding.kind == DescriptorKind::StorageBuffer) == is_storage
-            };
-            layout.bindings.iter().position(is_meant)
-        }
+    let is_storage = editor.storage_class(variable) == Some(StorageClass::StorageBuffer)
+        || editor.decoration((ty, None), Decoration::BufferBlock).is_some();
+    let set = number(Decoration::DescriptorSet).unwrap_or(0);
+    let declared = number(Decoration::Binding).filter(|_| has_numbers);
+
+    // In HLSL several kinds of resource may have one number, and even two storage buffers.
+    let fits = |(_, binding): &(usize, &Binding)| {
+        let has_kind = match binding.kind {
+            DescriptorKind::UniformBuffer => is_block && !is_storage,
+            DescriptorKind::StorageBuffer => is_storage,
+            _ => !is_block,
+        };
+        let has_place = |declared| binding.set == set && binding.declared == declared;
+        has_kind && declared.map_or(binding.name == name, has_place)
     };
+    let fitting = layout.bindings.iter().enumerate().filter(fits);
+    let found = fitting.max_by_key(|(_, binding)| binding.name == name).map(|(index, _)| index);
     found.ok_or_else(|| format!("`{name}` has no binding"))
 }
 

@@ -42,8 +42,10 @@ void main() {
     case 1: shade = vec3(turn * uv, (lean * vec3(uv, 1.0)).y); break;
     case 2: shade = lamps[column & 1].is_on ? lamps[column & 1].colour * tint.y : first; break;
     case 3: shade = vec3(numbers[column], numbers[numbers.length() - 1], TWICE / 8.0); break;
-    case 4: shade = texelFetchOffset(maps[0], ivec2(uv * 90.0 - 0.3), 0, ivec2(-3, 1)).rgb; break;
-    case 5: shade = textureLod(layers, vec3(uv, 0.7), 0.0).rgb * textureLod(volume, uv.xyx, 0.0).g; break;
+    case 4: shade = texelFetchOffset(maps[0], ivec2(uv * 90.0 - 0.3), 0, ivec2(-3, 1)).rgb;
+        shade += texelFetch(maps[0], ivec2(0), 5 + column).rgb / 4.0; break;
+    case 5: shade = textureLod(layers, vec3(uv, 0.7), 0.0).rgb;
+        shade *= textureLod(volume, uv.xyx, 0.0).g; break;
     case 6: shade = vec3(texelFetch(counts, ivec2(column, 3), 0).rgb) / 4.0; break;
     default:
         shade = outerProduct(vec3(uv, 0.5), uv)[1] * textureLod(sky, vec3(uv - 0.5, 1.0), 0.0).rgb;

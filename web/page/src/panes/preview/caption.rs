@@ -87,6 +87,7 @@ pub fn choose(run: Run, player: Player) -> (Signal<Option<Picture>>, AnyView) {
         Shown::Gpu(drawn) => format!(
             "Your GPU's picture ({}), until the emulator has drawn this moment: {}%.",
             drawn.api,
+            // Until the emulator first reports, the progress is that of its finished run.
             (100.0 * run.preview.get().progress) as u32 % 100
         ),
         Shown::Emulator => {
