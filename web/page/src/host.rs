@@ -18,7 +18,7 @@ extern "C" {
         on_paste: JsValue,
     ) -> Editor;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Editor, file: &str, text: &str, is_assembly: bool);
+    pub fn show(this: &Editor, key: &str, file: u32, text: &str, is_assembly: bool);
     #[wasm_bindgen(method, js_name = showDiagnostics)]
     pub fn show_diagnostics(this: &Editor, json: &str);
     #[wasm_bindgen(method, js_name = showSelection)]
@@ -62,6 +62,12 @@ extern "C" {
     pub fn focus_later(selector: &str);
     #[wasm_bindgen(js_name = revealLater)]
     pub fn reveal_later(selector: &str);
+    #[wasm_bindgen(js_name = revealInPaneLater)]
+    pub fn reveal_in_pane_later(selector: &str);
+    #[wasm_bindgen(js_name = showHeat)]
+    pub fn show_heat(pane: u32, json: &str);
+    #[wasm_bindgen(js_name = coreCount)]
+    pub fn core_count() -> usize;
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
