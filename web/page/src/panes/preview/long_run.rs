@@ -78,7 +78,10 @@ pub fn attend(run: Run, player: Player, leader: Worker) -> AnyView {
     });
     Effect::new(move || {
         let preview = run.preview.get();
-        untrack(|| team.consider(&preview));
+        // While the GPU plays, nobody sees the emulator's picture.
+        if !player.live.plays.get_untracked() {
+            untrack(|| team.consider(&preview));
+        }
     });
 
     let stop = move || {
