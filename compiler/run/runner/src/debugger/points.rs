@@ -52,25 +52,33 @@ impl<'a> Origins<'a> {
         }
         None
     }
-
-    /// Which iterations of a loop of the source some copies stand for.
-    fn iterations(&self, copies: &[CopyOf], source_loop: InstrId) -> Iterations {
-        let is_it = |repeat| self.lineage.ancestors(repeat).any(|id| id == source_loop);
-        let of_copy = |copy: &CopyOf| match *copy {
-            CopyOf::Iteration { repeat, number } if is_it(repeat) => Some(Iterations::One(number)),
-            CopyOf::LaterIterations(repeat) if is_it(repeat) => Some(Iterations::Later),
-            _ => None,
-        };
-        copies.iter().find_map(of_copy).unwrap_or(Iterations::All)
-    }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Iterations {
-    All,
     One(u32),
-    /// All but the first.
-    Later,
+    /// This one and all after it.
+    From(u32),
+}
+
+impl Iterations {
+    /// Those of a loop of the source that some copies stand for.
+    fn of(copies: &[CopyOf], source_loop: InstrId, lineage: &Lineage) -> Self {
+        let is_it = |repeat| lineage.ancestors(repeat).any(|id| id == source_loop);
+        let mut unrolled = None;
+        // What rotation copies to the bottom of a loop does the work of the next iteration.
+        let mut ahead = 0;
+        for &copy in copies {
+            match copy {
+                CopyOf::Iteration { repeat, number } if is_it(repeat) => {
+                    unrolled = unrolled.or(Some(number));
+                }
+                CopyOf::LaterIterations(repeat) if is_it(repeat) => ahead += 1,
+                _ => {}
+            }
+        }
+        unrolled.map_or(Self::From(ahead), |number| Self::One(number + ahead))
+    }
 }
 
 /// A loop around a site.
@@ -87,8 +95,7 @@ impl Loop {
     fn first_of(self, iterations: Iterations) -> Option<u32> {
         match iterations {
             Iterations::One(number) => Some(number),
-            Iterations::All => (self.first_shared == 0).then_some(0),
-            Iterations::Later => (self.first_shared == 1).then_some(1),
+            Iterations::From(first) => (self.first_shared == first).then_some(first),
         }
     }
 }
@@ -127,11 +134,10 @@ impl Points {
                 let Some(site) = outline.operations[operation as usize].site else { continue };
                 let mut all_iterations = Vec::new();
                 for repeat in &mut points.loops[site as usize] {
-                    let iterations = origins.iterations(&copies, repeat.id);
+                    let iterations = Iterations::of(&copies, repeat.id, origins.lineage);
                     repeat.first_shared = repeat.first_shared.max(match iterations {
-                        Iterations::All => 0,
                         Iterations::One(number) => number + 1,
-                        Iterations::Later => 1,
+                        Iterations::From(first) => first,
                     });
                     all_iterations.push(iterations);
                 }
@@ -162,5 +168,30 @@ impl Points {
             self.sites.push(key[0]);
             self.sites.len() as u32 - 1
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use core_listing::Trace;
+
+    use super::*;
+
+    #[test]
+    fn what_was_rotated_and_then_unrolled_stands_for_the_next_iteration() {
+        let trace = Trace::default();
+        let [source_loop, other_loop] = [(); 2].map(|()| trace.at(None));
+        let repeat = trace.derive(source_loop);
+        let lineage = trace.lineage();
+        let iterations = |copies: &[CopyOf]| Iterations::of(copies, source_loop, &lineage);
+        let unrolled = CopyOf::Iteration { repeat, number: 2 };
+        let rotated = CopyOf::LaterIterations(repeat);
+
+        assert_eq!(iterations(&[]), Iterations::From(0));
+        assert_eq!(iterations(&[rotated]), Iterations::From(1));
+        assert_eq!(iterations(&[unrolled]), Iterations::One(2));
+        assert_eq!(iterations(&[unrolled, rotated]), Iterations::One(3));
+        let other_rotated = CopyOf::LaterIterations(other_loop);
+        assert_eq!(iterations(&[unrolled, other_rotated]), Iterations::One(2));
     }
 }
