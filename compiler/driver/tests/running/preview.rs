@@ -91,3 +91,23 @@ fn a_pixel_of_a_compute_shader_leads_to_the_invocation_that_wrote_it() {
     };
     assert_eq!([writer([3, 8]), writer([20, 20])], [Some([83, 0, 0]), None]);
 }
+
+/// One pixel of each quad takes the other side of the branch, so never computes the sine.
+#[test]
+fn a_derivative_in_a_split_quad_is_drawn_with_a_warning_but_fails_a_test() {
+    let body = "if (((int(gl_FragCoord.x) | int(gl_FragCoord.y)) & 1) != 0) {
+            vec4 wave = sin(gl_FragCoord.xyxy * vec4(1, 2, 3, 4) + float(n));
+            gl_FragColor = vec4(0, 1, dot(fwidth(wave), wave), 1);
+        } else {
+            gl_FragColor = vec4(0, 1, 0, 1);
+        }";
+    for target in [Target::Gfx1030, Target::Gfx1100] {
+        let test = fragment_test(body, "draw rect -1 -1 2 2\nprobe rgba 0 0 0 1 0 1");
+        let request = RunRequest { target, interpret: false, ..test };
+        let preview = finished(&mut Previewer::new(&request).unwrap());
+        let [warning] = &preview.diagnostics[..] else { panic!("{:?}", preview.diagnostics) };
+        assert!(warning.message.contains("lane that is not running"), "{}", warning.message);
+        assert!(preview.picture.unwrap().rgba.chunks(4).all(|pixel| pixel[1] == 255));
+        assert!(failure(&request).contains("poison"), "{target}");
+    }
+}

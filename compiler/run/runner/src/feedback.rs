@@ -138,6 +138,7 @@ impl Feedback {
             earlier => self.start_pass(at, frame, earlier)?,
         };
         scene.context.budget = sim::Budget::OPEN_ENDED;
+        scene.context.is_lenient = true;
         self.is_drawing = scene.step()?;
         let steps = scene.context.budget.spent();
         if !self.is_drawing {

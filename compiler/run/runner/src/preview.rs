@@ -164,6 +164,7 @@ impl Previewer {
             _ => Workload::shared(&self.subject, &self.inputs)?,
         };
         workload.context().budget = Budget::OPEN_ENDED;
+        workload.context().is_lenient = true;
         self.workload = Some(workload);
         Ok(Some(0))
     }

@@ -43,7 +43,9 @@ impl Workload<'static> {
         let kept = Rc::clone(subject);
         let attached = profiler.clone();
         let compile = move |state: &_| profiled::program(&kept, state, &attached);
-        Ok((Self::new(subject, inputs, Box::new(compile))?, profiler))
+        let mut workload = Self::new(subject, inputs, Box::new(compile))?;
+        workload.context().is_lenient = true;
+        Ok((workload, profiler))
     }
 
     /// The subject's earlier scene, on other inputs.

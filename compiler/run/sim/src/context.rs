@@ -37,6 +37,9 @@ pub struct WriterSearch {
 pub struct Context {
     pub resources: Resources,
     pub budget: Budget,
+    /// Whether a fault that may be the source's or the compiler's is only a warning. A run that is
+    /// to show a shader sets it, and one that is to judge the compiler does not.
+    pub is_lenient: bool,
     pub warnings: Vec<Diagnostic>,
     /// Set when an undefined value may have spoilt more than its own pixel; whoever compares
     /// results may reset it.

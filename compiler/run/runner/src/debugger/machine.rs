@@ -121,6 +121,7 @@ pub fn aim(workload: &mut Workload, subject: &Subject, inputs: &Inputs, watch: W
         Watch::Pixel(pixel) => Watch::Pixel(in_rows_of(pixel, height, api)),
         other => other,
     };
+    workload.context().is_lenient = true;
     match workload {
         Workload::Scene(scene) => scene.watch(watch_in(inputs.size, scene.api())),
         Workload::Test(runner) => {

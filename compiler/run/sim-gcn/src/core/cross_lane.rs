@@ -2,9 +2,11 @@
 //!
 //! The patterns speak of *quads* of four lanes and *rows* of 16.
 
+use core_source::Diagnostic;
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::immediate::dpp;
 use gcn_isa::{Extension, Operand, Type};
+use sim::Context;
 use sim::mask::{first_lanes, lanes};
 
 use super::{Core, Outcome, not_emulated};
@@ -105,6 +107,22 @@ impl Dpp {
         }
         moved.poison = poison;
         self.enabled & if self.reads_zero { exec } else { has_source }
+    }
+
+    /// Turns the poison that was `moved` from inactive lanes into zeros, with a warning. The source
+    /// is to blame if it takes a derivative where a quad has branched apart, and the compiler if it
+    /// has left helper lanes off. Here the two look the same.
+    #[cold]
+    pub fn excuse_inactive_lanes(&self, exec: u64, moved: &mut Vector, context: &mut Context) {
+        let reads_inactive =
+            |&lane: &usize| self.sources[lane].is_some_and(|from| exec >> from & 1 == 0);
+        for lane in lanes(moved.poison).filter(reads_inactive) {
+            moved.set(lane, 0.into());
+            context.warn_undefined(Diagnostic::warning(
+                "a derivative or a quad operation reads a lane that is not running, \
+                 so its result is undefined",
+            ));
+        }
     }
 }
 

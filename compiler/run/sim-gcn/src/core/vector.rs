@@ -127,6 +127,9 @@ impl Core<'_, '_> {
         let a = match (&plan.dpp, part.sources[0].origin) {
             (Some(dpp), Origin::Vgpr(vgpr)) => {
                 written = dpp.apply(&registers.vgprs[vgpr], exec, second);
+                if second.poison != 0 && self.context.is_lenient {
+                    dpp.excuse_inactive_lanes(exec, second, self.context);
+                }
                 part.sources[0].modify(second, exec, first)
             }
             _ => part.sources[0].read(registers, exec, first),

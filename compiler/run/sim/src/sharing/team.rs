@@ -122,10 +122,12 @@ fn run_ahead<E: Engine + Send>(
     let queue = Mutex::new(jobs.iter_mut().zip(&mut results));
     let take = || queue.lock().ok()?.next();
     let budget = context.budget.for_share();
+    let is_lenient = context.is_lenient;
     let meter = context.meter.as_deref();
     helpers.par_iter_mut().for_each(|Helper { engine, context: copy }| {
         while let Some((job, result)) = take() {
             copy.budget = budget;
+            copy.is_lenient = is_lenient;
             copy.meter = meter.map(|meter| Box::new(meter.for_share()));
             copy.footprint = Some(Footprint::default());
             let has_failed = job.run(engine, copy).is_err();
