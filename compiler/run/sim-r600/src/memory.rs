@@ -22,12 +22,14 @@ impl Memory {
     /// Reads the word at each lane's byte address. The other lanes are poison.
     pub fn gather(&self, addresses: &Lanes, lanes: u64, values: &mut Lanes) {
         values.taint = Taint { poison: !lanes, undefined: 0 };
-        for lane in sim::mask::lanes(lanes) {
-            match self.read(addresses.bits[lane] as usize / 4) {
+        sim::simd::for_each_lane(
+            lanes,
+            #[inline(always)]
+            |lane| match self.read(addresses.bits[lane] as usize / 4) {
                 Word::Known(bits) => values.bits[lane] = bits,
                 other => values.set(lane, other),
-            }
-        }
+            },
+        );
     }
 
     /// Like the hardware, drops a write past the end.

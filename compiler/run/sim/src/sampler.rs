@@ -132,9 +132,13 @@ pub(crate) fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
     }
 }
 
-/// A call to `floorf` would take as long as the rest of a look-up.
+/// Wasm has an instruction for it. Elsewhere, a call to `floorf` would take as long as the rest of
+/// a look-up.
 #[inline(always)]
 pub(crate) fn floor(value: f32) -> i32 {
+    if cfg!(target_arch = "wasm32") {
+        return value.floor() as i32;
+    }
     let truncated = value as i32;
     truncated.saturating_sub((truncated as f32 > value).into())
 }
@@ -152,13 +156,7 @@ pub(crate) fn mix(first: Texel, weight: f32, second: impl FnOnce() -> Texel) -> 
     if weight == 0.0 {
         return first;
     }
-    let mut mixed = second();
-    for (mixed, first) in mixed.iter_mut().zip(first) {
-        let a = f32::from_bits(first);
-        let b = f32::from_bits(*mixed);
-        *mixed = (a + (b - a) * weight).to_bits();
-    }
-    mixed
+    crate::simd::interpolate(first, second(), weight)
 }
 
 impl Texture {
@@ -274,6 +272,7 @@ impl<'a> Taps<'a> {
         [f32::from(u8::from(passes)).to_bits(); 4]
     }
 
+    #[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
     fn filter(&self, linear: bool) -> Texel {
         let ([x0, x1], x_weight) = self.neighbours(0, linear);
         let ([y0, y1], y_weight) = self.neighbours(1, linear);

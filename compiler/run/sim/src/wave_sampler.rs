@@ -7,7 +7,7 @@
 use crate::mask::lanes;
 use crate::sampler::{floor, mix, split, wrap};
 use crate::simd::{self, Lanes, MAX_LANES, for_each_half};
-use crate::{Filter, Level, Lookup, Sampler, Texel, Texture, Wrap};
+use crate::{Filter, Lookup, Sampler, Texel, Texture, Wrap};
 
 /// The operands of every lane; see [`Lookup`].
 pub struct Lookups {
@@ -125,11 +125,6 @@ impl Lookups {
         }
         found
     }
-
-    #[inline]
-    pub(crate) fn layer_in(&self, level: &Level, lane: usize) -> u32 {
-        self.layers[lane].min(level.size[2] as i32 - 1).max(0) as u32
-    }
 }
 
 /// The four channels of each lane's `texel`.
@@ -158,29 +153,65 @@ impl Texture {
         }
         let mut texels = [[0; 4]; MAX_LANES];
         self.for_each_pass(sampler, lookups, |pass, level_weights| {
-            let level = &self.visible_levels()[pass.level];
-            let [width, height, _] = level.size;
-            let x = lookups.neighbours(0, width, sampler.wrap[0], pass);
-            let y = lookups.neighbours(1, height, sampler.wrap[1], pass);
-            for lane in lanes(pass.lanes) {
-                let first_row = lookups.layer_in(level, lane) * height;
-                let in_row = |which: usize| {
-                    let start = (first_row + y.texels[which][lane]) * width;
-                    let texel = |at: usize| level.texels[(start + x.texels[at][lane]) as usize];
-                    mix(texel(0), x.weights[lane], || texel(1))
-                };
-                let filtered = mix(in_row(0), y.weights[lane], || in_row(1));
-                texels[lane] = if pass.is_second {
-                    mix(texels[lane], level_weights[lane], || filtered)
-                } else {
-                    filtered
-                };
+            if !pass.is_second {
+                return self.filter_level(sampler, lookups, pass, &mut texels);
             }
+            let mut seconds = [[0; 4]; MAX_LANES];
+            self.filter_level(sampler, lookups, pass, &mut seconds);
+            simd::for_each_lane(
+                pass.lanes,
+                #[inline(always)]
+                |lane| {
+                    texels[lane] = mix(texels[lane], level_weights[lane], || seconds[lane]);
+                },
+            );
         });
         if self.swizzle != Self::IDENTITY {
-            texels = texels.map(|texel| self.swizzled(texel));
+            for lane in lanes(lookups.lanes) {
+                texels[lane] = self.swizzled(texels[lane]);
+            }
         }
-        channels_of(lookups.lanes, |lane| texels[lane])
+        let mut channels = [[0; MAX_LANES]; 4];
+        simd::transpose(&texels, &mut channels);
+        channels
+    }
+
+    /// Sets the texels of one pass's lanes.
+    fn filter_level(
+        &self,
+        sampler: &Sampler,
+        lookups: &Lookups,
+        pass: Pass,
+        texels: &mut [Texel; MAX_LANES],
+    ) {
+        let level = &self.visible_levels()[pass.level];
+        let [width, height, layers] = level.size;
+        let x = lookups.neighbours(0, width, sampler.wrap[0], pass);
+        let y = lookups.neighbours(1, height, sampler.wrap[1], pass);
+
+        // Where each lane's two rows start among the level's texels.
+        let mut starts = [[0; MAX_LANES]; 2];
+        let lane_layers = &lookups.layers.map(i32::cast_unsigned);
+        for (starts, rows) in starts.iter_mut().zip(&y.texels) {
+            simd::map(lane_layers, rows, rows, starts, pass.lanes, move |layer, row, _| {
+                let layer = (layer as i32).min(layers as i32 - 1).max(0) as u32;
+                (layer * height + row) * width
+            });
+        }
+
+        let stored = &level.texels[..];
+        simd::for_each_lane(
+            pass.lanes,
+            #[inline(always)]
+            |lane| {
+                let texel = |row: usize, column: usize| {
+                    stored[(starts[row][lane] + x.texels[column][lane]) as usize]
+                };
+                let upper = mix(texel(0, 0), x.weights[lane], || texel(0, 1));
+                let lower = mix(texel(1, 0), x.weights[lane], || texel(1, 1));
+                texels[lane] = mix(upper, y.weights[lane], || lower);
+            },
+        );
     }
 
     /// Sorts the lanes by the level that they read and by its filter. `visit` also gets the weight

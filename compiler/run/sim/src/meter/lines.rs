@@ -4,11 +4,9 @@
 //! block of texels that is about as high as it is wide. The order of the tiles differs from chip to
 //! chip, but does not change how many are touched.
 
-use itertools::Itertools;
-
 use super::Meter;
 use crate::mask::lanes;
-use crate::simd::MAX_LANES;
+use crate::simd::{self, Lanes, MAX_LANES};
 use crate::wave_sampler::Pass;
 use crate::{Access, AccessKind, Lookups, Sampler, Space, Texture};
 
@@ -60,6 +58,7 @@ impl LineSet {
 }
 
 /// Where the texels of one level are taken to lie. All sizes are logarithms.
+#[derive(Clone, Copy)]
 struct Tiling {
     texel_bytes: u32,
     width: u32,
@@ -90,16 +89,37 @@ impl Tiling {
         tiling
     }
 
-    #[inline]
+    #[inline(always)]
     fn line(&self, [x, y, z]: [u32; 3]) -> u32 {
         self.first + (z * self.rows + (y >> self.height)) * self.columns + (x >> self.width)
     }
 
-    #[inline]
+    #[inline(always)]
     fn address(&self, at @ [x, y, _]: [u32; 3]) -> u32 {
         let row = self.line(at) << self.height | y & ((1 << self.height) - 1);
         (row << self.width | x & ((1 << self.width) - 1)) << self.texel_bytes
     }
+}
+
+/// Along each axis, the first and the last of the texels that each lane mixes. A border is not in
+/// memory, and counts as the edge.
+fn extents(texture: &Texture, sampler: &Sampler, lookups: &Lookups, pass: Pass) -> [[Lanes; 2]; 3] {
+    let mut extents = [[[0; MAX_LANES]; 2]; 3];
+    extents[2] = [lookups.layers.map(i32::cast_unsigned); 2];
+    let sizes = texture.visible_levels()[pass.level].size;
+    for (axis, (extent, size)) in extents.iter_mut().zip(sizes).enumerate() {
+        if axis < texture.axes() {
+            *extent = lookups.neighbours(axis, size, sampler.wrap[axis], pass).texels;
+        }
+        if !pass.is_linear {
+            extent[1] = extent[0];
+        }
+        let last = size as i32 - 1;
+        for end in extent {
+            simd::update(end, pass.lanes, move |at| (at as i32).min(last).max(0) as u32);
+        }
+    }
+    extents
 }
 
 impl Meter {
@@ -117,40 +137,33 @@ impl Meter {
         let mut offsets = [0; MAX_LANES];
         let mut seen = 0;
         let mut count = |pass: Pass| {
-            let level = &texture.visible_levels()[pass.level];
             let tiling = Tiling::new(texture, pass.level, line_bytes);
-            let along = |axis: usize| {
-                let size = level.size[axis];
-                (axis < texture.axes())
-                    .then(|| lookups.neighbours(axis, size, sampler.wrap[axis], pass))
-            };
-            let axes = [along(0), along(1), along(2)];
+            let [x, y, z] = &extents(texture, sampler, lookups, pass);
+            let mut addresses = [0; MAX_LANES];
+            let address = move |x, y, z| tiling.address([x, y, z]);
+            simd::map(&x[0], &y[0], &z[0], &mut addresses, pass.lanes, address);
+            simd::blend(&mut offsets, &addresses, pass.lanes & !seen, |address| address);
+
+            // A lane mostly has the lines of the one before it. Two opposite corners tell.
+            let mut corners = [[0; MAX_LANES]; 2];
+            for (end, lines) in corners.iter_mut().enumerate() {
+                let line = move |x, y, z| tiling.line([x, y, z]);
+                simd::map(&x[end], &y[end], &z[end], lines, pass.lanes, line);
+            }
             let mut previous = None;
             for lane in lanes(pass.lanes) {
-                // The two opposite corners of the texels that the lane mixes. A border is not in
-                // memory, and counts as the edge.
-                let corner = |side: usize| {
-                    let on = |axis: usize, otherwise| match &axes[axis] {
-                        Some(found) => (found.texels[side][lane] as i32)
-                            .min(level.size[axis] as i32 - 1)
-                            .max(0) as u32,
-                        None => otherwise,
-                    };
-                    [on(0, 0), on(1, 0), on(2, lookups.layer_in(level, lane))]
-                };
-                let (near, far) = (corner(0), corner(pass.is_linear.into()));
-                if seen >> lane & 1 == 0 {
-                    offsets[lane] = tiling.address(near);
-                }
-                let ends = Some([tiling.line(near), tiling.line(far)]);
-                if std::mem::replace(&mut previous, ends) == ends {
+                let (near, far) = (corners[0][lane], corners[1][lane]);
+                if previous.replace((near, far)) == Some((near, far)) {
                     continue;
                 }
-                for z in [near[2], far[2]].into_iter().dedup() {
-                    for [x, y] in
-                        [[near[0], near[1]], [far[0], near[1]], [near[0], far[1]], [far[0], far[1]]]
-                    {
-                        set.insert(tiling.line([x, y, z]));
+                set.insert(near);
+                if near == far {
+                    continue;
+                }
+                let depth = if z[0][lane] == z[1][lane] { 1 } else { 2 };
+                for z in &z[..depth] {
+                    for (x, y) in [(&x[0], &y[0]), (&x[1], &y[0]), (&x[0], &y[1]), (&x[1], &y[1])] {
+                        set.insert(tiling.line([x[lane], y[lane], z[lane]]));
                     }
                 }
             }

@@ -5,18 +5,26 @@
 //! compiled a second time for AVX2, and the processor decides which runs. In wasm they use its
 //! 128-bit vectors, which every browser has.
 
+#[cfg_attr(target_arch = "wasm32", path = "wasm.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "portable.rs")]
+mod steps;
+
 use std::ops::Range;
 
 use multiversion::multiversion;
 use multiversion::target::target_cfg_f;
 
+pub(crate) use self::steps::interpolate;
 use crate::mask::lanes;
 
 pub const MAX_LANES: usize = 64;
 const HALF_WAVE: usize = 32;
+/// A double has this many more bits of mantissa than a float.
+const SPARE_BITS: u32 = 29;
 
 /// 32 bits for each lane.
 pub type Lanes = [u32; MAX_LANES];
+type HalfWave = [u32; HALF_WAVE];
 
 /// Fills the lanes of a mask from the same lanes of three sources. It may fill others too.
 pub type Kernel = fn([&Lanes; 3], &mut Lanes, u64);
@@ -80,6 +88,36 @@ for_each_processor! {
         }
     }
 
+    /// Calls `work` with each lane of `mask`. It may use vectors within the lane.
+    pub fn for_each_lane<F: FnMut(usize)>(mask: u64, work: F) {
+        visit_lanes(mask, work);
+    }
+
+    /// From four values for each lane to the lanes of each value.
+    pub fn transpose(fours: &[[u32; 4]; MAX_LANES], transposed: &mut [Lanes; 4]) {
+        for (quad, &square) in fours.as_chunks().0.iter().enumerate() {
+            for (values, four) in transposed.iter_mut().zip(steps::transpose(square)) {
+                values.as_chunks_mut().0[quad] = four;
+            }
+        }
+    }
+
+    /// Shifts the lanes of `mask`, and some others. Wasm's vectors can only shift all their lanes
+    /// equally far, which is what shaders mostly do.
+    pub fn shift<F: Fn(u32, u32) -> u32>(
+        values: &Lanes,
+        distances: &Lanes,
+        results: &mut Lanes,
+        mask: u64,
+        by: F,
+    ) {
+        let first = distances[mask.trailing_zeros() as usize % MAX_LANES];
+        if cfg!(target_arch = "wasm32") && mask_where(distances, mask, move |it| it != first) == 0 {
+            return map(values, values, values, results, mask, move |value, _, _| by(value, first));
+        }
+        map(values, distances, values, results, mask, move |value, far, _| by(value, far));
+    }
+
     /// Changes the lanes of `mask` in place, and some others.
     pub fn update<F: Fn(u32) -> u32>(values: &mut Lanes, mask: u64, change: F) {
         for_each_half(mask, #[inline(always)] |half| {
@@ -90,7 +128,7 @@ for_each_processor! {
     }
 
     pub fn fill(values: &mut Lanes, value: u32) {
-        *values = [value; MAX_LANES];
+        steps::fill(values, value);
     }
 
     /// All ones in the lanes of `mask`, and zeros in the others.
@@ -121,10 +159,7 @@ for_each_processor! {
     pub fn mask_where<F: Fn(u32) -> bool>(values: &Lanes, mask: u64, test: F) -> u64 {
         let mut passed = 0;
         for_each_half(mask, #[inline(always)] |half| {
-            let mut bits = 0u32;
-            for (bit, &value) in values[half.clone()].iter().enumerate() {
-                bits |= if test(value) { 1 << bit } else { 0 };
-            }
+            let bits = steps::mask_where(half_of(values, &half), &test);
             passed |= u64::from(bits) << half.start;
         });
         passed & mask
@@ -133,12 +168,12 @@ for_each_processor! {
     /// Loads the dword at each lane's offset, and gives the lanes for which `bytes` has none.
     pub fn gather(bytes: &[u8], offsets: &Lanes, mask: u64, values: &mut Lanes) -> u64 {
         let mut missed = 0;
-        for lane in lanes(mask) {
+        visit_lanes(mask, #[inline(always)] |lane| {
             match bytes.get(offsets[lane] as usize..).and_then(<[u8]>::first_chunk) {
                 Some(&dword) => values[lane] = u32::from_le_bytes(dword),
                 None => missed |= 1 << lane,
             }
-        }
+        });
         missed
     }
 
@@ -181,6 +216,28 @@ pub fn for_each_half(mask: u64, mut work: impl FnMut(Range<usize>)) {
     }
 }
 
+/// Counting through a full half is quicker than finding its bits.
+#[inline(always)]
+fn visit_lanes(mask: u64, mut work: impl FnMut(usize)) {
+    for first in [0, HALF_WAVE] {
+        let bits = (mask >> first) as u32;
+        if bits == u32::MAX {
+            for lane in first..first + HALF_WAVE {
+                work(lane);
+            }
+        } else {
+            for lane in lanes(bits.into()) {
+                work(first + lane);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn half_of<'a>(values: &'a Lanes, half: &Range<usize>) -> &'a HalfWave {
+    &values.as_chunks().0[half.start / HALF_WAVE]
+}
+
 #[inline(always)]
 fn blend_eight(
     target: &mut Lanes,
@@ -200,31 +257,45 @@ fn blend_eight(
 /// the slow way.
 #[inline(always)]
 fn multiply_add_in_doubles([a, b, c]: [&Lanes; 3], results: &mut Lanes, mask: u64) {
-    // A double has 29 more bits than a float. Half way is a one and then zeros.
-    let is_half_way = |low_bits: u32| low_bits << 3 == 1 << 31;
-    let widen = |bits| f64::from(f32::from_bits(bits));
-    let mut low_bits = [0; MAX_LANES];
+    let mut has_tie = false;
     for_each_half(
         mask,
         #[inline(always)]
         |half| {
-            for lane in half {
-                let sum = widen(a[lane]) * widen(b[lane]) + widen(c[lane]);
-                low_bits[lane] = sum.to_bits() as u32;
-                results[lane] = (sum as f32).to_bits();
-            }
+            let sources = [half_of(a, &half), half_of(b, &half), half_of(c, &half)];
+            let results = &mut results.as_chunks_mut().0[half.start / HALF_WAVE];
+            has_tie |= steps::multiply_add_in_doubles(sources, results);
         },
     );
-    for lane in lanes(mask_where(&low_bits, mask, is_half_way)) {
-        let product = widen(a[lane]) * widen(b[lane]);
-        let addend = widen(c[lane]);
-        let sum = product + addend;
-        let was_rounded = sum - product != addend || sum - addend != product;
+    if !has_tie {
+        return;
+    }
+    for lane in lanes(mask) {
+        let operands = [a[lane], b[lane], c[lane]];
+        let sum = sum_in_doubles(operands);
+        if !is_tie(sum) {
+            continue;
+        }
+        let [a, b, c] = operands.map(f32::from_bits);
+        let product = f64::from(a) * f64::from(b);
+        let was_rounded = sum - product != f64::from(c) || sum - f64::from(c) != product;
         if was_rounded {
-            let [a, b, c] = [a[lane], b[lane], c[lane]].map(f32::from_bits);
             results[lane] = a.mul_add(b, c).to_bits();
         }
     }
+}
+
+/// `a * b + c`, from the bits of three floats.
+#[inline(always)]
+fn sum_in_doubles([a, b, c]: [u32; 3]) -> f64 {
+    let widen = |bits| f64::from(f32::from_bits(bits));
+    widen(a) * widen(b) + widen(c)
+}
+
+/// Whether it lies half way between two floats: its spare bits are a one and then zeros.
+#[inline(always)]
+fn is_tie(sum: f64) -> bool {
+    (sum.to_bits() as u32) << (u32::BITS - SPARE_BITS) == 1 << 31
 }
 
 /// A type that a kernel can take a lane's 32 bits for.
@@ -256,10 +327,17 @@ lane_types! {
 }
 
 /// A [`Kernel`] from an expression on up to three sources of one type. A `bool` becomes all ones
-/// or zero. With `each`, only the active lanes are computed.
+/// or zero. With `each`, only the active lanes are computed. With `shift`, one source is shifted by
+/// another, both given by their numbers.
 #[macro_export]
 macro_rules! kernel {
     (each $ty:ty: $($expression:tt)*) => { $crate::kernel!(@map_each $ty: $($expression)*) };
+    (shift $ty:ty: $value:literal by $distance:literal, $method:ident) => {
+        |sources, results, mask| {
+            let shifted = |value, distance| <$ty>::$method(value as $ty, distance) as u32;
+            $crate::simd::shift(sources[$value], sources[$distance], results, mask, shifted)
+        }
+    };
     (@$loop:ident $ty:ty: |$($name:ident),*| $value:expr) => {
         |[a, b, c], results, mask| {
             $crate::simd::$loop(a, b, c, results, mask, #[inline(always)] |a, b, c| {
