@@ -1,17 +1,23 @@
 //! Times the emulators on `tests/benchmarks`, natively and in wasm, beside another checkout's and
-//! beside llvmpipe. Each time is that of a whole process, so it includes compiling the shaders.
+//! beside llvmpipe.
+//!
+//! A *round* is one run through a test's commands. Each program runs a test twice, with one round
+//! and with several more. The difference leaves out starting up and compiling.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use wait4::Wait4;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::tools::{WASM_TARGET, wasm_shell};
 
-const CHIPS: [&str; 3] = ["gfx1030", "gfx1100", "cypress"];
-/// The quickest of so many runs counts.
-const RUNS: usize = 3;
+const CHIPS: [&str; 2] = ["gfx1030", "cypress"];
+const TIMED_ROUNDS: usize = 4;
+/// llvmpipe is so quick that a few rounds would be lost in the time that it takes to start.
+const LLVMPIPE_ROUNDS: usize = 20;
 /// Node's arguments are the module, the test and the chip.
 const RUN_IN_NODE: &str = "const [, probe, file, chip] = process.argv; \
     process.exit(require(probe).passes(require('fs').readFileSync(file, 'utf8'), chip) ? 0 : 1)";
@@ -22,35 +28,72 @@ struct Build {
     wasm: PathBuf,
 }
 
+#[derive(Clone, Copy)]
+enum Clock {
+    /// That of all threads. Other work on the machine hardly changes it.
+    Processor,
+    Elapsed,
+}
+
+/// One test, written with a single round and with the timed rounds after it.
+struct Trial {
+    files: [PathBuf; 2],
+    rounds: usize,
+}
+
 /// `other` is the folder of another checkout, such as the last release's.
 pub fn measure(shell: &Shell, other: Option<&Path>) -> Result<()> {
     let own = build(shell, &shell.current_dir(), "own")?;
     let other = other.map(|checkout| build(shell, checkout, "other")).transpose()?;
-    println!("Seconds, and in brackets how many times quicker than the other checkout.\n");
-    println!("| Test | Chip | One core | All cores | wasm | llvmpipe, one core |");
+    println!(
+        "Milliseconds a round, and in brackets how many times quicker than the other checkout."
+    );
+    println!("They are processor time, but elapsed time for all cores.\n");
+    println!("| Test | Chip | One core | wasm | All cores | llvmpipe, one core |");
     println!("|---|---|---|---|---|---|");
     for test in shell.read_dir("tests/benchmarks")? {
         let name = test.file_stem().unwrap_or_default().display();
-        let llvmpipe = cell(time(llvmpipe(shell, &test)), None);
+        let trial = Trial::new(shell, &test, LLVMPIPE_ROUNDS)?;
+        let llvmpipe = cell(trial.time(Clock::Processor, |file| llvmpipe(shell, file)), None);
+        let trial = Trial::new(shell, &test, TIMED_ROUNDS)?;
         for chip in CHIPS {
-            let native = |Build { native, .. }: &Build, threads: &str| {
-                time(
-                    cmd!(shell, "{native} test {test} --target {chip}")
-                        .env("RAYON_NUM_THREADS", threads),
-                )
+            let native = |Build { native, .. }: &Build, threads: &str, clock| {
+                trial.time(clock, |file| {
+                    cmd!(shell, "{native} test {file} --target {chip}")
+                        .env("RAYON_NUM_THREADS", threads)
+                })
             };
+            let one_core = |build: &Build| native(build, "1", Clock::Processor);
             let wasm = |Build { wasm, .. }: &Build| {
-                time(cmd!(shell, "node -e {RUN_IN_NODE} {wasm} {test} {chip}"))
+                trial.time(Clock::Processor, |file| {
+                    cmd!(shell, "node -e {RUN_IN_NODE} {wasm} {file} {chip}")
+                })
             };
-            let other_native = other.as_ref().and_then(|other| native(other, "1"));
-            let one_core = cell(native(&own, "1"), other_native);
-            // To rayon, no threads means one for each core.
-            let all_cores = cell(native(&own, "0"), other_native);
+            let one_core = cell(one_core(&own), other.as_ref().and_then(one_core));
             let wasm = cell(wasm(&own), other.as_ref().and_then(wasm));
-            println!("| {name} | {chip} | {one_core} | {all_cores} | {wasm} | {llvmpipe} |");
+            // To rayon, no threads means one for each core.
+            let all_cores = cell(native(&own, "0", Clock::Elapsed), None);
+            println!("| {name} | {chip} | {one_core} | {wasm} | {all_cores} | {llvmpipe} |");
         }
     }
     Ok(())
+}
+
+impl Trial {
+    fn new(shell: &Shell, test: &Path, rounds: usize) -> Result<Self> {
+        let text = shell.read_file(test)?;
+        let (_, commands) = text.split_once("[test]").context("a benchmark has no commands")?;
+        let folder = shell.current_dir().join("target/speed");
+        let longer = folder.join(format!("{rounds}-more-rounds.shader_test"));
+        shell.write_file(&longer, text.clone() + &commands.repeat(rounds))?;
+        Ok(Self { files: [test.to_owned(), longer], rounds })
+    }
+
+    /// The seconds of one round. `command` makes the command that runs a file.
+    fn time<'a>(&self, clock: Clock, command: impl Fn(&Path) -> Cmd<'a>) -> Option<f64> {
+        let [single, longer] = self.files.each_ref().map(|file| time(command(file), clock));
+        Some((longer? - single?) / self.rounds as f64)
+    }
 }
 
 /// The module is optimised as the page's worker is.
@@ -100,21 +143,19 @@ fn llvmpipe<'a>(shell: &'a Shell, test: &Path) -> Cmd<'a> {
 }
 
 /// `None` if the command is missing, or the test fails.
-fn time(command: Cmd) -> Option<f64> {
-    let command = command.quiet().ignore_stdout().ignore_stderr();
-    let mut quickest = f64::INFINITY;
-    for _ in 0..RUNS {
-        let start = Instant::now();
-        command.run().ok()?;
-        quickest = quickest.min(start.elapsed().as_secs_f64());
-    }
-    Some(quickest)
+fn time(command: Cmd, clock: Clock) -> Option<f64> {
+    let start = Instant::now();
+    let mut command = Command::from(command);
+    let ended = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?.wait4().ok()?;
+    let time = match clock {
+        Clock::Processor => ended.rusage.utime + ended.rusage.stime,
+        Clock::Elapsed => start.elapsed(),
+    };
+    ended.status.success().then_some(time.as_secs_f64())
 }
 
 fn cell(own: Option<f64>, other: Option<f64>) -> String {
-    match (own, other) {
-        (Some(own), Some(other)) => format!("{own:.2} ({:.1})", other / own),
-        (Some(own), None) => format!("{own:.2}"),
-        (None, _) => "did not run".to_owned(),
-    }
+    let Some(own) = own else { return "did not run".to_owned() };
+    let ratio = other.map(|other| format!(" ({:.1})", other / own)).unwrap_or_default();
+    format!("{:.0}{ratio}", own * 1000.0)
 }
