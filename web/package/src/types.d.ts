@@ -1,4 +1,19 @@
-export type Target = "gfx803" | "gfx900" | "gfx1030" | "gfx1100" | "rv770" | "cypress" | "cayman";
+export type Target =
+  | "gfx803"
+  | "gfx900"
+  | "gfx1030"
+  | "gfx1033"
+  | "gfx1100"
+  | "gfx1103"
+  | "gfx1150"
+  | "gfx1151"
+  | "gfx1200"
+  | "gfx1201"
+  | "rv770"
+  | "cypress"
+  | "cayman";
+/** The name of something that has one of those chips, such as "RX 9070" or "Steam Deck". */
+export type Product = string & {};
 export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 
 /**
@@ -10,6 +25,8 @@ export interface Input {
   content: string | Uint8Array;
   /** Overrides the stage that the name gives, and picks among entry points. */
   stage?: Stage;
+  /** Overrides the language that the name and the text give. */
+  language?: "glsl" | "hlsl" | "slang" | "wgsl";
 }
 
 /** A switch that the chip lacks is ignored. */
@@ -28,6 +45,13 @@ export interface Options {
   defines?: Record<string, string>;
   /** Each specialisation constant's value, such as `"1.5"` or `"true"`, by its id. */
   spec_constants?: Record<number, string>;
+  /** DXC's flags: `-enable-16bit-types`, `-Zpr`, `-HV` and `-fvk-use-...-layout`. */
+  hlsl?: {
+    enable_16bit_types?: boolean;
+    row_major?: boolean;
+    version?: number;
+    layout?: "direct3d" | "opengl" | "scalar";
+  };
 }
 
 export interface Executable {
