@@ -1,10 +1,12 @@
 //! The messages between the page and its workers.
 
+use std::collections::BTreeMap;
+
 use core_listing::Record;
 use core_pipeline::{Executable, Family, Part, Stage};
 use core_session::{IrKind, PassRef};
 use core_source::{Diagnostic, FileId, Source, SourceFile};
-use link::{Baseline, Presentation, Variant};
+use link::{Baseline, Presentation, SweepSetUp, Variant};
 use request::{PassDescription, Report, TargetReport};
 use run_data::{
     Bisection, Debugged, Declaration, Inputs, Painted, Painting, Predicate, Preview, Reduction,
@@ -12,8 +14,9 @@ use run_data::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::data_job::{DataJob, DataReply};
+use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
+use crate::measured::Measured;
 use crate::{Lazy, Shared};
 
 /// What the page sends to a worker.
@@ -30,6 +33,8 @@ pub enum RunJob {
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
+    Measure(RunRequest, Measuring),
+    Share(RunRequest, Sharing),
     Verify(RunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
@@ -47,6 +52,8 @@ impl RunJob {
             Self::Data(DataJob::Preview(request, _) | DataJob::Save(request, ..))
             | Self::Debug(DebugJob { request, .. })
             | Self::Paint(request, _)
+            | Self::Measure(request, _)
+            | Self::Share(request, _)
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
@@ -59,6 +66,30 @@ impl RunJob {
     }
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Measuring {
+    Profile {
+        is_thorough: bool,
+    },
+    /// Against this pinned variant.
+    Likeness(run_data::Variant),
+    Sweep(SweepSetUp),
+}
+
+/// A step of a preview that several workers share. The page passes each [`run_data::Share`] on as
+/// the bytes that it came in.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Sharing {
+    Part {
+        index: usize,
+        count: usize,
+    },
+    /// Tells whether no part depends on an earlier one.
+    Check(Vec<ByteBuf>),
+    /// Answers as [`DataJob::Preview`] does.
+    Join(Vec<ByteBuf>, BTreeMap<String, u32>),
+}
+
 /// A long job sends several replies, each of which replaces the one before.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
@@ -67,6 +98,14 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
+    /// `progress` is unset in the last reply, and `result` in those that bring no news of it.
+    Measured {
+        progress: Option<f32>,
+        result: Option<Measured>,
+    },
+    /// The part's index, and its share unless it cannot be run apart from the others.
+    PartDone(usize, Option<ByteBuf>),
+    PartsFit(bool),
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.

@@ -35,6 +35,11 @@ pub fn attach(inputs: &mut Inputs) {
     BLOBS.with_borrow(|blobs| inputs.attach(blobs));
 }
 
+/// The next preview of this request goes on from where this one stands.
+pub fn keep_preview(request: RunRequest, previewer: Previewer) {
+    LAST_PREVIEW.set(Some((request, previewer)));
+}
+
 pub fn answer(job: DataJob, send: Send) -> Result<Reply, Diagnostic> {
     match job {
         DataJob::Preview(request, first_rows) => preview(request, first_rows, send),
@@ -55,10 +60,7 @@ fn preview(
     first_rows: BTreeMap<String, u32>,
     send: Send,
 ) -> Result<Reply, Diagnostic> {
-    let has_same_code = |last: &RunRequest| {
-        RunRequest { inputs: request.inputs.clone(), ..last.clone() } == request
-    };
-    let mut previewer = match LAST_PREVIEW.take().filter(|(last, _)| has_same_code(last)) {
+    let mut previewer = match LAST_PREVIEW.take().filter(|(last, _)| last.has_same_code(&request)) {
         Some((last, previewer)) if last.inputs == request.inputs => previewer,
         Some((_, mut previewer)) => {
             previewer.restart(request.inputs.clone());

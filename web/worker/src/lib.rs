@@ -9,8 +9,11 @@ pub mod data;
 mod debug;
 mod explore;
 mod lint;
+pub mod live;
 mod log;
+mod measuring;
 pub mod run;
+mod sharing;
 
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};
