@@ -10,6 +10,7 @@ mod debug;
 mod explore;
 mod folder;
 mod lint;
+pub mod live;
 mod log;
 mod measuring;
 pub mod run;
