@@ -257,7 +257,9 @@ export class Visitor {
     let index = -1;
     await until(async () => {
       const options = await list.locator("option").allTextContents();
-      index = options.findIndex((option) => option.startsWith(text));
+      index = options.includes(text)
+        ? options.indexOf(text)
+        : options.findIndex((option) => option.startsWith(text));
       return index >= 0;
     }, `${label} has no ${text}`);
     await list.selectOption({ index });

@@ -2,7 +2,7 @@
 //! of evidence.
 
 use shaderscope::run::{Comparer, Dispatch, Divergence, Likeness, SameRequest, Variant};
-use shaderscope::{Fault, Options, Source, Target};
+use shaderscope::{Api, Fault, Options, Source, Target};
 
 const FRAGMENT: &str = "#version 450
 layout(location = 0) in vec3 normal;
@@ -245,7 +245,13 @@ fn shadertoys_names_and_its_aspect_ratio_mean_something() {
         colour = texture(iChannel0, pixel / iResolution.xy) * sin(iTime);
     }";
     for edit in [("iChannel0", "iChannel1"), ("iTime", "iTimeDelta"), (".xy", ".yy")] {
-        divergence(edited("a.glsl", toy, &[edit]));
+        for api in [None, Some(Api::Vulkan)] {
+            let mut variants = edited("a.glsl", toy, &[edit]);
+            for variant in &mut variants {
+                variant.options.api = api;
+            }
+            divergence(variants);
+        }
     }
     assert_eq!(judge(edited("a.glsl", toy, &[("iTime", "iGlobalTime")])), Likeness::Same);
 }

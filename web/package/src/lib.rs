@@ -130,6 +130,7 @@ mod tests {
         );
         compile_inputs(
             vec![Input {
+                language: None,
                 name: "a.frag".into(),
                 content: arguments::Content::Text(text),
                 stage: None,

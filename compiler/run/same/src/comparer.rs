@@ -1,6 +1,6 @@
 //! Plays rounds until one shows a difference or there have been enough, and gives the verdict.
 
-use core_pipeline::Options;
+use core_pipeline::{Api, Options};
 use core_source::{Diagnostic, Severity};
 use run_data::{Dispatch, Divergence, Inputs, Likeness, SameRequest, Sameness, Variant};
 use runner::Subject;
@@ -72,6 +72,22 @@ fn for_both<T, U>(
     ])
 }
 
+/// For Vulkan, the uniforms that a toy happens to use are packed into a block, where one offset
+/// may be `iTime` in one toy and `iTimeDelta` in another. So two toys are read as the site runs
+/// them, with uniforms that are known by name.
+fn read_both(variants: &[Variant; 2]) -> Result<[Subject; 2], Refusal> {
+    let subjects = for_both(variants.each_ref(), side::read)?;
+    let are_toys = subjects.iter().all(|subject| subject.front.is_shadertoy());
+    let has_vulkan = variants.iter().any(|variant| variant.options.api == Some(Api::Vulkan));
+    if !(are_toys && has_vulkan) {
+        return Ok(subjects);
+    }
+    for_both(variants.clone(), |mut variant| {
+        variant.options.api = None;
+        side::read(&variant)
+    })
+}
+
 /// Whether the code is at fault, and not the source or its data.
 pub(crate) fn is_objection(error: &Diagnostic) -> bool {
     error.severity == Severity::Invalid
@@ -85,7 +101,7 @@ pub(crate) fn ending(subject: &Subject, error: Option<&Diagnostic>) -> String {
 
 impl PipelineComparer {
     pub fn new(request: &SameRequest) -> Result<Self, Refusal> {
-        let subjects = for_both(request.variants.each_ref(), side::read)?;
+        let subjects = read_both(&request.variants)?;
         let [first_points, second_points] =
             for_both(subjects.each_ref(), side::patch_points_needed)?;
         let wants_machine = needs_machine_code(&request.variants);
