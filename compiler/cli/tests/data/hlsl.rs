@@ -208,9 +208,9 @@ fn a_static_member_may_be_defined_outside_its_structure() {
 fn slang_names_a_buffer_s_layout_and_knows_its_group_s_size() {
     let declarations = "StructuredBuffer<float3, ScalarDataLayout> points;
         __intrinsic_op(cmpGT) bool above<T>(T a, T b);";
-    let body = "put(points[1].x); put(WorkgroupSize().y);";
+    let body = "put(points[1].x); put(WorkgroupSize().y + WorkgroupCount().x);";
     let flags = "--buffer points=ramp:2";
-    assert_eq!(results("a.slang", declarations, body, flags), [3.0, 1.0]);
+    assert_eq!(results("a.slang", declarations, body, flags), [3.0, 2.0]);
     let body = "uint count, stride; points.GetDimensions(count, stride); put(stride); put(count);";
     assert_eq!(results("a.slang", declarations, body, flags), [12.0, 2.0]);
 }

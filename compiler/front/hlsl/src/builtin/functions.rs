@@ -247,6 +247,7 @@ pub const SLANG_FUNCTIONS: &[(&str, Body)] = &[
     ("A* WaveShuffle(A*, uint)", wave(Op::GroupNonUniformShuffle)),
     ("A* WaveBroadcastLaneAt(A*, uint)", wave(Op::GroupNonUniformBroadcast)),
     ("uint4 WaveGetActiveMask()", Formula("WaveActiveBallot(true)")),
+    ("uint3 WorkgroupCount()", Reads(BuiltIn::NumWorkgroups)),
 ];
 
 /// Direct3D 9's lookups, as methods of the combined sampler `x`. Each has its number of arguments.

@@ -168,7 +168,8 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         "asdouble" => "doubles",
         // An effect's texture, which only its samplers' state can name.
         "texture" => "Direct3D 9's `texture` objects",
-        "fwd_diff" | "bwd_diff" | "diffPair" | "DifferentialPair" | "IDifferentiable" => {
+        "fwd_diff" | "bwd_diff" | "__fwd_diff" | "__bwd_diff" | "diffPair" | "DifferentialPair"
+        | "IDifferentiable" => {
             "automatic differentiation"
         }
         "Optional" | "Tuple" | "makeTuple" | "Conditional" | "Atomic" | "DescriptorHandle" => {
