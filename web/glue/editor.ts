@@ -37,7 +37,7 @@ import {
   selected,
   SELECTED_LINE,
 } from "./editor-marks.ts";
-import { ASSEMBLY, SHADING } from "./languages.ts";
+import { colouring, type Grammar, SHADING } from "./languages.ts";
 import { changedRange } from "./text.ts";
 import { directTyping } from "./typing.ts";
 
@@ -139,6 +139,7 @@ function pairs(flat: Uint32Array): [number, number][] {
 export class Editor {
   private readonly view: EditorView;
   private file = "";
+  private grammar: Grammar = "shading";
 
   constructor(
     parent: Element,
@@ -173,7 +174,7 @@ export class Editor {
    * Turns to the file with this key and this place among the sources, and brings its text and its
    * colouring up to date.
    */
-  show(file: string, index: number, text: string, isAssembly: boolean): void {
+  show(file: string, index: number, text: string, grammar: Grammar): void {
     if (file !== this.file) {
       this.file = file;
       this.view.setState(states.get(file) ?? EditorState.create({ doc: text, extensions }));
@@ -189,9 +190,8 @@ export class Editor {
       const annotations = [byPage.of(true), isolateHistory.of("full")];
       this.view.dispatch({ changes: { from, to, insert: text.slice(from, end) }, annotations });
     }
-    const wanted = isAssembly ? ASSEMBLY : SHADING;
-    if (language.get(state) !== wanted)
-      this.view.dispatch({ effects: language.reconfigure(wanted) });
+    this.grammar = grammar;
+    this.colour();
     heat.follow(this.view, index);
   }
 
@@ -311,6 +311,12 @@ export class Editor {
   destroy(): void {
     heat.forget(this.view);
     this.view.destroy();
+  }
+
+  private colour(): void {
+    const wanted = colouring(this.grammar, () => this.colour());
+    if (language.get(this.view.state) !== wanted)
+      this.view.dispatch({ effects: language.reconfigure(wanted) });
   }
 
   private clamp(offset: number): number {

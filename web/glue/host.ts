@@ -6,6 +6,7 @@ export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
 export { showHeat } from "./editor-heat.ts";
 export { markMatches } from "./find.ts";
+export { droppedFolder, pickedFolder, pickShader } from "./folders.ts";
 export { WorkerPool } from "./worker-pool.ts";
 export { drawLine } from "./line.ts";
 export * as library from "./storage/library.ts";

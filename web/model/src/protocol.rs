@@ -15,6 +15,7 @@ use run_data::{
 use serde::{Deserialize, Serialize};
 
 use crate::data_job::{ByteBuf, DataJob, DataReply};
+use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::measured::Measured;
 use crate::{Lazy, Shared};
@@ -42,6 +43,7 @@ pub enum RunJob {
     ExportAssembly(Variant, Family),
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
+    OpenFolder(FolderJob),
     ReadLog(LogQuestion),
 }
 
@@ -61,6 +63,7 @@ impl RunJob {
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
             | Self::Open(..)
+            | Self::OpenFolder(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -112,6 +115,7 @@ pub enum Reply {
     Exported(Vec<(String, Vec<u8>)>),
     OpenedSource(Source),
     OpenedLog(SourceFile),
+    Folder(FolderReply),
     ReadLog(Shared<LogAnswer>),
     Refused(Diagnostic),
 }
