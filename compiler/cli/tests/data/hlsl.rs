@@ -237,3 +237,114 @@ fn an_unrolled_loop_reads_the_result_of_one_whose_length_was_guessed() {
         float product = 1; for (int j = 0; j < 2; j++) product *= sum + j; put(product);";
     assert_eq!(results("a.hlsl", "", body, "--validate"), [42.0]);
 }
+
+#[test]
+fn integer_matrices_are_read_in_their_order() {
+    // The ramp is of floats, so `asfloat` gives the index of the word that was read.
+    let declarations = "struct S { int2x3 m; row_major int2x3 r; int2x2 list[2]; float last;
+            [[vk::offset(252)]] float end; };
+        ConstantBuffer<S> constants; StructuredBuffer<int3x2> elements; ByteAddressBuffer bytes;
+        cbuffer C { int2x2 loose; float end : packoffset(c15.w); };";
+    let body = "S s = constants; put(asfloat(s.m[0][1])); put(asfloat(s.m[zero + 1].z));
+        put(asfloat(s.r._12)); put(asfloat(s.list[zero + 1]._12)); put(s.last);
+        int3x2 m = elements[1]; put(asfloat(m._12)); put(asfloat(m._21));
+        put(asfloat(loose._12)); put(asfloat(bytes.Load<int2x3>(0)._12));
+        uint count, stride; elements.GetDimensions(count, stride); put(stride);";
+    let flags = "--buffer constants=ramp.bin --buffer elements=ramp.bin --buffer bytes=ramp.bin \
+                 --buffer 0.3=ramp.bin --validate";
+    let expected = [4.0, 9.0, 13.0, 32.0, 36.0, 12.0, 9.0, 4.0, 2.0, 32.0];
+    assert_eq!(results("a.hlsl", declarations, body, flags), expected);
+}
+
+#[test]
+fn integer_matrices_are_written_in_their_order() {
+    let declarations = "struct S { int2x3 m; }; static const S table = { 1, 2, 3, 4, 5, 6 };
+        [[vk::binding(0)]] RWStructuredBuffer<S> items; RWByteAddressBuffer bytes;
+        void twice(inout int2x3 m) { m *= 2; }";
+    let body = "S s = table; int row = zero; s.m[row++].zx = int2(30, 10); s.m[row][zero + 1]++;
+        items[0] = s; twice(items[0].m); items[0].m[1] += 1; InterlockedAdd(items[0].m._11, 1);
+        bytes.Store(0, items[0]); for (int i = 0; i < 6; i++) put(bytes.Load(4 * i));
+        bytes.Store(0, table.m); put(bytes.Load(4));";
+    let flags = "--buffer items=zeros:1 --buffer bytes=zeros:8 --validate";
+    let expected = [21.0, 9.0, 4.0, 13.0, 60.0, 13.0, 4.0];
+    assert_eq!(results("a.hlsl", declarations, body, flags), expected);
+}
+
+#[test]
+fn direct3d_gives_each_column_of_a_single_row_a_register() {
+    let declarations = "struct S { float1x3 m; float after; };
+        cbuffer C : register(b0) { float1x2 a; float b; row_major float2x1 c; float2x1 d; S s;
+            float end : packoffset(c15.w); };";
+    let body = "put(a._12); put(b); put(c._21); put(d._21); S copy = s; put(copy.m[0][zero + 2]);
+        put(copy.after); copy.m[0].yx = float2(1, 2); put(dot((float3)copy.m, float3(100, 10, 0)));";
+    let with =
+        |flags| results("a.hlsl", declarations, body, &format!("--buffer 0.0=ramp.bin {flags}"));
+    assert_eq!(with("-fvk-use-dx-layout"), [4.0, 5.0, 12.0, 14.0, 24.0, 25.0, 210.0]);
+    assert_eq!(with(""), [1.0, 2.0, 5.0, 7.0, 10.0, 11.0, 210.0]);
+}
+
+#[test]
+fn only_templates_have_several_copies_of_a_static_variable() {
+    let declarations = "groupshared float one, other;
+        float count(inout float x) { static float calls; static float sum = x; sum += x; return 100 * ++calls + sum; }
+        template<typename T> T tick() { static T ticks = 0; return ++ticks; }";
+    let body =
+        "one = 1; other = 5; float own = 20; put(count(one)); put(count(other)); put(count(own));
+        tick<int>(); put(tick<int>()); put(tick<float>());";
+    assert_eq!(hlsl(declarations, body), [102.0, 207.0, 327.0, 2.0, 1.0]);
+
+    let text = "RWBuffer<float> a, b;
+        void f(RWBuffer<float> given) { static RWBuffer<float> first = given; first[0] += 1; }
+        [numthreads(1, 1, 1)] void main() { f(a); f(b); }";
+    Folder::with(&[("a.hlsl", text)]).refuses("compile a.hlsl", &["`static` resources", ":2:"]);
+}
+
+#[test]
+fn floats_without_a_suffix_are_folded_in_64_bits() {
+    let body = "put(1e40 / 1e30); put(-16777216 + 16777217.0); put(16777217.0f - 16777216.0);
+        put((float)16777217.0 - 16777216.0); put(-1e40 < -1e39); put((int)16777217.0 & 1);";
+    assert_eq!(hlsl("", body), [1e10, 1.0, 0.0, 0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_condition_may_declare_a_variable() {
+    let body = "if (int a = zero) put(-1); else if (const int b = a + 2) put(a + b); else put(-2);
+        int left = 3 + zero; while (int a = left--) { if (a == 2) continue; put(a); }
+        [branch] switch (uint a = zero + 7) { case 7: put(a); break; default: put(-3); }";
+    assert_eq!(hlsl("", body), [2.0, 3.0, 1.0, 7.0]);
+}
+
+#[test]
+fn functions_with_outputs_take_matrices() {
+    let body = "float2x2 m = { zero, 1.5, 2.25, 12 }, whole, cosines, exponents;
+        put(modf(m, whole)._21); put(whole._12); put(frexp(m, exponents)._22); put(exponents._22);
+        sincos(m, m, cosines); put(round(100 * m._21)); put(round(100 * cosines._21));";
+    assert_eq!(hlsl("", body), [0.25, 1.0, 0.75, 4.0, 78.0, -63.0]);
+
+    let text = "float4 Place(uint id : SV_VertexID) : SV_Position { return float4(id % 2 * 4.0 - 1, id / 2 * 4.0 - 1, 0, 1); }
+        float4 Shade(float4 at : SV_Position) : SV_Target { clip(float2x2(1, 1, 1, at.x - 2)); return 1; }";
+    let pixels = Folder::with(&[("a.hlsl", text)]).draws("a.hlsl", [[1, 3], [3, 3]]);
+    assert_eq!(pixels.map(|pixel| pixel == [255; 3]), [false, true]);
+}
+
+#[test]
+fn a_member_of_a_base_class_can_be_named() {
+    let declarations = "template<int N> struct Base { int n; int add() { return n += N; } };
+        struct Middle : Base<2> { int add() { return -1; } };
+        struct Derived : Middle { int n; int add() { return -2; } };";
+    let body = "Derived d = { 10 + zero, 20 }; put(d.Base<2>::add()); put(d.Middle::add());
+        put(d.Middle::n); put(d.n);";
+    assert_eq!(hlsl(declarations, body), [12.0, -1.0, 12.0, 20.0]);
+}
+
+#[test]
+fn only_hlsl_forgives_what_editors_leave_at_the_ends() {
+    assert_eq!(hlsl("#define SUM 1 \\ \t\r\n + 2\n", "put(SUM);"), [3.0]);
+    let folder = Folder::with(&[
+        ("a.hlsl", "#include \"b.hlsli\"\nfloat4 main() : SV_Target { return ONE; }\r\n\x1a"),
+        ("b.hlsli", "#define ONE 1\x1a\r\n"),
+        ("a.frag", "#version 450\nvoid main() {}\n\x1a"),
+    ]);
+    folder.succeeds("compile a.hlsl");
+    folder.refuses("compile a.frag", &["has no meaning"]);
+}

@@ -53,7 +53,7 @@ pub fn preprocess(
         dialect,
         stage,
         options,
-        budget: Budget::new(dialect.name()),
+        budget: Budget::new(dialect.name()).with_loose_ends(dialect == Dialect::Hlsl),
         imported: FxHashSet::default(),
         output: Preprocessed { end: Span::new(file, length..length), ..Preprocessed::default() },
     };

@@ -11,6 +11,8 @@ use crate::report::Report;
 use crate::token::{Token, TokenKind};
 
 const PUNCTUATION: &[u8] = b"()[]{}.,;:?+-*/%<>=!~&|^#";
+/// Ctrl-Z, which editors from the days of DOS put at the end of a file.
+const END_OF_FILE_MARK: char = '\x1a';
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// The tokens in `range` of a file's text. A text that is past a limit gives none at all.
@@ -21,9 +23,14 @@ pub fn tokenize(
     budget: &mut Budget,
     report: &mut Report,
 ) -> Vec<Token> {
-    let text = text.get(..range.end).unwrap_or(text);
+    let mut text = text.get(..range.end).unwrap_or(text);
+    let has_loose_ends = budget.has_loose_ends;
+    if has_loose_ends && text.trim_ascii_end().ends_with(END_OF_FILE_MARK) {
+        text = text.trim_ascii_end().trim_end_matches(END_OF_FILE_MARK);
+    }
+    let bytes = text.as_bytes();
     let mut lexer =
-        Lexer { bytes: text.as_bytes(), file, at: range.start, line: 1, spelling: Vec::new() };
+        Lexer { bytes, file, at: range.start, line: 1, has_loose_ends, spelling: Vec::new() };
     if text.get(range.start..).is_some_and(|rest| rest.starts_with(BYTE_ORDER_MARK)) {
         lexer.at += BYTE_ORDER_MARK.len_utf8();
     }
@@ -85,6 +92,7 @@ struct Lexer<'a> {
     file: FileId,
     at: usize,
     line: u32,
+    has_loose_ends: bool,
     /// The token being scanned. It is not a slice of `bytes`, since a continuation may cut it.
     spelling: Vec<u8>,
 }
@@ -137,9 +145,13 @@ impl Lexer<'_> {
     fn skip_continuations(&self, mut at: usize) -> (usize, u32) {
         let mut lines = 0;
         while self.bytes.get(at) == Some(&b'\\') {
-            match self.bytes[at + 1..] {
-                [b'\r', b'\n', ..] => at += 3,
-                [b'\n' | b'\r', ..] => at += 2,
+            let mut end = at + 1;
+            while self.has_loose_ends && matches!(self.bytes.get(end), Some(b' ' | b'\t')) {
+                end += 1;
+            }
+            match self.bytes[end..] {
+                [b'\r', b'\n', ..] => at = end + 2,
+                [b'\n' | b'\r', ..] => at = end + 1,
                 _ => break,
             }
             lines += 1;

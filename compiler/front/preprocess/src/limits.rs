@@ -21,6 +21,7 @@ pub const MAX_ERRORS: usize = 30;
 pub struct Budget {
     /// What the messages about these limits call the text.
     pub(crate) language_name: &'static str,
+    pub(crate) has_loose_ends: bool,
     pub(crate) source_bytes: usize,
     pub(crate) tokens: usize,
     pub(crate) expanded_tokens: usize,
@@ -28,6 +29,18 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(language_name: &'static str) -> Budget {
-        Budget { language_name, source_bytes: 0, tokens: 0, expanded_tokens: 0 }
+        Budget {
+            language_name,
+            has_loose_ends: false,
+            source_bytes: 0,
+            tokens: 0,
+            expanded_tokens: 0,
+        }
+    }
+
+    /// Says whether the texts may have what Microsoft's compilers overlook: spaces after the
+    /// backslash that continues a line, and a Ctrl-Z at the end.
+    pub fn with_loose_ends(self, has_loose_ends: bool) -> Budget {
+        Budget { has_loose_ends, ..self }
     }
 }

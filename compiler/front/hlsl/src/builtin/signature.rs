@@ -47,10 +47,10 @@ impl Declaration {
         }
     }
 
-    /// Whether each component of the result has the arguments' shape, so that a matrix can be
+    /// Whether the result, if there is one, has the arguments' shape, so that a matrix can be
     /// worked on row by row.
     pub fn is_componentwise(&self) -> bool {
-        self.result.ends_with('*') && self.parameters.iter().all(|(_, mode)| !mode.writes())
+        self.result.ends_with('*') || self.result == "void"
     }
 
     /// `None` if the arguments cannot be converted to the parameters.

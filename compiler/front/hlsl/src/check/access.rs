@@ -9,7 +9,7 @@ use preprocess::Reported;
 use super::scope::{ScopeId, Symbol};
 use super::structure::Bits;
 use super::{Checked, Checker, Field, Place, Value};
-use crate::syntax::ast::{self, ExprKind as Written, Name, Segment};
+use crate::syntax::ast::{self, ExprKind as Written, Modifiers, Name, Segment};
 use crate::types::{Element, Numeric, ResourceKind, Shape, StructId, Ty};
 
 /// The rows and columns that `_m00_m11` or `_11_22` names.
@@ -100,6 +100,9 @@ impl Checker<'_> {
             self.emit(index.id);
             return Ok(Value { links, ..base.retyped(part) });
         }
+        if let Some(part) = self.stored_part(base, &index, &part, span)? {
+            return Ok(part);
+        }
         let element = self.operation(ExprKind::Index, vec![base.id, index.id], part, span);
         Ok(Value { links, place: place_within(base), ..element })
     }
@@ -144,9 +147,11 @@ impl Checker<'_> {
             return self.fail(span, "a pointer cannot point to resources");
         }
         let block = self.referent(id);
+        let stored = block.part(0);
         let block = self.node(ExprKind::Dereference, vec![pointer.id], block, span);
-        let value = self.operation(ExprKind::Member(0), vec![block], Ty::clone(pointee), span);
-        Ok(Value { place: Place::Direct, ..value })
+        let id = self.node(ExprKind::Member(0), vec![block], stored, span);
+        let value = Value { place: Place::Direct, ..Value::new(id, Ty::clone(pointee)) };
+        self.read_member(value, self.is_row_major(Modifiers::empty()), span)
     }
 
     /// The scope that `base` names in `base.member`. Slang writes a `.` where HLSL has `::`.
@@ -253,7 +258,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         let fields = self.fields_of(id);
-        let Field { ty, member, bits, first_link, .. } = fields.get(index).ok_or(Reported)?;
+        let Field { ty, modifiers, member, bits, first_link, .. } =
+            fields.get(index).ok_or(Reported)?;
         let links =
             object.links.iter().skip(*first_link).take(self.link_count(ty)).copied().collect();
         let place = place_within(object);
@@ -262,16 +268,12 @@ impl Checker<'_> {
             return Ok(Value { place, ..self.without_data(ty.clone(), links, span) });
         };
         self.refuse_doubles(ty, span)?;
-        let stored = if bits.is_some() { Self::unit_element(ty).into() } else { ty.clone() };
-        let value = Value {
-            links,
-            place,
-            ..self.operation(ExprKind::Member(member), vec![object.id], stored, span)
-        };
-        self.check_matrix_order(value.id, ty, span)?;
+        let stored = self.lowered(&Ty::Struct(id)).part(member);
+        let id = self.node(ExprKind::Member(member), vec![object.id], stored, span);
+        let value = Value { id, ty: ty.clone(), links, place };
         match *bits {
-            Some(bits) => self.bit_field(value, ty, bits, span),
-            None => Ok(value),
+            Some(bits) => self.bit_field(value.retyped(Self::unit_element(ty)), ty, bits, span),
+            None => self.read_member(value, self.is_row_major(*modifiers), span),
         }
     }
 
@@ -369,6 +371,13 @@ impl Checker<'_> {
         let place = match base.place {
             Place::None => Place::None,
             _ if repeats => Place::ReadOnly("it names a component twice"),
+            Place::Rearranged(_) | Place::Row(..) => {
+                let Numeric { element, shape } = self.numeric_of(base)?;
+                let vector = base.retyped(element.vector(shape.count()));
+                let cells = components.iter().map(|&index| self.part(&vector, index.into(), span));
+                let cells = cells.collect::<Checked<_>>()?;
+                return Ok(self.vector_of_cells(cells, element, base, span));
+            }
             _ => place_within(base),
         };
         Ok(Value {
@@ -393,8 +402,18 @@ impl Checker<'_> {
             let row = self.part(&matrix, row, span)?;
             values.push(self.part(&row, column, span)?);
         }
+        Ok(self.vector_of_cells(values, element, base, span))
+    }
+
+    fn vector_of_cells(
+        &mut self,
+        values: Vec<Value>,
+        element: Element,
+        base: &Value,
+        span: Span,
+    ) -> Value {
         if let [only] = &values[..] {
-            return Ok(only.clone());
+            return only.clone();
         }
         let ids = values.iter().map(|cell| cell.id).collect();
         let vector =
@@ -404,6 +423,6 @@ impl Checker<'_> {
         } else {
             Place::Cells(values.into())
         };
-        Ok(Value { place, ..vector })
+        Value { place, ..vector }
     }
 }

@@ -170,6 +170,16 @@ impl Checker<'_> {
                 self.emit(assignment);
                 self.store_now(whole, &copy, span)?;
             }
+            Place::Rearranged(stored) => {
+                let rearranged = self.rearranged(&value, &stored.ty, span)?;
+                self.store_now(stored, &rearranged, span)?;
+            }
+            Place::Row(..) => {
+                for (index, component) in (0..).zip(self.parts(&value, span)?) {
+                    let cell = self.part(target, index, span)?;
+                    self.store_now(&cell, &component, span)?;
+                }
+            }
             Place::Cells(cells) => {
                 for (cell, component) in cells.iter().zip(self.parts(&value, span)?) {
                     self.store_now(cell, &component, span)?;

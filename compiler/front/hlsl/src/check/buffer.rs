@@ -79,8 +79,11 @@ impl Checker<'_> {
                 let length = self.buffer_length(object, View::Own, span)?;
                 self.store_now(count, &length, span)?;
                 let packing = resource.packing.unwrap_or(self.storage_packing());
-                let rules = Rules { packing, row_major: false };
-                let bytes = rules.extent(&self.lowered(&resource.element)).stride();
+                let handle = self.handle_of(object)?;
+                let elements = self.buffer_data(handle, View::Own, span)?;
+                // The tree's matrix is the transpose of HLSL's.
+                let rules = Rules { packing, row_major: !self.is_member_row_major(elements) };
+                let bytes = rules.extent(&self.program[elements].ty.part(0)).stride();
                 let bytes = self.uint(bytes as u32, span);
                 self.store_now(stride, &bytes, span)?;
                 Ok(self.void(span))
@@ -146,7 +149,11 @@ impl Checker<'_> {
         } else {
             Place::ReadOnly("its buffer is not an `RW` one")
         };
-        Ok(Value { place, ..self.operation(ExprKind::Index, vec![elements, index.id], ty, span) })
+        self.refuse_doubles(&ty, span)?;
+        let stored = self.program[elements].ty.part(0);
+        let id = self.node(ExprKind::Index, vec![elements, index.id], stored, span);
+        let element = Value { place, ..Value::new(id, ty) };
+        self.read_member(element, self.is_member_row_major(elements), span)
     }
 
     fn buffer_length(&mut self, buffer: &Value, view: View, span: Span) -> Checked<Value> {
@@ -189,16 +196,19 @@ impl Checker<'_> {
         let handle = self.handle_of(buffer)?;
         let start = self.convert(address, &Element::UINT.into())?;
         let start = self.reusable(&start);
+        let is_row_major = self.settings.options.row_major;
         match (stem, rest) {
             ("Load", [] | [_]) => {
                 self.always_resident(rest, span)?;
                 let ty = given.unwrap_or(Element::UINT.vector(words).into());
+                let stored = self.stored_type(&ty, is_row_major).unwrap_or(ty.clone());
                 let mut scalars = Vec::new();
-                for (offset, scalar) in self.byte_layout(&ty, span)? {
+                for (offset, scalar) in self.byte_layout(&stored, span)? {
                     scalars.push(self.load_scalar(handle, &start, offset, scalar, span)?);
                 }
-                let lowered = self.lowered(&ty);
-                Ok(Value::new(self.assemble(&lowered, &mut scalars.into_iter(), span)?, ty))
+                let lowered = self.lowered(&stored);
+                let id = self.assemble(&lowered, &mut scalars.into_iter(), span)?;
+                self.read_member(Value::new(id, ty), is_row_major, span)
             }
             ("Store", [value]) if is_writable => {
                 let own = if words == 1 {
@@ -207,6 +217,7 @@ impl Checker<'_> {
                     Element::UINT.vector(words).into()
                 };
                 let value = self.convert(value, &given.unwrap_or(own))?;
+                let value = self.as_stored(&value, is_row_major, span)?;
                 let value = self.snapshot(&value);
                 let layout = self.byte_layout(&value.ty, span)?;
                 let mut scalars = Vec::new();

@@ -18,7 +18,7 @@ use crate::builtin::functions::{Body, FUNCTIONS, SLANG_FUNCTIONS};
 use crate::builtin::signature::{Declaration, Fitted};
 use crate::syntax::ast::{Modifiers, Name, Segment};
 use crate::syntax::{Formula, parse_formula};
-use crate::types::{Numeric, Ty};
+use crate::types::{Numeric, Shape, Ty};
 
 const ARGUMENT_NAMES: [&str; 4] = ["x", "y", "z", "w"];
 /// GLSL's name, and what to write in HLSL.
@@ -87,15 +87,52 @@ impl Checker<'_> {
             passed.push(self.pass(argument, &self.native(ty).into(), mode, &mut copies)?);
         }
         let output = fitted.parameters.iter().position(|(_, mode)| mode.writes());
-        let result = match fitted.result.numeric().filter(|_| fitted.shape.is_grid()) {
-            Some(matrix) => self.by_rows(&passed, matrix, span, |it, rows, ty| {
-                it.apply(body, name, rows, None, ty.into())
-            })?,
-            None => {
-                self.apply(body, &Name { span, ..name.clone() }, &passed, output, fitted.result)?
-            }
+        let name = Name { span, ..name.clone() };
+        let result = match fitted.shape {
+            Shape::Matrix(2.., 2..) => self.apply_by_rows(body, &name, &passed, output, &fitted)?,
+            _ => self.apply(body, &name, &passed, output, fitted.result)?,
         };
         self.copy_back(Value { place: Place::None, ..result }, copies, span)
+    }
+
+    fn apply_by_rows(
+        &mut self,
+        body: Body,
+        name: &Name,
+        arguments: &[Value],
+        output: Option<usize>,
+        fitted: &Fitted,
+    ) -> Checked<Value> {
+        let span = name.span;
+        if let (Some(matrix), None) = (fitted.result.numeric(), output) {
+            return self.by_rows(arguments, matrix, span, |checker, rows, ty| {
+                checker.apply(body, name, rows, None, ty.into())
+            });
+        }
+        // It has effects, so the inputs are read first, and then the rows run one after another.
+        let mut matrices = Vec::new();
+        for (argument, (_, mode)) in arguments.iter().zip(&fitted.parameters) {
+            let matrix = if mode.writes() {
+                self.settled(argument.clone())
+            } else {
+                self.snapshot(argument)
+            };
+            matrices.push(matrix);
+        }
+        let mut results = Vec::new();
+        for (index, first) in (0..).zip(self.parts(&matrices[0], span)?) {
+            let ty = if fitted.result == Ty::Void { Ty::Void } else { first.ty.clone() };
+            let mut rows = vec![first];
+            for matrix in &matrices[1..] {
+                rows.push(self.part(matrix, index, span)?);
+            }
+            let result = self.apply(body, name, &rows, output, ty)?;
+            results.push(self.snapshot(&result));
+        }
+        Ok(match fitted.result.numeric() {
+            Some(matrix) => self.matrix_of_rows(&results, matrix, span),
+            None => self.void(span),
+        })
     }
 
     fn apply(

@@ -90,6 +90,23 @@ impl Checker<'_> {
         }
     }
 
+    /// The `object.Base` of `object.Base::member`.
+    pub(super) fn base_expression(
+        &mut self,
+        object: &ast::Expr,
+        base: &TypeName,
+        span: Span,
+    ) -> Checked<Value> {
+        let object = self.expression(object)?;
+        let object = self.object_of(object, span)?;
+        let ty = self.type_of(base)?;
+        self.usable(&ty, base.span)?;
+        let Ty::Struct(id) = ty else {
+            return self.fail(base.span, format!("a `{}` is not a structure", self.spell(&ty)));
+        };
+        self.as_base(object, id, span)
+    }
+
     /// The part of an object that is its base class `base`.
     pub(super) fn as_base(
         &mut self,
@@ -155,6 +172,9 @@ impl Checker<'_> {
         let to = from.with_element(element);
         if from.element.scalar == element.scalar {
             return Ok(value.retyped(to));
+        }
+        if let Some(wide) = self.wide_literal(value).filter(|_| element.scalar.is_integer()) {
+            return Ok(self.literal(element, saturated(wide, element.scalar), span).retyped(to));
         }
         if from.element.scalar.is_float()
             && element.scalar.is_integer()

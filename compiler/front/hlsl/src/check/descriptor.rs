@@ -338,11 +338,8 @@ impl Checker<'_> {
         } else {
             self.uint(0, span).id
         };
-        Ok(Value {
-            id,
-            ty,
-            links: buffer.links[1..].to_vec(),
-            place: Place::ReadOnly("it is in a constant buffer"),
-        })
+        let place = Place::ReadOnly("it is in a constant buffer");
+        let contents = Value { id, ty, links: buffer.links[1..].to_vec(), place };
+        self.read_member(contents, self.is_member_row_major(id), span)
     }
 }

@@ -33,6 +33,7 @@ impl Checker<'_> {
             Written::Field(base, name) => self.field_expression(base, name, span),
             Written::Call(callee, arguments) => self.call_expression(callee, arguments, span),
             Written::Cast(ty, operand) => self.cast_expression(ty, operand, span),
+            Written::AsBase(object, base) => self.base_expression(object, base, span),
             Written::SizeOf(operand) => self.size_of(operand, span),
             _ => self.atom(kind, span),
         }
@@ -40,6 +41,9 @@ impl Checker<'_> {
 
     fn atom(&mut self, kind: &Written, span: Span) -> Checked<Value> {
         match kind {
+            &Written::Literal(Element::LITERAL_FLOAT, bits) => {
+                Ok(self.float_literal(f64::from_bits(bits), span))
+            }
             &Written::Literal(element, bits) => {
                 let native = self.native(element.into()).element;
                 Ok(self.literal(native, element.scalar.convert(bits, native.scalar), span))
@@ -107,9 +111,10 @@ impl Checker<'_> {
             Data::Variable(variable) => self.program.add_use(variable, span),
             Data::Member(block, index) => {
                 self.refuse_doubles(&named.ty, span)?;
-                let member = self.block_member(block, index, span);
-                self.check_matrix_order(member, &named.ty, span)?;
-                member
+                let id = self.block_member(block, index, span);
+                let (links, place) = (named.links.clone(), named.place.clone());
+                let member = Value { id, ty: named.ty.clone(), links, place };
+                return self.read_member(member, self.is_member_row_major(id), span);
             }
             Data::Reference(place) => self.use_reference(place, span),
             Data::Expr(id) => match self.program[id].folded().cloned() {

@@ -250,7 +250,13 @@ impl Checker<'_> {
                         ..value.clone()
                     });
                 }
-                (Some(_), None) => members.push(value.clone()),
+                (Some(_), None) => {
+                    members.push(self.as_stored(
+                        value,
+                        self.is_row_major(field.modifiers),
+                        span,
+                    )?);
+                }
                 (Some(_), Some(bits)) => {
                     let unit = match bits.offset {
                         0 => self.number(Self::unit_element(&field.ty), 0, span),

@@ -243,6 +243,7 @@ impl Checker<'_> {
         let frame = Frame {
             horizon: if self.is_slang() { usize::MAX } else { overload.horizon },
             function: Some(instance.function),
+            overload: Some(id),
             result: Some(outcome),
             this: object.cloned(),
             generation: overload.generation,

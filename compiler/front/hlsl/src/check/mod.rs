@@ -26,6 +26,8 @@ mod global;
 mod handle;
 mod instance;
 mod linear_algebra;
+mod literal;
+mod matrix_order;
 mod operator;
 mod overload;
 mod reference;
@@ -47,6 +49,7 @@ use core_pipeline::{HlslOptions, Stage};
 use core_source::Span;
 use hir::{ExprId, FunctionId, Program};
 use preprocess::{Report, Reported, Token};
+use rustc_hash::FxHashMap;
 
 use crate::builtin::type_names;
 use crate::entry::Interface;
@@ -114,6 +117,9 @@ pub struct Checker<'a> {
     globals: global::Globals,
     top_level: declaration::TopLevel,
     library: builtin_call::Library,
+    statics: variable::Statics,
+    /// See `literal`.
+    wide_literals: FxHashMap<ExprId, f64>,
     /// Levels of recursion, through statements, expressions, types and calls together.
     depth: usize,
     /// A feature that we lack has been reported.
@@ -126,6 +132,9 @@ pub struct Frame {
     /// Of the names outside functions, only this many had been declared when the code was written.
     horizon: usize,
     pub function: Option<FunctionId>,
+    /// What that function is an instance of, and how many `static` variables it has had so far.
+    overload: Option<OverloadId>,
+    static_count: usize,
     result: Option<instance::Outcome>,
     this: Option<Value>,
     in_loop: bool,
@@ -146,6 +155,8 @@ impl Frame {
             scope,
             horizon: usize::MAX,
             function: None,
+            overload: None,
+            static_count: 0,
             result: None,
             this: None,
             in_loop: false,
@@ -184,6 +195,8 @@ impl<'a> Checker<'a> {
             globals: Default::default(),
             top_level: Default::default(),
             library: builtin_call::Library::new(settings.dialect),
+            statics: Default::default(),
+            wide_literals: Default::default(),
             depth: 0,
             has_met_unsupported: false,
         };

@@ -32,6 +32,11 @@ impl Checker<'_> {
             return self
                 .fail(span, format!("`~` needs integers, not a `{}`", self.spell(&operand.ty)));
         }
+        match (op, self.wide_literal(&operand)) {
+            (UnaryOp::Negate, Some(value)) => return Ok(self.float_literal(-value, span)),
+            (UnaryOp::Plus, Some(_)) => return Ok(operand),
+            _ => {}
+        }
         match (op, self.integer_literal(&operand)) {
             (UnaryOp::Negate, Some(value)) => return Ok(self.literal_of(-value, span)),
             (UnaryOp::BitNot, Some(value)) if ty.element.scalar == Scalar::Int => {
@@ -46,7 +51,7 @@ impl Checker<'_> {
     }
 
     /// The value of a constant that is made only of integers without suffixes.
-    fn integer_literal(&self, value: &Value) -> Option<i128> {
+    pub(super) fn integer_literal(&self, value: &Value) -> Option<i128> {
         value.ty.numeric().filter(|numeric| numeric.element.is_literal())?;
         self.program[value.id].folded_integer()
     }
@@ -112,6 +117,9 @@ impl Checker<'_> {
             (Ty::Pointer(..) | Ty::Null, _) => return self.pointer_operator(op, left, right, span),
             _ => return self.overloaded(&op.to_string(), &[left.clone(), right.clone()], span),
         };
+        if let Some(folded) = self.fold_float_literals(op, left, right, span) {
+            return Ok(folded);
+        }
         let needs_integers = matches!(op, Shl | Shr | BitAnd | BitOr | BitXor);
         let has_floats = a.element.scalar.is_float() || b.element.scalar.is_float();
         let Some(shape) = a.shape.common(b.shape).filter(|_| !(needs_integers && has_floats))

@@ -4,10 +4,7 @@ use std::rc::Rc;
 
 use core_source::Span;
 use cranelift_entity::PrimaryMap;
-use hir::{
-    ExprId, Key, Length, Packing, Qualifiers, ReferenceId, Referent, Scalar, Storage, Type,
-    VariableId,
-};
+use hir::{Key, Length, Packing, Qualifiers, ReferenceId, Referent, Scalar, Type};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -17,7 +14,7 @@ use super::{Checked, Checker};
 use crate::builtin::type_names::element_name;
 use crate::limits::{MAX_TYPE_NESTING, check_type};
 use crate::syntax::ast::Modifiers;
-use crate::types::{Argument, EnumId, Flavour, Numeric, ResourceKind, Shape, StructId, Ty};
+use crate::types::{Argument, EnumId, Flavour, ResourceKind, Shape, StructId, Ty};
 
 /// A type's name is cut off here, since templates can double its length at each level.
 const MAX_NAME_BYTES: usize = 200;
@@ -111,46 +108,19 @@ impl Checker<'_> {
     ) -> hir::Member {
         let precise = modifiers.contains(Modifiers::PRECISE);
         let mut qualifiers = Qualifiers { precise, ..Qualifiers::default() };
-        if ty.without_arrays().numeric().is_some_and(|numeric| numeric.shape.is_grid()) {
-            let orders = [
-                (Modifiers::ROW_MAJOR, true),
-                (Modifiers::COLUMN_MAJOR, false),
-                (Modifiers::PACK_ROWS, true),
-                (Modifiers::PACK_COLUMNS, false),
-            ];
-            let given = orders.into_iter().find(|&(flag, _)| modifiers.contains(flag));
-            let is_row_major = given.map_or(self.settings.options.row_major, |(_, rows)| rows);
+        let is_row_major = self.is_row_major(modifiers);
+        if ty.without_arrays().numeric().is_some_and(|it| matches!(it.shape, Shape::Matrix(..))) {
             // The tree's matrix is the transpose of HLSL's.
             qualifiers.layout.assign(Key::MatrixOrder, hir::Value::RowMajor(!is_row_major), span);
         }
-        let ty = self.lowered(&without_doubles(ty));
+        let stored = self.stored_type(ty, is_row_major);
+        let ty = self.lowered(&without_doubles(stored.as_ref().unwrap_or(ty)));
         hir::Member { name: name.into(), ty, qualifiers, span }
     }
 
     /// A member of doubles only takes up room, so any use of one is an error.
     pub(super) fn refuse_doubles(&mut self, ty: &Ty, span: Span) -> Checked<()> {
         if has_doubles(ty) { self.refuse("doubles", span) } else { Ok(()) }
-    }
-
-    /// SPIR-V has matrices only of floats. Others are arrays of rows, so a buffer cannot keep them
-    /// column by column.
-    pub(super) fn check_matrix_order(
-        &mut self,
-        member: ExprId,
-        ty: &Ty,
-        span: Span,
-    ) -> Checked<()> {
-        let is_array_of_rows = |it: Numeric| it.shape.is_grid() && !it.element.scalar.is_float();
-        let is_in_buffer =
-            |id: VariableId| matches!(self.program[id].storage, Storage::Uniform | Storage::Buffer);
-        if ty.without_arrays().numeric().is_some_and(is_array_of_rows)
-            && self.program.root_variable(member).is_some_and(is_in_buffer)
-            && let Some(qualifiers) = self.program.own_qualifiers(&self.program[member])
-            && qualifiers.layout.get(Key::MatrixOrder) == Some(hir::Value::RowMajor(true))
-        {
-            return self.refuse("integer matrices in buffers, unless they are `row_major`,", span);
-        }
-        Ok(())
     }
 
     /// Whether there is more to it than resources.

@@ -45,6 +45,10 @@ pub enum Place {
     Part(Rc<Value>),
     /// A swizzle of a matrix, whose cells are assigned one by one.
     Cells(Rc<[Value]>),
+    /// A matrix, or an array of them, that is stored as this value. See `matrix_order`.
+    Rearranged(Rc<Value>),
+    /// A row of a matrix that is stored as these columns, and its index.
+    Row(Rc<Value>, Rc<Value>),
 }
 
 impl Value {

@@ -3,12 +3,22 @@
 use std::rc::Rc;
 
 use core_source::Span;
-use hir::{Arm, Contents, ExprKind, Hint, Key, Scalar, Stmt, StmtKind, Storage};
+use hir::{Arm, Contents, ExprKind, Hint, Key, Scalar, Stmt, StmtKind, Storage, VariableId};
+use rustc_hash::FxHashMap;
 
 use super::scope::{Data, Named, Symbol};
-use super::{Checked, Checker, Place, Value};
+use super::{Checked, Checker, OverloadId, Place, Value};
 use crate::syntax::ast::{Declarator, Modifiers, Name, TypeBase, Variables};
 use crate::types::{Element, Ty};
+
+/// The `static` variables of functions, which all instances of a function share.
+#[derive(Default)]
+pub struct Statics {
+    /// By the function, and the variable's number within it.
+    variables: FxHashMap<(OverloadId, usize), VariableId>,
+    /// The flag that says whether a variable still waits for its first value.
+    flags: FxHashMap<VariableId, VariableId>,
+}
 
 impl Checker<'_> {
     /// The type and the modifiers that the declarators share. `None` leaves it to each initialiser.
@@ -59,9 +69,14 @@ impl Checker<'_> {
         if lowered.contains(Contents::UNSIZED) {
             return self.fail(span, "this array needs a size, or a list to take it from");
         }
-        let id = self.new_variable(&name.text, lowered, storage, span);
         let is_const = modifiers.contains(Modifiers::CONST);
         let is_constant = value.as_ref().is_some_and(|it| self.program[it.id].constant.is_some());
+        let id = match self.frame.overload {
+            Some(function) if storage == Storage::Global && !(is_const && is_constant) => {
+                self.static_variable(function, name, &ty)?
+            }
+            _ => self.new_variable(&name.text, lowered, storage, span),
+        };
         let variable = &mut self.program[id];
         variable.qualifiers.precise = modifiers.contains(Modifiers::PRECISE);
         variable.qualifiers.is_const = is_const && is_constant;
@@ -91,7 +106,7 @@ impl Checker<'_> {
         if storage == Storage::Local {
             self.flush(code);
         } else if is_in_function && value.is_some() && !(is_constant && target.links.is_empty()) {
-            self.flush_once(code, span);
+            self.flush_once(id, code, span);
         } else {
             let mut code = Vec::new();
             self.flush(&mut code);
@@ -102,17 +117,47 @@ impl Checker<'_> {
         Ok(target)
     }
 
+    /// The next `static` variable of `function`, which an earlier instance may have made.
+    fn static_variable(
+        &mut self,
+        function: OverloadId,
+        name: &Name,
+        ty: &Ty,
+    ) -> Checked<VariableId> {
+        let key = (function, self.frame.static_count);
+        self.frame.static_count += 1;
+        let lowered = self.lowered(ty);
+        let Some(&id) = self.statics.variables.get(&key) else {
+            let id = self.new_variable(&name.text, lowered, Storage::Global, name.span);
+            self.statics.variables.insert(key, id);
+            return Ok(id);
+        };
+        // Each instance has its own idea of the resources, and of the types that its body declares.
+        if self.link_count(ty) > 0 || self.program[id].ty != lowered {
+            let feature = "`static` resources and `static` variables of local structures, \
+                           in a function that is called with different resources,";
+            return self.refuse(feature, name.span);
+        }
+        Ok(id)
+    }
+
     /// Has what is pending run only the first time that control gets here. A function's `static`
     /// variable may take its value from the parameters, so that cannot be computed ahead.
-    fn flush_once(&mut self, code: &mut Vec<Stmt>, span: Span) {
-        let flag = self.new_variable("is_first_time", Scalar::Bool.into(), Storage::Global, span);
+    fn flush_once(&mut self, variable: VariableId, code: &mut Vec<Stmt>, span: Span) {
+        let known = self.statics.flags.get(&variable).copied();
+        let flag = known.unwrap_or_else(|| {
+            self.new_variable("is_first_time", Scalar::Bool.into(), Storage::Global, span)
+        });
         let set_flag = |checker: &mut Self, value| {
             let target = checker.program.add_use(flag, span);
             let value = checker.number(Element::BOOL, value, span);
             Stmt { kind: StmtKind::Expr(checker.assign_node(target, value.id, span)), span }
         };
-        let raise = set_flag(self, 1);
-        self.globals.initializers.push((flag, vec![raise]));
+        if known.is_none() {
+            self.statics.flags.insert(variable, flag);
+            let raise = set_flag(self, 1);
+            self.globals.initializers.push((flag, vec![raise]));
+        }
         let mut body = vec![set_flag(self, 0)];
         self.flush(&mut body);
         let arms = vec![Arm { condition: self.program.add_use(flag, span), body }];

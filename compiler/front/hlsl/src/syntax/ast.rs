@@ -273,6 +273,7 @@ pub struct Expr {
 }
 
 pub enum ExprKind {
+    /// A float without a suffix has the bits of a double.
     Literal(Element, u64),
     /// Without its quotes.
     String(Rc<str>),
@@ -297,6 +298,8 @@ pub enum ExprKind {
     List(Vec<Expr>),
     Index(Box<Expr>, Box<Expr>),
     Field(Box<Expr>, Box<Segment>),
+    /// The `object.Base` of `object.Base::member`.
+    AsBase(Box<Expr>, Box<TypeName>),
     Call(Box<Expr>, Vec<Expr>),
     Cast(Box<TypeName>, Box<Expr>),
     SizeOf(Box<TemplateArgument>),

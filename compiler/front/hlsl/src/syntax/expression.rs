@@ -6,7 +6,7 @@ use hir::{BinaryOp, UnaryOp};
 use preprocess::{Parse, Parsed, TokenKind};
 
 use super::Parser;
-use super::ast::{Expr, ExprKind, Name, Segment, TemplateArgument};
+use super::ast::{Expr, ExprKind, Modifiers, Name, Segment, TemplateArgument, TypeBase, TypeName};
 use super::literal::{parse_number, split_swizzle};
 use crate::types::Element;
 
@@ -169,15 +169,33 @@ impl Parser<'_> {
             // `a->b` means what `a.b` does, since a pointer has no members of its own.
             dot_or_arrow => {
                 self.cursor.at += usize::from(dot_or_arrow == "-");
-                ExprKind::Field(base, self.member_name()?)
+                self.member(base)?
             }
         };
         Ok(self.finish(start, kind))
     }
 
-    fn member_name(&mut self) -> Parsed<Box<Segment>> {
+    /// What follows a `.`: a name, which may have that of a base class before it.
+    fn member(&mut self, object: Box<Expr>) -> Parsed<ExprKind> {
+        let start = self.peek(0).span;
         let is_template = self.is_member_template();
-        self.segment(is_template).map(Box::new)
+        let name_length = if is_template { self.skip_angles(1).unwrap_or(1) } else { 1 };
+        if !self.is_pair(name_length, ":", ":") {
+            return Ok(ExprKind::Field(object, Box::new(self.segment(is_template)?)));
+        }
+        let mut path = self.path(false)?;
+        let Some(member) = path.segments.pop().filter(|_| !path.segments.is_empty()) else {
+            return self.unexpected("`::`");
+        };
+        let base = TypeName {
+            modifiers: Modifiers::empty(),
+            base: TypeBase::Named(path),
+            pointers: 0,
+            dimensions: Vec::new(),
+            span: self.span_since(start),
+        };
+        let object = self.finish(object.span, ExprKind::AsBase(object, Box::new(base)));
+        Ok(ExprKind::Field(Box::new(object), Box::new(member)))
     }
 
     /// The rest of a list whose `(` has been read.
@@ -253,7 +271,7 @@ impl Parser<'_> {
         let token = self.advance();
         if token.is("1.") && self.sees("#") && self.peek(1).text.starts_with("INF") {
             self.cursor.at += 2;
-            return Ok(ExprKind::Literal(Element::LITERAL_FLOAT, f32::INFINITY.to_bits().into()));
+            return Ok(ExprKind::Literal(Element::LITERAL_FLOAT, f64::INFINITY.to_bits()));
         }
         let (digits, swizzle) = split_swizzle(&token.text).unwrap_or((&token.text, ""));
         let literal = match parse_number(digits) {

@@ -16,7 +16,7 @@ pub fn parse_number(text: &str) -> Result<(Element, u64), String> {
 fn float(text: &str) -> Option<(Element, u64)> {
     let digits = text.trim_end_matches(['f', 'h', 'l']);
     let element = match &text[digits.len()..] {
-        "" => Element::LITERAL_FLOAT,
+        "" => return Some((Element::LITERAL_FLOAT, digits.parse::<f64>().ok()?.to_bits())),
         "f" => Element::FLOAT,
         // Whether `half` has 16 bits is for the checker to say.
         "h" | "hf" => Element { scalar: Scalar::Float, flavour: Flavour::Half },

@@ -1,9 +1,18 @@
 //! Parses statements.
 
+use std::rc::Rc;
+
+use core_source::Span;
 use preprocess::{Parse, Parsed, Reported};
 
 use super::Parser;
-use super::ast::{Attribute, Block, Expr, Loop, Stmt, StmtKind};
+use super::ast::{
+    Attribute, Block, Declaration, Expr, ExprKind, Loop, Path, Stmt, StmtKind, Variables,
+};
+
+fn plain_statement(kind: StmtKind, span: Span) -> Stmt {
+    Stmt { kind, attributes: Vec::new(), span }
+}
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parsed<Block> {
@@ -23,9 +32,12 @@ impl Parser<'_> {
         let attributes = self.attributes()?;
         let first = self.peek(0);
         let kind = match &*first.text {
+            "if" | "switch" | "while" if self.header_declares() => {
+                return self.scoped(|parser| parser.declaring_statement(attributes));
+            }
             "{" => self.block().map(|block| StmtKind::Block(block.statements)),
-            "if" => self.if_chain(),
-            "switch" => self.switch(),
+            "if" => self.header().and_then(|condition| self.if_chain(condition)),
+            "switch" => self.header().and_then(|selector| self.switch(selector)),
             "for" => self.scoped(Self::for_loop),
             "while" | "do" => self.while_loop(),
             _ => return self.simple_statement(attributes),
@@ -47,7 +59,7 @@ impl Parser<'_> {
             self.expect_semicolon()?;
             kind
         };
-        Ok(Stmt { kind, attributes: Vec::new(), span: self.span_since(start) })
+        Ok(plain_statement(kind, self.span_since(start)))
     }
 
     fn label(&mut self) -> Parsed<StmtKind> {
@@ -97,26 +109,61 @@ impl Parser<'_> {
         Ok(condition)
     }
 
+    /// Whether the keyword that comes next has a declaration in its brackets: `if (int n = f())`.
+    fn header_declares(&self) -> bool {
+        let names_variable = |end| self.is_identifier(end) && self.peek(end + 1).is("=");
+        self.peek(1).is("(") && self.skip_type(2).is_some_and(names_variable)
+    }
+
+    /// `if (int n = f()) ...` means `{ int n = f(); if (n) ... }`, and a `switch` likewise. A `while`
+    /// declares its variable anew in each round.
+    fn declaring_statement(&mut self, attributes: Vec<Attribute>) -> Parsed<Stmt> {
+        let keyword = self.advance();
+        let span = keyword.span;
+        self.expect("(")?;
+        let ty = self.type_name()?;
+        let declarator = self.declarator()?;
+        self.expect(")")?;
+        let name = declarator.name.clone();
+        self.names.declare_variable(&name.text);
+        let value = Expr { span: name.span, kind: ExprKind::Path(Path::of(name)) };
+        let variables = Variables { attributes: Vec::new(), ty, declarators: vec![declarator] };
+        let declaration = Declaration::Variables(Rc::new(variables));
+        let declaration = plain_statement(StmtKind::Declaration(declaration), span);
+        if keyword.is("while") {
+            let leave = Box::new(plain_statement(StmtKind::Break, span));
+            let test = StmtKind::If(vec![(value, self.body()?)], Some(leave));
+            let round = StmtKind::Block(vec![declaration, plain_statement(test, span)]);
+            let body = plain_statement(round, span);
+            let endless = Loop { init: None, condition: None, step: None, body, tests_first: true };
+            return Ok(Stmt { kind: StmtKind::Loop(Box::new(endless)), attributes, span });
+        }
+        let kind = if keyword.is("if") { self.if_chain(value)? } else { self.switch(value)? };
+        let both = vec![declaration, Stmt { kind, attributes, span }];
+        Ok(plain_statement(StmtKind::Block(both), span))
+    }
+
     fn body(&mut self) -> Parsed<Stmt> {
         // A block counts as a level by itself.
         if self.sees("{") { self.statement() } else { self.scoped(Self::statement) }
     }
 
-    fn if_chain(&mut self) -> Parsed<StmtKind> {
+    /// The first condition has been read.
+    fn if_chain(&mut self, mut condition: Expr) -> Parsed<StmtKind> {
         let mut arms = Vec::new();
         loop {
-            arms.push((self.header()?, self.body()?));
+            arms.push((condition, self.body()?));
             if !self.eat("else") {
                 return Ok(StmtKind::If(arms, None));
             }
-            if !self.sees("if") {
+            if !self.sees("if") || self.header_declares() {
                 return Ok(StmtKind::If(arms, Some(Box::new(self.body()?))));
             }
+            condition = self.header()?;
         }
     }
 
-    fn switch(&mut self) -> Parsed<StmtKind> {
-        let selector = self.header()?;
+    fn switch(&mut self, selector: Expr) -> Parsed<StmtKind> {
         Ok(StmtKind::Switch(selector, self.block()?.statements))
     }
 
