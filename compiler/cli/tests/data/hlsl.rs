@@ -271,6 +271,17 @@ fn integer_matrices_are_written_in_their_order() {
 }
 
 #[test]
+fn a_buffer_of_matrices_may_name_their_order() {
+    let declarations = "typedef row_major int2x2 Rows; StructuredBuffer<Rows> integers;
+        StructuredBuffer<row_major float2x2> rows; StructuredBuffer<float2x2> columns;
+        float corner(StructuredBuffer<float2x2> from) { return from[0]._12; }";
+    let body =
+        "put(asfloat(integers[0]._12)); put(rows[0]._12); put(corner(rows)); put(corner(columns));";
+    let flags = "--buffer integers=ramp.bin --buffer rows=ramp.bin --buffer columns=ramp.bin";
+    assert_eq!(results("a.hlsl", declarations, body, flags), [1.0, 1.0, 1.0, 2.0]);
+}
+
+#[test]
 fn direct3d_gives_each_column_of_a_single_row_a_register() {
     let declarations = "struct S { float1x3 m; float after; };
         cbuffer C : register(b0) { float1x2 a; float b; row_major float2x1 c; float2x1 d; S s;

@@ -13,6 +13,8 @@ use cranelift_entity::entity_impl;
 use hir::{Class, Length, Packing, Scalar};
 use rspirv::spirv::ExecutionMode;
 
+use crate::syntax::ast::Modifiers;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StructId(u32);
 entity_impl!(StructId);
@@ -81,6 +83,8 @@ pub struct Resource {
     pub element: Ty,
     /// The layout that Slang's `StructuredBuffer<T, ScalarDataLayout>` asks for.
     pub packing: Option<hir::Packing>,
+    /// The order that `StructuredBuffer<row_major float4x4>` asks for.
+    pub order: Modifiers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -302,6 +306,11 @@ impl Ty {
             Ty::Array(element, _) => element.without_arrays(),
             _ => self,
         }
+    }
+
+    /// Whether it is a matrix, or an array of them.
+    pub fn has_matrices(&self) -> bool {
+        self.without_arrays().numeric().is_some_and(|it| matches!(it.shape, Shape::Matrix(..)))
     }
 
     /// The same, but a literal has settled on a type.

@@ -138,6 +138,7 @@ impl Checker<'_> {
     pub(super) fn heap_element() -> Ty {
         Ty::Resource(Rc::new(Resource {
             packing: None,
+            order: Modifiers::empty(),
             name: "DescriptorHeap",
             kind: ResourceKind::Heap,
             element: Ty::Void,
@@ -232,7 +233,8 @@ impl Checker<'_> {
                 let packing = resource.packing.unwrap_or(usual);
                 qualifiers.layout.assign(Key::Packing, hir::Value::Packing(packing), span);
                 let contents = self.buffer_contents(&resource, view, span)?;
-                let mut member = self.member(&text, &contents, placement.modifiers, span);
+                let modifiers = placement.modifiers | resource.order;
+                let mut member = self.member(&text, &contents, modifiers, span);
                 member.qualifiers.memory = qualifiers.memory;
                 member
                     .qualifiers

@@ -224,7 +224,7 @@ impl Checker<'_> {
         variables: &Variables,
         declarator: &Declarator,
         mut ty: Ty,
-        modifiers: Modifiers,
+        mut modifiers: Modifiers,
         mut block: Option<BlockId>,
     ) -> Checked<Named> {
         let name = &declarator.name;
@@ -232,6 +232,7 @@ impl Checker<'_> {
             let packing = ty.resource().and_then(|resource| resource.packing);
             block = Some(self.push_constant_block(packing, name.span));
             if let Some(resource) = ty.resource().filter(|it| it.kind.is_constants()) {
+                modifiers |= resource.order;
                 ty = resource.element.clone();
             }
         }

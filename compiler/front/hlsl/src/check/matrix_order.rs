@@ -3,10 +3,9 @@
 //! SPIR-V has a matrix order only for floats with several rows and columns. So as a member of a
 //! structure or a buffer, two kinds of matrix are stored as another type:
 //!
-//! | Matrix | Stored as |
-//! |---|---|
-//! | A column-major `int2x3` | Its transpose, which is an array of its three columns |
-//! | A column-major `float1x3` or a row-major `float3x1`, in Direct3D's layout | `float[3]`, since each number starts a register |
+//! - A column-major `int2x3` is stored as its transpose, which is an array of its three columns.
+//! - In Direct3D's layout, a column-major `float1x3` and a row-major `float3x1` are stored as a
+//!   `float[3]`, since each number starts a register.
 //!
 //! Such a member is rearranged when it is read or written whole. An index leads straight to the
 //! stored cell, so threads may write different cells of one matrix.

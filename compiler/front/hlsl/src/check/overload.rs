@@ -102,6 +102,13 @@ impl Checker<'_> {
             {
                 Some(SAME_KIND + self.conversion_cost(&from.element, &to.element)?)
             }
+            // A buffer keeps the order of its matrices, whatever it is passed as.
+            (Ty::Resource(from), Ty::Resource(to))
+                if (from.name, &from.element, from.packing)
+                    == (to.name, &to.element, to.packing) =>
+            {
+                Some(SAME_KIND)
+            }
             (Ty::Resource(from), _) if from.kind.is_constants() => {
                 Some(PROMOTION + self.conversion_cost(&from.element, to)?)
             }

@@ -109,7 +109,7 @@ impl Checker<'_> {
         let precise = modifiers.contains(Modifiers::PRECISE);
         let mut qualifiers = Qualifiers { precise, ..Qualifiers::default() };
         let is_row_major = self.is_row_major(modifiers);
-        if ty.without_arrays().numeric().is_some_and(|it| matches!(it.shape, Shape::Matrix(..))) {
+        if ty.has_matrices() {
             // The tree's matrix is the transpose of HLSL's.
             qualifiers.layout.assign(Key::MatrixOrder, hir::Value::RowMajor(!is_row_major), span);
         }

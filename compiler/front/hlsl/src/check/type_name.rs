@@ -240,6 +240,13 @@ impl Checker<'_> {
                     (Ty::Pointer(_, own), Some(packing)) => *own = packing,
                     _ => {}
                 }
+                if let Ty::Resource(resource) = &mut ty
+                    && resource.element.has_matrices()
+                    && let Some(TemplateArgument::Type(element)) = written.first()
+                {
+                    let (_, modifiers) = self.modified_type(element)?;
+                    Rc::make_mut(resource).order = modifiers & Modifiers::ORDER;
+                }
                 self.within_limits(ty, *span)?
             }
             _ => return Ok(missing_feature(text).map(Ty::Unsupported)),
@@ -328,8 +335,9 @@ impl Checker<'_> {
             }
             _ => given.filter(|element| *element != Ty::Void),
         };
-        Ok(element
-            .map(|element| Ty::Resource(Rc::new(Resource { name, kind, element, packing: None }))))
+        let Some(element) = element else { return Ok(None) };
+        let resource = Resource { name, kind, element, packing: None, order: Modifiers::empty() };
+        Ok(Some(Ty::Resource(Rc::new(resource))))
     }
 
     /// The vector that a texel is read as. A structure of a few like numbers can be a texel too.

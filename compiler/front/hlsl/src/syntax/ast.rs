@@ -55,7 +55,7 @@ impl Path {
 
 bitflags::bitflags! {
     /// The keywords that may stand before a type.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Modifiers: u32 {
         const CONST = 1;
         const STATIC = 1 << 1;
@@ -81,6 +81,10 @@ bitflags::bitflags! {
         /// `#pragma pack_matrix` holds here, which a keyword overrides.
         const PACK_ROWS = 1 << 20;
         const PACK_COLUMNS = 1 << 21;
+        const ORDER = Self::ROW_MAJOR.bits()
+            | Self::COLUMN_MAJOR.bits()
+            | Self::PACK_ROWS.bits()
+            | Self::PACK_COLUMNS.bits();
     }
 }
 

@@ -115,8 +115,8 @@ impl Parser<'_> {
         self.peek(1).is("(") && self.skip_type(2).is_some_and(names_variable)
     }
 
-    /// `if (int n = f()) ...` means `{ int n = f(); if (n) ... }`, and a `switch` likewise. A `while`
-    /// declares its variable anew in each round.
+    /// `if (int n = f()) ...` means `{ int n = f(); if (n) ... }`, and a `switch` likewise.
+    /// A `while` declares its variable anew in each round.
     fn declaring_statement(&mut self, attributes: Vec<Attribute>) -> Parsed<Stmt> {
         let keyword = self.advance();
         let span = keyword.span;
