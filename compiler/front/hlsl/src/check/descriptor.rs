@@ -138,6 +138,7 @@ impl Checker<'_> {
     pub(super) fn heap_element() -> Ty {
         Ty::Resource(Rc::new(Resource {
             packing: None,
+            order: Modifiers::empty(),
             name: "DescriptorHeap",
             kind: ResourceKind::Heap,
             element: Ty::Void,
@@ -232,7 +233,8 @@ impl Checker<'_> {
                 let packing = resource.packing.unwrap_or(usual);
                 qualifiers.layout.assign(Key::Packing, hir::Value::Packing(packing), span);
                 let contents = self.buffer_contents(&resource, view, span)?;
-                let mut member = self.member(&text, &contents, placement.modifiers, span);
+                let modifiers = placement.modifiers | resource.order;
+                let mut member = self.member(&text, &contents, modifiers, span);
                 member.qualifiers.memory = qualifiers.memory;
                 member
                     .qualifiers
@@ -338,11 +340,8 @@ impl Checker<'_> {
         } else {
             self.uint(0, span).id
         };
-        Ok(Value {
-            id,
-            ty,
-            links: buffer.links[1..].to_vec(),
-            place: Place::ReadOnly("it is in a constant buffer"),
-        })
+        let place = Place::ReadOnly("it is in a constant buffer");
+        let contents = Value { id, ty, links: buffer.links[1..].to_vec(), place };
+        self.read_member(contents, self.is_member_row_major(id), span)
     }
 }
