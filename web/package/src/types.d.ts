@@ -12,8 +12,8 @@ export type Target =
   | "rv770"
   | "cypress"
   | "cayman";
-/** The name of something that has one of those chips, such as "RX 9070" or "Steam Deck". */
-export type Product = string & {};
+/** The name of something that has one of those chips, such as "RX 9070" or "Radeon 780M". */
+export type Product = `${string} ${string}`;
 export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 
 /**

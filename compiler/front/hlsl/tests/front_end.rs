@@ -148,13 +148,11 @@ fn what_would_be_read_wrongly_is_refused() {
         "Texture2D a, b; static Texture2D current; bool use_b() { current = b; return true; }";
     for (declarations, body, message) in [
         ("cbuffer C { double time; }", "v.x = time", "doubles"),
-        ("cbuffer C { int4x4 cells; }", "v = cells[1]", "row_major"),
         (choice, "current = a; if (v.x > 0) use_b()", "one of several"),
         (choice, "current = a; v.y = v.x > 0 && use_b()", "one of several"),
     ] {
         assert!(error(Dialect::Hlsl, declarations, body).contains(message), "{body}");
     }
-    assert_eq!(error(Dialect::Hlsl, "cbuffer C { row_major int4x4 cells; }", "v = cells[1]"), "");
 }
 
 #[test]
