@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import type { Locator } from "playwright-core";
-import { example, until } from "./harness.ts";
+import { example, sees, until } from "./harness.ts";
 import { visitInBoth } from "./suite.ts";
 import { columns, linkTo, marked, source } from "./wire.ts";
 
@@ -95,6 +95,7 @@ visitInBoth(
     await user.choose("Compare", "Pin this variant");
     await user.edit("base * 0.1", "sqrt(base)");
     const isa = user.pane("isa");
+    await sees(isa.locator(".figures:not(.stale) .likeness"), "Differs");
     assert.ok(((await isa.locator(".scroller").boundingBox())?.height ?? 0) > 10 * 17);
     const overflow = await isa
       .locator(".row.added > :last-child")
