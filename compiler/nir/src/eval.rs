@@ -5,6 +5,11 @@
 //! [`AluOp::sizing_input`] names. Where the result is undefined, as for a division by zero, some
 //! value comes out and nothing panics.
 
+mod controlled;
+mod double;
+
+pub use controlled::alu_under;
+pub use core_pipeline::float::{from_double, to_double};
 use half::f16;
 
 use crate::AluOp;
@@ -35,6 +40,9 @@ pub fn alu(op: AluOp, bits: u8, srcs: [u64; 4]) -> u64 {
 /// `fdotN` of the pairs of components.
 #[inline]
 pub fn dot(bits: u8, pairs: impl IntoIterator<Item = (u64, u64)>) -> u64 {
+    if bits == 64 {
+        return double::dot(pairs);
+    }
     let products = pairs.into_iter().map(|(a, b)| to_float(a, bits) * to_float(b, bits));
     from_float(products.reduce(|sum, product| sum + product).unwrap_or(0.0), bits)
 }
@@ -50,9 +58,14 @@ pub fn to_signed(value: u64, bits: u8) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
+/// A double is rounded; [`to_double`] keeps it whole.
 #[inline]
 pub fn to_float(value: u64, bits: u8) -> f32 {
-    if bits == 16 { f16::from_bits(value as u16).to_f32() } else { f32::from_bits(value as u32) }
+    match bits {
+        16 => f16::from_bits(value as u16).to_f32(),
+        64 => f64::from_bits(value) as f32,
+        _ => f32::from_bits(value as u32),
+    }
 }
 
 const QUIET_NAN: f32 = f32::from_bits(0x7fc0_0000);
@@ -61,7 +74,11 @@ const QUIET_NAN: f32 = f32::from_bits(0x7fc0_0000);
 #[inline]
 pub fn from_float(value: f32, bits: u8) -> u64 {
     let value = if value.is_nan() { QUIET_NAN } else { value };
-    if bits == 16 { f16::from_f32(value).to_bits().into() } else { value.to_bits().into() }
+    match bits {
+        16 => f16::from_f32(value).to_bits().into(),
+        64 => from_double(value.into(), 64),
+        _ => value.to_bits().into(),
+    }
 }
 
 /// Hands `lanes` the function of one component. For `vecN` that is a copy and for `fdotN` one
@@ -69,6 +86,11 @@ pub fn from_float(value: f32, bits: u8) -> u64 {
 #[inline]
 pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
     use AluOp::*;
+    if bits == 64
+        && let Some(operation) = double::operation(op)
+    {
+        return lanes.apply(operation);
+    }
     let all = mask(bits);
     let sign_bit = 1 << (bits - 1);
     let signed = move |value| to_signed(value, bits);
@@ -199,6 +221,7 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         F2f16 => convert_float(lanes, bits, |a| from_float(a, 16)),
         F2f16Rtz => convert_float(lanes, bits, half_towards_zero),
         F2f32 => convert_float(lanes, bits, |a| from_float(a, 32)),
+        F2f64 => convert_float(lanes, bits, |a| from_float(a, 64)),
         F2i8 => convert_float(lanes, bits, |a| (a as i32 as u8).into()),
         F2i16 => convert_float(lanes, bits, |a| (a as i32 as u16).into()),
         F2i32 => convert_float(lanes, bits, |a| (a as i32 as u32).into()),
@@ -209,8 +232,10 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         F2u64 => convert_float(lanes, bits, |a| a as u64),
         I2f16 => lanes.apply(move |[a, ..]| from_float(signed(a) as f32, 16)),
         I2f32 => raw!(|a| (signed(a) as f32).to_bits()),
+        I2f64 => raw!(|a| (signed(a) as f64).to_bits()),
         U2f16 => lanes.apply(|[a, ..]| from_float(a as f32, 16)),
         U2f32 | B2f32 => raw!(|a| (a as f32).to_bits()),
+        U2f64 | B2f64 => raw!(|a| (a as f64).to_bits()),
         I2i8 | U2u8 => raw!(|a| a as u8),
         I2i16 => raw!(|a| signed(a) as u16),
         I2i32 => raw!(|a| signed(a) as u32),

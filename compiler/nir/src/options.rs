@@ -106,6 +106,10 @@ impl CompilerOptions {
         hoist_invariants: true,
     };
 
+    pub fn has_doubles(&self) -> bool {
+        self.alu64.contains(&AluOp::Fadd)
+    }
+
     /// Whether the back end takes this opcode at 32 bits.
     pub fn has(&self, op: AluOp) -> bool {
         !op.info().flags.contains(AluFlags::OPTIONAL) || self.alu.contains(&op)
@@ -122,7 +126,7 @@ impl CompilerOptions {
             (U2u32 | I2i32 | F2f32, 32)
             | (F2f16 | U2u16 | I2i16, 16)
             | (U2u8 | I2i8, 8)
-            | (U2u64 | I2i64, 64) => false,
+            | (U2u64 | I2i64 | F2f64, 64) => false,
             // Lowering does small arithmetic in 32 bits, so it needs a way there.
             (U2u32 | I2i32 | F2f32, 8 | 16) => true,
             (_, 8) => false,

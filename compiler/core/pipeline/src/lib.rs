@@ -3,6 +3,7 @@
 pub mod chips;
 pub mod executable;
 mod fault;
+pub mod float;
 mod options;
 mod slot;
 mod stage;

@@ -99,7 +99,7 @@ fn the_stage_comes_from_the_entry_point_and_not_from_a_capability() {
 fn what_is_lacking_is_named() {
     for (old, new, name) in [
         ("EntryPoint Fragment", "EntryPoint MeshEXT", "MeshEXT"),
-        ("Capability Shader", "Capability Float64", "Float64"),
+        ("Capability Shader", "Capability Kernel", "Kernel"),
         ("OpFAdd", "OpLessOrGreater", "OpLessOrGreater"),
     ] {
         assert!(refusal(&SWITCH.replace(old, new)).contains(name));

@@ -144,7 +144,10 @@ pub fn of(func: &Function, src: Src) -> Range {
 fn range_within(func: &Function, src: Src, depth: u32) -> Range {
     let instr = &func[func.chase(src).value];
     if let Some(bits) = func.constant(src) {
-        return Range::of_constant(eval::to_float(bits, instr.shape.bits));
+        let value = eval::to_double(bits, instr.shape.bits);
+        // The bounds are floats, which not every double is.
+        let fits = f64::from(value as f32) == value;
+        return if fits { Range::of_constant(value as f32) } else { Range::ANY };
     }
     if depth == 0 || instr.shape != Shape::WORD {
         return Range::ANY;

@@ -9,7 +9,7 @@
 //! has a float that doubles.
 
 use crate::edit::jumps;
-use crate::{AluOp, Function, If, Jump, Loop, Node, Op, Region, Src, Value, eval};
+use crate::{AluOp, Function, If, Jump, Loop, Node, Op, Region, Src, Value};
 
 /// The side of an `if (c) { break }` that leaves, and the value of the condition that takes it.
 pub fn leaving_side(branch: &If) -> Option<(&Region, bool)> {
@@ -184,7 +184,7 @@ impl<'a> LoopAnalysis<'a> {
         let leaves = |value: u64| {
             let mut operands = [limit; 4];
             operands[test.counter_position] = value;
-            (eval::alu(test.op, bits, operands) != 0) == test.leaves_on
+            (self.func.evaluate(test.op, bits, operands) != 0) == test.leaves_on
         };
         let tested = values.skip(test.is_stepped.into());
         match tested.take(max_iterations as usize + 1).position(leaves) {
@@ -199,7 +199,7 @@ impl<'a> LoopAnalysis<'a> {
         let op = step.alu().filter(|&op| op != AluOp::Fmul)?;
         let amount = step.srcs.iter().find_map(|&src| self.func.constant(src))?;
         let bits = step.shape.bits;
-        let advance = move |&value: &u64| Some(eval::alu(op, bits, [value, amount, 0, 0]));
+        let advance = move |&value: &u64| Some(self.func.evaluate(op, bits, [value, amount, 0, 0]));
         Some(std::iter::successors(Some(self.func.constant(counter.initial)?), advance))
     }
 }

@@ -84,7 +84,7 @@ impl Builder {
         result
     }
 
-    /// Converts a value, read as `from`, to another type. Floats have 16 or 32 bits.
+    /// Converts a value, read as `from`, to another type.
     pub fn convert(&mut self, src: Src, from: BaseType, to: ScalarType) -> Src {
         use AluOp::*;
         use BaseType::{Bool, Float, Int, Uint};
@@ -96,16 +96,16 @@ impl Builder {
         let by_size = match (from, to.base) {
             (Float, Bool) => return self.alu_float(Fneu, src, 0.0),
             (_, Bool) => return self.alu_imm(Ine, src, 0),
-            (Bool, Float) => [B2f16, B2f16, B2f32, B2f32],
+            (Bool, Float) => [B2f16, B2f16, B2f32, B2f64],
             (Bool, _) => {
                 let word = self.alu(B2i32, &[src]);
                 return self.convert(word, Uint, to);
             }
-            (Float, Float) => [F2f16, F2f16, F2f32, F2f32],
+            (Float, Float) => [F2f16, F2f16, F2f32, F2f64],
             (Float, Int) => [F2i8, F2i16, F2i32, F2i64],
             (Float, Uint) => [F2u8, F2u16, F2u32, F2u64],
-            (Int, Float) => [I2f16, I2f16, I2f32, I2f32],
-            (Uint, Float) => [U2f16, U2f16, U2f32, U2f32],
+            (Int, Float) => [I2f16, I2f16, I2f32, I2f64],
+            (Uint, Float) => [U2f16, U2f16, U2f32, U2f64],
             (Int, _) => [I2i8, I2i16, I2i32, I2i64],
             (Uint, _) => [U2u8, U2u16, U2u32, U2u64],
         };

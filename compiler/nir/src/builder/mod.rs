@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Access, AluOp, Deref, Exit, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode,
-    Node, Op, Shape, Src, Tex, TexSrc, Type, Value, VarId, Variable, Variables, eval,
+    Node, Op, Preserve, Shape, Src, Tex, TexSrc, Type, Value, VarId, Variable, Variables, eval,
 };
 
 pub struct Builder {
@@ -21,6 +21,8 @@ pub struct Builder {
     pub trace: Trace,
     /// Marks new instructions as `precise`.
     pub exact: bool,
+    /// What new instructions must preserve.
+    pub preserve: Preserve,
     /// The region being filled.
     pub(crate) nodes: Vec<Node>,
     /// The jump that ended that region, and how many nodes came before it.
@@ -42,6 +44,7 @@ impl Builder {
             func,
             trace,
             exact: false,
+            preserve: Preserve::empty(),
             nodes,
             ending: None,
             open: Vec::new(),
@@ -95,7 +98,10 @@ impl Builder {
     /// Makes an instruction without placing it.
     pub(crate) fn create(&mut self, op: Op, srcs: &[Src], shape: Shape) -> Value {
         let mut instr = Instr::new(op, srcs, shape, self.new_id());
-        instr.exact = self.exact && matches!(op, Op::Alu(_));
+        if matches!(op, Op::Alu(_)) {
+            instr.exact = self.exact;
+            instr.preserve = self.preserve;
+        }
         self.func.add(instr)
     }
 
@@ -136,11 +142,8 @@ impl Builder {
         self.constant(&[value as u64], bits)
     }
 
-    /// A float of 16 or 32 bits.
     pub fn float(&mut self, value: f32, bits: u8) -> Src {
-        let encoded =
-            if bits == 16 { half::f16::from_f32(value).to_bits().into() } else { value.to_bits() };
-        self.constant(&[encoded.into()], bits)
+        self.constant(&[eval::from_float(value, bits)], bits)
     }
 
     pub fn boolean(&mut self, value: bool) -> Src {

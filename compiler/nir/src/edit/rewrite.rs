@@ -122,6 +122,7 @@ impl Walk<'_> {
         // What the visitor builds comes from the same source line, and is `precise` if this is.
         let id = instr.id;
         b.exact = instr.exact;
+        b.preserve = instr.preserve;
         b.set_origin(id);
         let Some(visit) = &mut self.visit else { return true };
         match visit(b, value) {

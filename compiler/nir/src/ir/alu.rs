@@ -32,6 +32,7 @@ const U: ScalarType = ScalarType::new(BaseType::Uint, 0);
 const B: ScalarType = ScalarType::BOOL;
 const F16: ScalarType = ScalarType::new(BaseType::Float, 16);
 const F32: ScalarType = ScalarType::FLOAT;
+const F64: ScalarType = ScalarType::DOUBLE;
 const I8: ScalarType = ScalarType::new(BaseType::Int, 8);
 const I16: ScalarType = ScalarType::new(BaseType::Int, 16);
 const I32: ScalarType = ScalarType::INT;
@@ -193,6 +194,7 @@ alu_ops! {
     F2f16 "f2f16" (F) -> F16 [] "Converts a float to 16 bits, rounding to nearest.";
     F2f16Rtz "f2f16_rtz" (F32) -> F16 [OPT] "Converts a float to 16 bits, rounding towards zero.";
     F2f32 "f2f32" (F) -> F32 [] "Converts a float to 32 bits.";
+    F2f64 "f2f64" (F) -> F64 [OPT] "Converts a float to a double.";
     F2i8 "f2i8" (F) -> I8 [OPT] "Converts a float to a signed 8-bit integer, towards zero.";
     F2i16 "f2i16" (F) -> I16 [OPT] "Converts a float to a signed 16-bit integer, towards zero.";
     F2i32 "f2i32" (F) -> I32 [] "Converts a float to a signed integer, towards zero.";
@@ -203,8 +205,10 @@ alu_ops! {
     F2u64 "f2u64" (F) -> U64 [OPT] "Converts a float to an unsigned 64-bit integer, towards zero.";
     I2f16 "i2f16" (I) -> F16 [OPT] "Converts a signed integer to a 16-bit float.";
     I2f32 "i2f32" (I) -> F32 [] "Converts a signed integer to a float.";
+    I2f64 "i2f64" (I) -> F64 [OPT] "Converts a signed integer to a double.";
     U2f16 "u2f16" (U) -> F16 [OPT] "Converts an unsigned integer to a 16-bit float.";
     U2f32 "u2f32" (U) -> F32 [] "Converts an unsigned integer to a float.";
+    U2f64 "u2f64" (U) -> F64 [OPT] "Converts an unsigned integer to a double.";
     I2i8 "i2i8" (I) -> I8 [OPT] "Cuts a signed integer down to 8 bits.";
     I2i16 "i2i16" (I) -> I16 [] "Makes a signed integer 16 bits wide.";
     I2i32 "i2i32" (I) -> I32 [] "Makes a signed integer 32 bits wide.";
@@ -215,6 +219,7 @@ alu_ops! {
     U2u64 "u2u64" (U) -> U64 [OPT] "Extends an unsigned integer to 64 bits.";
     B2f16 "b2f16" (B) -> F16 [OPT] "1.0 for true and 0.0 for false, in 16 bits.";
     B2f32 "b2f32" (B) -> F32 [] "1.0 for true and 0.0 for false.";
+    B2f64 "b2f64" (B) -> F64 [OPT] "1.0 for true and 0.0 for false, as a double.";
     B2i32 "b2i32" (B) -> I32 [] "1 for true and 0 for false.";
 
     PackHalf2x16Split "pack_half_2x16_split" (F32, F32) -> U32 []
@@ -273,7 +278,18 @@ impl AluOp {
     pub(crate) fn takes_booleans(self) -> bool {
         use AluOp::*;
         let is_logic = matches!(self, Bcsel | Inot | Iand | Ior | Ixor | Ieq | Ine);
-        self.is_copy() || is_logic || matches!(self, B2f16 | B2f32 | B2i32)
+        self.is_copy() || is_logic || matches!(self, B2f16 | B2f32 | B2f64 | B2i32)
+    }
+
+    /// Whether it reads or gives floats.
+    pub fn meets_floats(self) -> bool {
+        self.info().inputs[0].base == BaseType::Float || self.info().output.base == BaseType::Float
+    }
+
+    /// Whether it reads or gives a double, where its unsized types have so many bits.
+    pub fn works_on_doubles(self, bits: u8) -> bool {
+        let is_double = |ty: ScalarType| ty.base == BaseType::Float && ty.bits_or(bits) == 64;
+        is_double(self.info().inputs[0]) || is_double(self.info().output)
     }
 
     /// Whether it gives the quotient or the remainder of two integers.

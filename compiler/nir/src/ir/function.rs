@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use core_pipeline::float::FloatControls;
 use core_source::Span;
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
@@ -60,6 +61,8 @@ pub struct Function {
     /// count.
     pub instrs: Vec<Instr>,
     pub body: Region,
+    /// Those of its shader, which decide what its arithmetic gives.
+    pub float_controls: FloatControls,
     /// Empty unless the trace wants names. They hold for the front end's output, and no pass keeps
     /// them up to date.
     pub names: Vec<SourceName>,
@@ -68,6 +71,11 @@ pub struct Function {
 impl Function {
     pub fn new(name: impl Into<String>, params: Vec<Param>) -> Function {
         Function { name: name.into(), params, ..Function::default() }
+    }
+
+    /// What an opcode gives for constants in this function: see [`crate::eval`].
+    pub(crate) fn evaluate(&self, op: AluOp, bits: u8, srcs: [u64; 4]) -> u64 {
+        crate::eval::alu_under(self.float_controls, op, bits, srcs)
     }
 
     /// Puts an instruction in the arena, not yet in the body.

@@ -158,6 +158,15 @@ impl Op {
 
 pub type Srcs = SmallVec<[Src; 3]>;
 
+bitflags::bitflags! {
+    /// The special values that an instruction must get right, even if it may round differently.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Preserve: u8 {
+        const SIGNED_ZERO = 1;
+        const INF_NAN = 1 << 1;
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Instr {
     pub op: Op,
@@ -166,13 +175,15 @@ pub struct Instr {
     pub id: InstrId,
     /// `precise`: no optimisation may change the result.
     pub exact: bool,
+    pub preserve: Preserve,
     /// The value may differ between the active lanes of a wave. Set by divergence analysis.
     pub divergent: bool,
 }
 
 impl Instr {
     pub(crate) fn new(op: Op, srcs: &[Src], shape: Shape, id: InstrId) -> Instr {
-        Instr { op, srcs: Srcs::from_slice(srcs), shape, id, exact: false, divergent: false }
+        let srcs = Srcs::from_slice(srcs);
+        Instr { op, srcs, shape, id, exact: false, preserve: Preserve::empty(), divergent: false }
     }
 
     /// Whether the instruction is this intrinsic.

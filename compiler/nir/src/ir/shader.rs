@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use core_listing::{Listing, Trace};
+use core_pipeline::float::FloatControls;
 use core_pipeline::{Part, Slot, Stage};
 use core_session::{Ir, IrKind};
 use cranelift_entity::EntityRef;
@@ -39,7 +40,8 @@ impl Shader {
         self.info.stage
     }
 
-    pub fn add_function(&mut self, function: Function) -> FunctionId {
+    pub fn add_function(&mut self, mut function: Function) -> FunctionId {
+        function.float_controls = self.info.float_controls;
         let id = FunctionId::new(self.functions.len());
         self.functions.push(function);
         id
@@ -112,6 +114,7 @@ pub struct Info {
     pub stage: Stage,
     pub name: String,
     pub workgroup_size: Option<[u32; 3]>,
+    pub float_controls: FloatControls,
     pub tess: TessInfo,
     pub geometry: GeometryInfo,
     pub fragment: FragmentInfo,
@@ -153,6 +156,7 @@ impl Info {
             stage,
             name: String::new(),
             workgroup_size: None,
+            float_controls: FloatControls::default(),
             tess: TessInfo::default(),
             geometry: GeometryInfo::default(),
             fragment: FragmentInfo::default(),

@@ -27,6 +27,7 @@ pub struct ScalarType {
 
 impl ScalarType {
     pub const FLOAT: Self = Self::new(BaseType::Float, 32);
+    pub const DOUBLE: Self = Self::new(BaseType::Float, 64);
     pub const INT: Self = Self::new(BaseType::Int, 32);
     pub const UINT: Self = Self::new(BaseType::Uint, 32);
     pub const BOOL: Self = Self::new(BaseType::Bool, 1);

@@ -41,7 +41,7 @@ use core_source::Diagnostic;
 
 use crate::edit::{Change, rewrite, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
-use crate::rules::{Facts, Rewriter, RuleSet, lowering};
+use crate::rules::{Facts, Rewriter, RuleSet, doubles, lowering};
 use crate::{
     AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Instr, Jump, Op, Shader, Src, Srcs,
 };
@@ -73,6 +73,10 @@ static FLOAT_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering
 static BLEND_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::BLEND]));
 static ALL_RULES: LazyLock<RuleSet> = LazyLock::new(|| {
     RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::BLEND, lowering::OTHER])
+});
+
+static DOUBLE_RULES: LazyLock<RuleSet> = LazyLock::new(|| {
+    RuleSet::new(&[doubles::NEWTON, doubles::ROUNDING, doubles::EXPONENTS, doubles::CONVERSIONS])
 });
 
 fn angle_rules(angles: Angles) -> &'static RuleSet {
@@ -134,7 +138,8 @@ impl FloatLowering<'_> {
         let is_kept = match op {
             // The optimiser knows only one way to subtract; the late rules bring `fsub` back.
             AluOp::Fsub => false,
-            AluOp::Ffma => self.options.keep_ffma,
+            // Doubles have no unfused multiply-add.
+            AluOp::Ffma => self.options.keep_ffma || b.bits(srcs[0]) == 64,
             _ => self.options.has(op),
         };
         if is_kept { None } else { self.apply(b, &FLOAT_RULES, op, srcs) }
@@ -156,6 +161,9 @@ impl Rewriter for FloatLowering<'_> {
 }
 
 fn lower_alu(shader: &mut Shader, context: &Context) -> Outcome {
+    if !context.options.has_doubles() {
+        refuse_doubles(shader)?;
+    }
     let mut legalizer = Legalizer { options: context.options, facts: Facts::default() };
     let changed = rewrite(shader, |b, _, value| {
         let Some(op) = b.func[value].alu() else { return Change::Keep };
@@ -173,6 +181,18 @@ fn lower_alu(shader: &mut Shader, context: &Context) -> Outcome {
         refuse_small_types(shader)?;
     }
     Ok(changed)
+}
+
+fn refuse_doubles(shader: &Shader) -> Result<(), Diagnostic> {
+    let func = shader.main();
+    for value in func.body.values() {
+        let instr = &func[value];
+        if instr.alu().is_some_and(|op| op.works_on_doubles(func.operation_bits(op, &instr.srcs))) {
+            let refusal = Diagnostic::chip_limit("this chip has no doubles");
+            return Err(refusal.at(shader.trace.span(instr.id)));
+        }
+    }
+    Ok(())
 }
 
 /// Values of 64 bits may be ballots, or the halves that lowering takes apart and joins, so those
@@ -215,6 +235,7 @@ impl Rewriter for Legalizer<'_> {
         }
         let takes_floats = op.info().inputs[0].base == BaseType::Float;
         match bits {
+            1 | 32 | 64 if op.works_on_doubles(bits) => self.spell_double(b, op, srcs),
             64 if op == AluOp::Udiv => self.long_division(b, srcs[0], srcs[1]),
             8 | 16 if !takes_floats => self.widen(b, op, srcs, bits),
             // A rule may spell a half float's operation in others that the chip has at 16 bits.
@@ -227,13 +248,24 @@ impl Rewriter for Legalizer<'_> {
 /// Whether the opcode changes only the size of a number, and not its type.
 fn is_resize(op: AluOp) -> bool {
     use AluOp::*;
-    matches!(op, I2i8 | I2i16 | I2i32 | I2i64 | U2u8 | U2u16 | U2u32 | U2u64 | F2f16 | F2f32)
+    matches!(
+        op,
+        I2i8 | I2i16 | I2i32 | I2i64 | U2u8 | U2u16 | U2u32 | U2u64 | F2f16 | F2f32 | F2f64
+    )
 }
 
 impl Legalizer<'_> {
     fn with_constant(&mut self, b: &mut Builder, op: AluOp, src: Src, constant: u8) -> Option<Src> {
         let constant = b.uint(constant.into());
         self.fold_or_make(b, op, &[src, constant])
+    }
+
+    fn spell_double(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
+        // These rules count on how each of their steps rounds, so no later rule may change that.
+        let was_exact = std::mem::replace(&mut b.exact, true);
+        let result = self.apply(b, &DOUBLE_RULES, op, srcs);
+        b.exact = was_exact;
+        result.or_else(|| self.apply(b, &ALL_RULES, op, srcs))
     }
 
     /// Does an operation on 8 or 16 bits in 32.

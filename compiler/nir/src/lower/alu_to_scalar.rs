@@ -73,7 +73,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
 fn is_homogeneous(func: &Function, dot: &Instr) -> bool {
     let ends_in_one = |factor: &Src| {
         let last = func.constant(factor.channel(3));
-        last.is_some_and(|last| eval::to_float(last, dot.shape.bits) == 1.0)
+        last.is_some_and(|last| eval::to_double(last, dot.shape.bits) == 1.0)
     };
     dot.alu() == Some(AluOp::Fdot4) && dot.srcs.iter().any(ends_in_one)
 }

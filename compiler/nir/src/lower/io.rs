@@ -103,12 +103,15 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
     // A compact array runs on into the next slot.
     slots += component / 4;
 
-    let scalar = ty.scalar_type()?;
+    // A double travels as its bits, and a boolean as 0 or 1.
+    let scalar = match ty.scalar_type()? {
+        ScalarType::DOUBLE => ScalarType::new(BaseType::Uint, 64),
+        scalar => scalar,
+    };
     let indices = Indices {
         slot: Some(var.location?.offset(slots)),
         component: (component % 4) as u8,
         range: if dynamic_slots.is_some() { var.slot_count() - slots } else { 1 },
-        // A boolean travels as 0 or 1.
         ty: if scalar.base == BaseType::Bool { BaseType::Uint } else { scalar.base },
         ..Indices::default()
     };

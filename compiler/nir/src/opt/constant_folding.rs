@@ -51,6 +51,10 @@ fn fold_alu(func: &Function, instr: &Instr, op: AluOp) -> Option<[u64; 4]> {
 
     let mut values = [0; 4];
     if op.dot_length().is_some() {
+        // Its products and sums are folded one by one once it is spelt out.
+        if !func.float_controls.are_default() {
+            return None;
+        }
         let mut pairs = Vec::new();
         for (a, b) in instr.srcs[0].scalars().zip(instr.srcs[1].scalars()) {
             pairs.push((func.constant(a)?, func.constant(b)?));

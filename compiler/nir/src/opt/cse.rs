@@ -125,7 +125,9 @@ impl Walk<'_> {
             self.trace.merge(self.func[earlier].id, instr.id);
         }
         // If either was `precise`, the one that is left must be.
+        let preserve = instr.preserve;
         self.func[earlier].exact |= instr.exact;
+        self.func[earlier].preserve |= preserve;
         self.remap.rename(self.func, value, earlier);
         self.changed = true;
     }

@@ -26,7 +26,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::trip_count::leaving_side;
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, Function, Loop, Node, Op, Shader, Src, Value, eval};
+use crate::{Builder, Function, Loop, Node, Op, Shader, Src, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
@@ -96,7 +96,7 @@ fn first_value(func: &Function, repeat: &Loop, src: Src, depth: u32) -> Option<u
             for (value, src) in values.iter_mut().zip(&instr.srcs) {
                 *value = first_value(func, repeat, *src, depth - 1)?;
             }
-            Some(eval::alu(op, func.operation_bits(op, &instr.srcs), values))
+            Some(func.evaluate(op, func.operation_bits(op, &instr.srcs), values))
         }
         _ => None,
     }

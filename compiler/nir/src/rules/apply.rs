@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::matcher::Match;
 use super::prefilter::Sources;
 use super::{Expr, Facts, Parsed, RuleSet, Term};
-use crate::{AluOp, Builder, CompilerOptions, Function, Src, Srcs, eval};
+use crate::{AluOp, BaseType, Builder, CompilerOptions, Function, Src, Srcs};
 
 /// The result of a scalar operation, if its sources are all constants.
 pub fn fold(func: &Function, op: AluOp, srcs: &[Src]) -> Option<u64> {
@@ -13,11 +13,17 @@ pub fn fold(func: &Function, op: AluOp, srcs: &[Src]) -> Option<u64> {
     for (value, src) in values.iter_mut().zip(srcs) {
         *value = func.constant(*src)?;
     }
-    Some(eval::alu(op, func.operation_bits(op, srcs), values))
+    Some(func.evaluate(op, func.operation_bits(op, srcs), values))
 }
 
 fn result_bits(func: &Function, op: AluOp, srcs: &[Src]) -> u8 {
     op.info().output.bits_or(func.operation_bits(op, srcs))
+}
+
+/// Whether the result must be zero rather than a denormal.
+fn must_flush(func: &Function, op: AluOp, srcs: &[Src]) -> bool {
+    op.info().output.base == BaseType::Float
+        && func.float_controls.of(result_bits(func, op, srcs)).flushes()
 }
 
 /// A pass that applies rules. It decides what becomes of each operation of a replacement.
@@ -41,7 +47,8 @@ pub trait Rewriter: Sized {
         let mut sources = Sources::new(&b.func, srcs);
         for parsed in rules.rules_for(op) {
             if sources.may_fit(&b.func, &parsed.outline)
-                && let Some(found) = parsed.matches(&b.func, self.facts(), srcs, b.exact)
+                && let Some(found) = parsed.matches(b, self.facts(), srcs)
+                && !(must_flush(&b.func, op, srcs) && parsed.may_skip_flush())
                 && parsed.needs.is_none_or(|op| self.options().has(op))
                 && let Some(result) =
                     replace(self, b, parsed, found, result_bits(&b.func, op, srcs))
@@ -63,6 +70,7 @@ fn replace(
 ) -> Option<Src> {
     let root = b.origin();
     let root_is_exact = b.exact;
+    let root_preserve = b.preserve;
     let old_length = b.nodes.len();
 
     // The new code stands for every instruction of the pattern, and is `precise` if any was.
@@ -71,9 +79,11 @@ fn replace(
         b.set_origins(&found.covered);
     }
     b.exact = found.has_exact;
+    b.preserve = found.preserve;
     let variables = found.variables.into_iter().flatten().collect();
     let result = build(rewriter, b, parsed, variables, bits);
     b.exact = root_is_exact;
+    b.preserve = root_preserve;
     b.set_origin(root);
 
     if result.is_some() {

@@ -11,15 +11,15 @@ pub const RULES: &[Rule] = rules! {
     double_negation: "fneg(fneg(a)) => a";
     abs_of_negation: "fabs(fneg(a)) => fabs(a)";
     abs_of_abs: "fabs(fabs(a)) => fabs(a)";
-    abs_of_non_negative: inexact "fabs(a:non_negative) => a";
+    abs_of_non_negative: signless "fabs(a:non_negative) => a";
 
-    add_zero: inexact "fadd(a, 0.0) => a";
+    add_zero: signless "fadd(a, 0.0) => a";
     add_own_negation: finite "fadd(a, fneg(a)) => 0.0";
     add_cancels: finite "fadd(fneg(a), fadd(a, b)) => b";
     add_cancels_negation: finite "fadd(a, fadd(fneg(a), b)) => b";
-    add_negations: inexact "fadd(fneg(a), fneg(b)) => fneg(fadd(a, b))";
+    add_negations: signless "fadd(fneg(a), fneg(b)) => fneg(fadd(a, b))";
     add_constants: inexact "fadd(#a, fadd(b, #c)) => fadd(fadd(a, c), b)";
-    add_constants_negated: inexact "fadd(#a, fneg(fadd(b, #c))) => fadd(fadd(a, fneg(c)), fneg(b))";
+    add_constants_negated: signless "fadd(#a, fneg(fadd(b, #c))) => fadd(fadd(a, fneg(c)), fneg(b))";
     // Constants move towards the leaves, where unrolled copies of a sum or product can share them.
     constant_past_product: inexact
         "fadd(fadd:once(a:varying, fmul:once(b, c)), #d) => fadd(fadd(a, d), fmul(b, c))";
@@ -56,16 +56,16 @@ pub const RULES: &[Rule] = rules! {
         "fmul(#a, fmul:once(b:varying, fmul:once(c, #d))) => fmul(fmul(a, d), fmul(b, c))";
     constant_into_product: inexact
         "fmul(fmul:once(a:varying, b:varying), #c) => fmul(fmul(a, c), b)";
-    scale_scaled_sum: inexact
+    scale_scaled_sum: signless
         "fmul(#a:ordinary, fadd:once(fmul:once(b, #c), #d)) => \
         fadd(fmul(b, fmul(a, c)), fmul(a, d))";
     mul_bools: "fmul(b2f32(a), b2f32(b)) => b2f32(iand(a, b))";
     square_of_root: finite "fmul(fsqrt(a), fsqrt(a)) => fabs(a)";
-    mul_own_sign: inexact "fmul(fsign(a), a) => fabs(a)";
+    mul_own_sign: signless "fmul(fsign(a), a) => fabs(a)";
     mulz_zero: "fmulz(a, 0.0) => 0.0";
-    mulz_constant: inexact "fmulz(a, #b:ordinary) => fmul(a, b)";
+    mulz_constant: signless "fmulz(a, #b:ordinary) => fmul(a, b)";
     fma_zero_factor: finite "ffma(a, 0.0, b) => b";
-    fma_zero_addend: inexact "ffma(a, b, 0.0) => fmul(a, b)";
+    fma_zero_addend: signless "ffma(a, b, 0.0) => fmul(a, b)";
     fma_one: "ffma(a, 1.0, b) => fadd(a, b)";
     fma_minus_one: "ffma(a, -1.0, b) => fadd(fneg(a), b)";
     fma_negations: "ffma(fneg(a), fneg(b), c) => ffma(a, b, c)";
@@ -82,11 +82,11 @@ pub const RULES: &[Rule] = rules! {
     reciprocal_of_root: inexact "frcp(fsqrt(a)) => frsq(a)";
     reciprocal_of_rsq: inexact "frcp(frsq(a)) => fsqrt(a)";
     exp_of_log: finite "fexp2(flog2(a)) => fabs(a)";
-    log_of_exp: inexact "flog2(fexp2(a)) => a";
+    log_of_exp: signless "flog2(fexp2(a)) => a";
     log_of_root: inexact "flog2(fsqrt(a)) => fmul(0.5, flog2(a))";
     reciprocal_of_exp: inexact "frcp(fexp2:once(a)) => fexp2(fneg(a))";
     product_of_exps: inexact "fmul(fexp2:once(a), fexp2:once(b)) => fexp2(fadd(a, b))";
-    power_half: inexact "fexp2(fmul(flog2(a), 0.5)) => fsqrt(a)";
+    power_half: signless "fexp2(fmul(flog2(a), 0.5)) => fsqrt(a)";
     power_two: finite "fexp2(fmul(flog2(a), 2.0)) => fmul(a, a)";
     power_three: finite "fexp2(fmul(flog2(a), 3.0)) => fmul(fmul(a, a), a)";
     power_four: finite "fexp2(fmul(flog2(a), 4.0)) => s = fmul(a, a); fmul(s, s)";
@@ -105,12 +105,12 @@ pub const RULES: &[Rule] = rules! {
     clamp_to_unit: "fmin(fmax(a, 0), 1.0) => fsat(a)";
     clamp_to_unit_reversed: finite "fmax(fmin(a, 1.0), 0.0) => fsat(a)";
     // min, max and fsat turn a NaN into a number, so a range alone does not make them idle.
-    max_of_non_negative: inexact "fmax(a:number:non_negative, 0.0) => a";
+    max_of_non_negative: signless "fmax(a:number:non_negative, 0.0) => a";
     min_of_small: "fmin(a:number:at_most_one, 1.0) => a";
     max_of_small: "fmax(a:at_most_one, 0) => fsat(a)";
     min_of_non_negative: finite "fmin(a:non_negative, 1.0) => fsat(a)";
     saturate_twice: "fsat(fsat(a)) => fsat(a)";
-    saturate_unit: inexact "fsat(a:number:unit) => a";
+    saturate_unit: signless "fsat(a:number:unit) => a";
     saturate_max: "fsat(fmax(a, 0.0)) => fsat(a)";
     saturate_min: "fsat(fmin(a:number, 1.0)) => fsat(a)";
 
@@ -130,5 +130,6 @@ pub const RULES: &[Rule] = rules! {
     signed_round_trip: "f2i32(i2f32(a@32:u24)) => a";
     unsigned_round_trip: "f2u32(u2f32(a@32:u24)) => a";
     float_round_trip: finite "i2f32(f2i32(a@32)) => ftrunc(a)";
+    double_round_trip: "f2f32(f2f64(a@32)) => a";
     half_round_trip: "f2f16(f2f32(a@16)) => a";
 };

@@ -26,8 +26,8 @@ pub const FUSION: &[Rule] = rules! {
 pub const RULES: &[Rule] = rules! {
     negation_into_product: "fneg(fmul:once(a, b)) => fmul(fneg(a), b)";
     // Where the terms cancel, the sum is +0 both ways, so its negation would lose its sign.
-    negation_into_sum: inexact "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";
-    negation_into_fma: inexact "fneg(ffma:once(a, b, c)) => ffma(fneg(a), b, fneg(c))";
+    negation_into_sum: signless "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";
+    negation_into_fma: signless "fneg(ffma:once(a, b, c)) => ffma(fneg(a), b, fneg(c))";
     double_negation: "fneg(fneg(a)) => a";
     float_subtract: "fadd(a, fneg(b)) => fsub(a, b)";
     subtract: "iadd(a, ineg(b)) => isub(a, b)";

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Expr, Facts, Parsed, Term};
-use crate::{Function, InstrId, Op, Src, eval};
+use crate::{Builder, Function, InstrId, Op, Preserve, Src, eval};
 
 const MAX_VARIABLES: usize = 9;
 
@@ -18,21 +18,17 @@ pub struct Match {
     pub covered: SmallVec<[InstrId; 4]>,
     /// The root or one of those is `precise`.
     pub has_exact: bool,
+    /// What any of them must preserve.
+    pub preserve: Preserve,
     /// A bit for each commutative opcode met, which says whether to swap its sources.
     swaps: u32,
     commutative_met: u32,
 }
 
 impl Parsed {
-    /// `srcs` are those of an operation with the pattern's opcode, and `exact` says whether that is
-    /// `precise`.
-    pub(super) fn matches(
-        &self,
-        func: &Function,
-        facts: &Facts,
-        srcs: &[Src],
-        exact: bool,
-    ) -> Option<Match> {
+    /// `srcs` are those of an operation with the pattern's opcode, whose marks the builder has.
+    pub(super) fn matches(&self, b: &Builder, facts: &Facts, srcs: &[Src]) -> Option<Match> {
+        let func = &b.func;
         if !self.may_match_sources(func, srcs) {
             return None;
         }
@@ -40,9 +36,10 @@ impl Parsed {
         let mut most_met = 0;
         let mut swaps = 0;
         while swaps < 1 << most_met {
-            let mut attempt = Match { swaps, has_exact: exact, ..Match::default() };
+            let mut attempt =
+                Match { swaps, has_exact: b.exact, preserve: b.preserve, ..Match::default() };
             if attempt.operation(func, facts, &self.pattern, srcs)
-                && (!attempt.has_exact || self.rule.precision.suits_exact_code())
+                && self.rule.precision.suits(attempt.has_exact, attempt.preserve)
             {
                 return Some(attempt);
             }
@@ -100,6 +97,7 @@ impl Match {
             Term::Op(..) => {
                 self.covered.push(instr.id);
                 self.has_exact |= instr.exact;
+                self.preserve |= instr.preserve;
                 instr.shape.components == 1 && self.operation(func, facts, expr, &instr.srcs)
             }
         };
@@ -131,7 +129,7 @@ fn may_match(func: &Function, expr: &Expr, src: Src) -> bool {
 fn is_literal(literal: &Term, value: u64, bits: u8) -> bool {
     match *literal {
         Term::Integer(expected) => value == expected as u64 & eval::mask(bits),
-        Term::Float(expected) => matches!(bits, 16 | 32) && eval::to_float(value, bits) == expected,
+        Term::Float(expected) => bits >= 16 && eval::to_double(value, bits) == f64::from(expected),
         Term::Variable { .. } | Term::Op(..) => false,
     }
 }

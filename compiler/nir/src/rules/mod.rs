@@ -15,10 +15,12 @@
 //! | `lo(a)`, `hi(a)`, `join(a, b)` | Short for unpacking and packing 64 bits |
 //!
 //! Commutative sources match either way round. A word before the rule gives its [`Precision`]: what
-//! it may change, and so whether it may touch `precise` code. One test runs every rule on zeros,
-//! infinities and NaN, and holds it to that word.
+//! it may change, and so whether it may touch `precise` code, or code that must [`Preserve`]
+//! special values. One test runs every rule on zeros, infinities and NaN, and holds it to that
+//! word.
 
 mod apply;
+pub mod doubles;
 mod facts;
 pub mod float;
 pub mod integer;
@@ -35,20 +37,21 @@ pub use apply::{Rewriter, fold};
 pub use facts::Facts;
 use strum::EnumString;
 
-use crate::AluOp;
+use crate::{AluOp, Preserve};
 
 /// What a rule may do to a float result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
     /// It keeps every bit, but for which NaN a NaN is.
     Exact,
-    /// It may round differently, keep a denormal or change the sign of a zero. Infinities and NaN
-    /// come out as before.
+    /// It may round differently or keep a denormal. Zeros, infinities and NaN come out as before.
     Inexact,
-    /// Inexact, but as close as the API asks the operation to be, so it applies to `precise` code
+    /// Inexact, and it may change the sign of a zero.
+    Signless,
+    /// Signless, but as close as the API asks the operation to be, so it applies to `precise` code
     /// too.
     Approximate,
-    /// Inexact, and only true of finite numbers: `a * 0` is not zero for an infinite `a`.
+    /// Signless, and only true of finite numbers: `a * 0` is not zero for an infinite `a`.
     ///
     /// The languages allow any such rule, but shaders guard against NaN in whatever ways work on
     /// real drivers. So we have only those that Mesa has too, in nir_opt_algebraic.py and
@@ -57,9 +60,14 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// Whether the rule may rewrite instructions that are marked exact.
-    fn suits_exact_code(self) -> bool {
-        matches!(self, Precision::Exact | Precision::Approximate)
+    /// Whether the rule may rewrite instructions that have these marks.
+    fn suits(self, exact: bool, preserve: Preserve) -> bool {
+        match self {
+            Precision::Exact | Precision::Approximate => true,
+            Precision::Inexact => !exact,
+            Precision::Signless => !exact && !preserve.contains(Preserve::SIGNED_ZERO),
+            Precision::Finite => !exact && preserve.is_empty(),
+        }
     }
 }
 
@@ -73,6 +81,7 @@ pub struct Rule {
 macro_rules! rules {
     (@precision) => { $crate::rules::Precision::Exact };
     (@precision inexact) => { $crate::rules::Precision::Inexact };
+    (@precision signless) => { $crate::rules::Precision::Signless };
     (@precision finite) => { $crate::rules::Precision::Finite };
     (@precision approximate) => { $crate::rules::Precision::Approximate };
     ($($name:ident: $($precision:ident)? $text:literal;)*) => {
@@ -145,6 +154,15 @@ impl Expr {
     fn args(&self) -> &[Expr] {
         if let Term::Op(_, args) = &self.term { args } else { &[] }
     }
+
+    /// Whether its value may be a copy of a variable's, with no arithmetic on the way.
+    fn may_copy(&self) -> bool {
+        match &self.term {
+            Term::Variable { .. } => true,
+            Term::Op(AluOp::Bcsel, args) => args[1..].iter().any(Expr::may_copy),
+            _ => false,
+        }
+    }
 }
 
 /// A rule, parsed.
@@ -159,6 +177,14 @@ struct Parsed {
     variables: usize,
     /// The named parts in order, then the result.
     replacement: Vec<Expr>,
+}
+
+impl Parsed {
+    /// Whether it may put a copy, which keeps a denormal, in place of arithmetic, which can flush
+    /// one.
+    fn may_skip_flush(&self) -> bool {
+        !self.pattern.may_copy() && self.replacement.last().is_some_and(Expr::may_copy)
+    }
 }
 
 /// Rules by the opcode at the root of their pattern, each list in table order.

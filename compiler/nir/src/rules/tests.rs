@@ -51,7 +51,10 @@ impl Random {
                         / [1024.0, -1024.0, 4096.0][self.below(3) as usize]
                 }
             };
-            return eval::from_float(value, bits);
+            // A double also gets digits that no float has.
+            let is_long = bits == 64 && self.below(2) == 0;
+            let low_digits = if is_long { self.below(1 << 29) } else { 0 };
+            return eval::from_float(value, bits) | low_digits;
         }
         let power = 1u64 << self.below(bits.into());
         let choices = [
@@ -88,6 +91,7 @@ fn assign_sizes(
     free: u8,
     variables: &mut [Variable],
 ) -> Option<u8> {
+    use AluOp::{Fcos, Fexp2, Flog2, Fpow, Fsin};
     let bits = match &expr.term {
         Term::Op(op, args) => {
             let info = op.info();
@@ -99,7 +103,8 @@ fn assign_sizes(
                 let is_float = input.base == BaseType::Float;
                 let exists = match bits {
                     1 => input.bits == 1 || op.takes_booleans(),
-                    8 | 64 => !is_float,
+                    8 => !is_float,
+                    64 => !matches!(op, Fexp2 | Flog2 | Fpow | Fsin | Fcos),
                     _ => true,
                 };
                 if !exists {
@@ -137,13 +142,16 @@ fn size_of_unsized_args(op: AluOp, args: &[Expr], variables: &[Variable]) -> Opt
 /// Whether the source language leaves the operation undefined for these values of its sources.
 fn is_undefined(op: AluOp, bits: u8, values: &[u64]) -> bool {
     use AluOp::*;
-    let float = |value: &u64| eval::to_float(*value, bits);
+    let float = |value: &u64| eval::to_double(*value, bits);
     match (op, values) {
         (Udiv | Idiv | Umod | Imod | Irem, [_, divisor]) => *divisor == 0,
         (BitfieldInsert | UbitfieldExtract | IbitfieldExtract, [.., offset, width]) => {
             offset + width > bits.into()
         }
         (F2u64, [a]) => !(0.0..1e19).contains(&float(a)),
+        (F2u32, [a]) if bits == 64 => !(0.0..4e9).contains(&float(a)),
+        (F2i32, [a]) if bits == 64 => !(-2e9..2e9).contains(&float(a)),
+        (F2i64, [a]) if bits == 64 => !(-9e18..9e18).contains(&float(a)),
         (F2i64, [a]) => !float(a).is_finite(),
         (Fpow, [a, ..]) if float(a) < 0.0 || float(a).is_nan() => true,
         (Fpow, [a, power]) => {
@@ -157,14 +165,19 @@ fn is_undefined(op: AluOp, bits: u8, values: &[u64]) -> bool {
 
 fn floats_agree(precision: Precision, bits: u8, expected: u64, got: u64) -> bool {
     let is_identical = expected == got;
-    let expected = eval::to_float(expected, bits);
-    let got = eval::to_float(got, bits);
+    let expected = eval::to_double(expected, bits);
+    let got = eval::to_double(got, bits);
     if is_identical || (expected.is_nan() && got.is_nan()) {
         return true;
     }
-    let tolerance = if bits == 16 { 0.05 } else { 1e-4 };
+    let tolerance = match bits {
+        16 => 0.05,
+        32 => 1e-4,
+        _ => 1e-12,
+    };
     match precision {
         Precision::Exact => false,
+        Precision::Inexact if expected == 0.0 && got == 0.0 => false,
         Precision::Finite if !expected.is_finite() => true,
         _ => expected.is_finite() && (expected - got).abs() <= tolerance * expected.abs().max(1.0),
     }
@@ -242,8 +255,7 @@ fn compare_sides(parsed: &Parsed) -> Result<usize, String> {
         };
         let selects_floats =
             root == AluOp::Bcsel && variables.iter().any(|variable| variable.is_float);
-        let is_float = matches!(bits, 16 | 32)
-            && (root.info().output.base == BaseType::Float || selects_floats);
+        let is_float = bits >= 16 && (root.info().output.base == BaseType::Float || selects_floats);
         for values in cases(&variables, precision, &mut random) {
             let mut b = Builder::new(Function::default(), Trace::default());
             let mut folder = Folder(Facts::default());
@@ -293,13 +305,19 @@ fn every_rule_keeps_its_promise() {
         [float::RULES, integer::RULES, logic::RULES, late::CHAINS, late::FUSION, late::RULES];
     let lowering =
         [FLOAT, BLEND, TURNS, FRACT_TURNS, CENTERED_TURNS, CENTERED_RADIANS, INT64, OTHER];
+    let doubles = [doubles::NEWTON, doubles::ROUNDING, doubles::EXPONENTS, doubles::CONVERSIONS];
     let problem = |rule: &'static Rule| match check(rule) {
         Ok(compared) if compared >= 10 => None,
         Ok(compared) => Some(format!("{}: only {compared} cases fit", rule.text)),
         Err(problem) => Some(format!("{}: {problem}", rule.text)),
     };
-    let problems: Vec<String> =
-        optimising.into_iter().chain(lowering).flatten().filter_map(problem).collect();
+    let problems: Vec<String> = optimising
+        .into_iter()
+        .chain(lowering)
+        .chain(doubles)
+        .flatten()
+        .filter_map(problem)
+        .collect();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
@@ -309,6 +327,7 @@ fn rules_that_break_their_promise_are_caught() {
         loses_nan: inexact "fmul(a, frcp(a)) => 1.0";
         trusts_a_range: inexact "fmax(a:non_negative, 0.0) => a";
         loses_a_sign: "fneg(fadd(a, b)) => fadd(fneg(a), fneg(b))";
+        rounds_off_a_sign: inexact "fadd(a, 0.0) => a";
         takes_either_zero: "fmin(fmax(a, 0.0), 1.0) => fsat(a)";
         rounds: "fadd(fadd(a, b), c) => fadd(a, fadd(b, c))";
     };

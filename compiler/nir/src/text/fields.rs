@@ -40,6 +40,12 @@ pub fn changed<T>(fields: &[Field<T>], owner: &T, default: &T) -> Vec<(&'static 
 
 pub const INFO: &[Field<Info>] = fields![
     "workgroup_size" workgroup_size,
+    "fp16.denormals" float_controls.half.denormals,
+    "fp16.rounding" float_controls.half.rounding,
+    "fp32.denormals" float_controls.single.denormals,
+    "fp32.rounding" float_controls.single.rounding,
+    "fp64.denormals" float_controls.double.denormals,
+    "fp64.rounding" float_controls.double.rounding,
     "tess.domain" tess.domain,
     "tess.spacing" tess.spacing,
     "tess.ccw" tess.ccw,

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use strum::EnumMessage;
 
 use super::print::{Printer, print_fields};
+use super::values::Text;
 use super::{fields, names};
 use crate::{
     BaseType, Deref, Indices, Instr, Intrinsic, Op, Shape, Src, Tex, Type, Value, VarId, eval,
@@ -26,24 +27,31 @@ impl Display for Shape {
     }
 }
 
+/// Whether six decimals show it well. Read as a float, the bits of a small integer do not pass.
+fn has_plain_digits(float: f64) -> bool {
+    float == 0.0 || (f64::from(1e-6_f32)..1e9).contains(&float.abs())
+}
+
 /// A constant as a float if it is used as one, or else in hexadecimal.
 fn constant_text(value: u64, bits: u8, ty: Option<BaseType>) -> String {
     match (bits, ty) {
         (1, _) => (value != 0).to_string(),
         (16 | 32, Some(BaseType::Float)) => format!("{:.6}", eval::to_float(value, bits)),
+        (64, Some(BaseType::Float)) if has_plain_digits(f64::from_bits(value)) => {
+            format!("{:.6}", f64::from_bits(value))
+        }
         _ => format!("{value:#x}"),
     }
 }
 
 /// The exact bits, then what they most likely mean.
 fn constant_definition(value: u64, bits: u8) -> String {
-    let float = eval::to_float(value, bits);
+    let float = eval::to_double(value, bits);
     let signed = eval::to_signed(value, bits);
     let digits = usize::from(bits / 4);
     match bits {
         1 => (value != 0).to_string(),
-        // Read as a float, the bits of a small integer are far outside this range.
-        16 | 32 if (1e-6..1e9).contains(&float.abs()) => {
+        16 | 32 | 64 if float != 0.0 && has_plain_digits(float) => {
             format!("0x{value:0digits$x} = {float:.6}")
         }
         _ if (0..10).contains(&signed) => format!("0x{value:0digits$x}"),
@@ -148,6 +156,10 @@ impl Printer<'_> {
             Op::Alu(op) => {
                 self.opcode(&mut line, op.name(), op.info().about);
                 line.plain(if instr.exact { "! " } else { " " });
+                if !instr.preserve.is_empty() {
+                    line.token(TokenKind::Modifier, format!("[{}]", instr.preserve.show()));
+                    line.plain(" ");
+                }
                 self.srcs(&mut line, &instr.srcs, |position| {
                     op.info().inputs.get(position).map(|input| input.base)
                 });

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use core_pipeline::Slot;
+use core_pipeline::float::{Denormals, Rounding};
 use itertools::Itertools;
 
 use crate::{
     Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, Interpolation, Intrinsic,
-    MemoryModes, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
+    MemoryModes, Preserve, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
 };
 
 /// A value whose text has no comma or bracket.
@@ -78,16 +79,18 @@ plain_text!(u8, i8, u32, bool);
 enum_text!(
     AtomicOp,
     BaseType,
+    Denormals,
     DepthLayout,
     Dim,
     Interpolation,
     Primitive,
+    Rounding,
     Sampling,
     Scope,
     TessDomain,
     TessSpacing
 );
-flags_text!(Access, MemoryModes, Semantics);
+flags_text!(Access, MemoryModes, Preserve, Semantics);
 opcode_text!(AluOp, Intrinsic);
 
 impl Text for Slot {

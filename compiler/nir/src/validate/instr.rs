@@ -101,7 +101,7 @@ impl Checker<'_> {
             let shape = Shape::new(src_components, input.bits_or(bits));
             ensure!(func.shape(src) == shape, "a source has the wrong size");
             if input.base == BaseType::Float {
-                ensure!(matches!(shape.bits, 16 | 32), "floats have 16 or 32 bits");
+                ensure!(shape.bits >= 16, "floats have 16, 32 or 64 bits");
             }
             ensure!(!is_deref(func, src), "a source is a pointer");
         }

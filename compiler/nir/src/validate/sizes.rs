@@ -81,7 +81,7 @@ pub fn can_combine(op: AluOp, bits: u8) -> bool {
     match op {
         Iand | Ior | Ixor => true,
         Iadd | Imul | Imin | Imax | Umin | Umax => bits > 1,
-        Fadd | Fmul | Fmin | Fmax => matches!(bits, 16 | 32),
+        Fadd | Fmul | Fmin | Fmax => bits >= 16,
         _ => false,
     }
 }

@@ -285,6 +285,7 @@ pub struct Bytecode {
     /// For each step, whether [`crate::PerturbLevel::Hardware`] moves its result.
     pub is_left_to_hardware: Vec<bool>,
     pub fuses_interpolation: bool,
+    pub float_controls: core_pipeline::float::FloatControls,
     pub register_count: u32,
     pub frame_count: usize,
     /// Registers that are filled once, and never written.

@@ -150,12 +150,7 @@ impl Translator<'_, '_> {
         let mode = self.module.decoration((inst.result, None), Decoration::FPRoundingMode);
         let is_narrowing = inst.op == Op::FConvert && bits < self.b.bits(operand);
         match mode.and_then(FPRoundingMode::from_u32) {
-            Some(FPRoundingMode::RTZ) if is_narrowing => {
-                Ok(self.b.alu(AluOp::F2f16Rtz, &[operand]))
-            }
-            Some(mode) if is_narrowing && mode != FPRoundingMode::RTE => Err(inst.error(format!(
-                "the decoration FPRoundingMode {mode:?} is not supported; RTE and RTZ are"
-            ))),
+            Some(mode) if is_narrowing && bits >= 16 => Ok(self.narrow(operand, bits, mode)),
             _ => Ok(self.b.convert(operand, from, ScalarType::new(to, bits))),
         }
     }

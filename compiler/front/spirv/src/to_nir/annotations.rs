@@ -32,7 +32,7 @@ const HONOURED_DECORATIONS: &[Decoration] = {
         // Memory.
         Restrict, Aliased, Volatile, Coherent, NonWritable, NonReadable, NonUniform,
         // Arithmetic.
-        NoContraction, Invariant, FPRoundingMode,
+        NoContraction, Invariant, FPRoundingMode, FPFastMathMode,
     ]
 };
 

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use core_source::Diagnostic;
+use nir::eval::{from_double, to_double};
 use nir::{BaseType, ScalarType, Type};
 use rspirv::spirv::{Decoration, Op};
 
@@ -114,6 +115,11 @@ impl Translator<'_, '_> {
                 let component = |&index: &u32| both.get(index as usize).copied().unwrap_or(0);
                 Ok(operation.args_from(2).iter().map(component).collect())
             }
+            Op::FConvert => {
+                let [from, to] = [&first.ty, ty].map(|ty| ty.shape().map_or(64, |it| it.bits));
+                let convert = |&value| from_double(to_double(value, from), to);
+                Ok(first.scalars.iter().map(convert).collect())
+            }
             Op::UConvert => Ok(first.scalars.to_vec()),
             Op::SConvert => {
                 let bits = first.ty.shape().map_or(64, |shape| shape.bits.into());
@@ -183,6 +189,7 @@ fn parse_scalar(text: &str, ty: ScalarType) -> Option<u64> {
             _ => None,
         },
         (BaseType::Float, 16) => Some(half::f16::from_f32(text.parse().ok()?).to_bits().into()),
+        (BaseType::Float, 64) => Some(text.parse::<f64>().ok()?.to_bits()),
         (BaseType::Float, _) => Some(text.parse::<f32>().ok()?.to_bits().into()),
         (base, bits) => {
             let lowest = if base == BaseType::Int { -(1i128 << (bits - 1)) } else { 0 };

@@ -5,7 +5,7 @@
 
 use core_source::Diagnostic;
 use nir::{AluOp, Builder, Function, Intrinsic, Jump, ScalarType, Shape, Src, Type, VarId};
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
@@ -13,7 +13,7 @@ use super::scope::Local;
 use super::structurize::{Blocks, Condition, Statement, split_blocks, structurize};
 use super::value::{Pointer, Val};
 use crate::Result;
-use crate::module::{Id, Inst, Module, NO_ID};
+use crate::module::{Id, Inst, Module};
 
 /// Room is made at once for what the passes usually turn a function into, but only for so much.
 const NIR_PER_SPIRV: usize = 10;
@@ -215,12 +215,12 @@ impl Translator<'_, '_> {
     fn block(&mut self, label: Id, body: &Body) -> Result<()> {
         for inst in body.blocks[&label].body {
             self.b.at(inst.span);
-            self.b.exact =
-                inst.result != NO_ID && self.module.has(inst.result, Decoration::NoContraction);
+            self.set_strictness(inst);
             self.instruction(inst).map_err(|error| error.at(inst.span))?;
             self.check_size().map_err(|error| error.at(inst.span))?;
         }
         self.b.exact = false;
+        self.b.preserve = nir::Preserve::empty();
         // Writing the phi of a successor that is not taken does no harm: the edge that does lead
         // there writes it again.
         for (phi, input) in body.phi_inputs.get(&label).into_iter().flatten() {

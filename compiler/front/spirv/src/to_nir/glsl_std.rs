@@ -4,7 +4,7 @@
 
 use std::f32::consts::PI;
 
-use nir::{AluOp, BaseType, Builder, Intrinsic, Src};
+use nir::{AluOp, BaseType, Builder, Intrinsic, Shape, Src};
 use rspirv::spirv::GlslStd450Op as Std;
 
 use super::Translator;
@@ -177,6 +177,8 @@ fn unary(b: &mut Builder, op: Std, x: Src) -> Option<Src> {
         Std::UnpackUnorm4x8 => format(4, false).unpack(b, x),
         Std::UnpackSnorm2x16 => format(2, true).unpack(b, x),
         Std::UnpackUnorm2x16 => format(2, false).unpack(b, x),
+        Std::PackDouble2x32 if b.shape(x) == Shape::new(2, 32) => b.bitcast(x, 64),
+        Std::UnpackDouble2x32 if b.shape(x) == Shape::new(1, 64) => b.bitcast(x, 32),
         Std::PackHalf2x16 => b.alu(AluOp::PackHalf2x16Split, &[x.channel(0), x.channel(1)]),
         Std::UnpackHalf2x16 => {
             let halves = [AluOp::UnpackHalf2x16SplitX, AluOp::UnpackHalf2x16SplitY]

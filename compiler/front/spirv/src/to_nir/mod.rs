@@ -38,6 +38,7 @@ mod built_ins;
 mod calls;
 mod composite;
 mod constants;
+mod float_controls;
 mod function;
 mod glsl_std;
 mod image;
@@ -94,6 +95,7 @@ struct Translator<'m, 'a> {
     finished_instructions: usize,
     /// Counted against `MAX_COPIED_SCALARS`.
     copied_scalars: usize,
+    strictness: float_controls::Defaults,
     /// Builds the function that is being translated.
     b: Builder,
     scope: scope::Scope,
@@ -125,6 +127,7 @@ impl<'m, 'a> Translator<'m, 'a> {
             calls: Vec::new(),
             finished_instructions: 0,
             copied_scalars: 0,
+            strictness: float_controls::Defaults::default(),
             b: Builder::new(Function::default(), trace.clone()),
             scope: scope::Scope::new(module.id_bound()),
         }

@@ -98,7 +98,7 @@ impl Translator<'_, '_> {
             Op::TypeBool => Type::scalar(ScalarType::BOOL),
             Op::TypeInt if inst.arg(1) == 0 => scalar(BaseType::Uint, &[8, 16, 32, 64])?,
             Op::TypeInt => scalar(BaseType::Int, &[8, 16, 32, 64])?,
-            Op::TypeFloat => scalar(BaseType::Float, &[16, 32])?,
+            Op::TypeFloat => scalar(BaseType::Float, &[16, 32, 64])?,
             Op::TypeVector => Type::Vector(self.vector_type(inst.arg(0))?.0, count()?),
             Op::TypeMatrix => {
                 let (scalar, rows) = self.vector_type(inst.arg(0))?;

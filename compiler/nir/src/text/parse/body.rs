@@ -11,8 +11,8 @@ use super::cursor::{Cursor, Parsed};
 use super::declarations::Declarations;
 use super::instr::{self, InstrParser, Values};
 use crate::{
-    Function, Hint, If, Instr, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Srcs, Value,
-    limits,
+    Function, Hint, If, Instr, Jump, Loop, Mode, Node, Op, Preserve, Region, Shader, Shape, Src,
+    Srcs, Value, limits,
 };
 
 pub struct BodyParser<'p, 'a> {
@@ -147,11 +147,13 @@ impl<'a> BodyParser<'_, 'a> {
             declarations: self.declarations,
             srcs: Srcs::new(),
             exact: false,
+            preserve: Preserve::empty(),
         };
         let instr = &mut self.func[value];
         instr.op = parser.operation(instr.shape)?;
         instr.srcs = parser.srcs;
         instr.exact = parser.exact;
+        instr.preserve = parser.preserve;
         line.end()?;
         Ok(value)
     }

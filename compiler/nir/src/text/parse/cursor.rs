@@ -122,7 +122,7 @@ impl<'a> Cursor<'a> {
         } else if let Some(digits) = text.strip_prefix("0x") {
             u64::from_str_radix(digits, 16).ok()
         } else if text.contains('.') {
-            text.parse().ok().map(|float| eval::from_float(float, bits))
+            text.parse().ok().map(|float| eval::from_double(float, bits))
         } else {
             text.parse::<i64>().ok().map(|integer| integer as u64 & eval::mask(bits))
         };

@@ -22,7 +22,8 @@ const MAX_TYPE_SCALARS: u64 = 1 << 27;
 /// Every type that is neither an array nor a struct, by the name that the printer gives it.
 static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
     use BaseType::*;
-    let mut scalars = vec![ScalarType::BOOL, ScalarType::new(Float, 16), ScalarType::FLOAT];
+    let mut scalars = vec![ScalarType::BOOL];
+    scalars.extend([16, 32, 64].map(|bits| ScalarType::new(Float, bits)));
     for (base, bits) in iproduct!([Int, Uint], [8, 16, 32, 64]) {
         scalars.push(ScalarType::new(base, bits));
     }

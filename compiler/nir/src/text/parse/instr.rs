@@ -4,8 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, Parsed};
 use super::declarations::{Declarations, look_up, shape};
+use crate::text::values::Text;
 use crate::text::{fields, names};
-use crate::{AluOp, Deref, Indices, Intrinsic, Op, Shape, Src, Srcs, TexOp, TexSrc, Value, VarId};
+use crate::{
+    AluOp, Deref, Indices, Intrinsic, Op, Preserve, Shape, Src, Srcs, TexOp, TexSrc, Value, VarId,
+};
 
 /// The values of a function, by their numbers in the text.
 pub type Values = FxHashMap<u32, (Value, Shape)>;
@@ -61,13 +64,14 @@ fn skip_constant_value(cursor: &mut Cursor) -> Parsed<()> {
     Ok(())
 }
 
-/// Reads an operation, and collects its sources and its `!` on the way.
+/// Reads an operation, and collects its sources and its marks on the way.
 pub struct InstrParser<'p, 'a> {
     pub cursor: &'p mut Cursor<'a>,
     pub values: &'p Values,
     pub declarations: &'p Declarations<'a>,
     pub srcs: Srcs,
     pub exact: bool,
+    pub preserve: Preserve,
 }
 
 impl InstrParser<'_, '_> {
@@ -129,6 +133,13 @@ impl InstrParser<'_, '_> {
 
     fn alu(&mut self, op: AluOp) -> Parsed<Op> {
         self.exact = self.cursor.eat("!");
+        if self.cursor.eat("[") {
+            let Some(preserve) = Text::read(self.cursor.take_while(|c| c != ']')) else {
+                return Err("expected `signed_zero`, `inf_nan` or both".to_owned());
+            };
+            self.preserve = preserve;
+            self.cursor.expect("]")?;
+        }
         self.src_list("")?;
         Ok(Op::Alu(op))
     }

@@ -19,7 +19,7 @@ const NO_VALUE: &str = "–";
 /// The bits of a scalar as a number. A `bool` is 0 or 1.
 pub fn number(bits: u64, scalar: ScalarType) -> f64 {
     match scalar.base {
-        BaseType::Float => nir::eval::to_float(bits, scalar.bits).into(),
+        BaseType::Float => nir::eval::to_double(bits, scalar.bits),
         BaseType::Int => signed(bits, scalar) as f64,
         BaseType::Uint | BaseType::Bool => bits as f64,
     }
@@ -33,6 +33,7 @@ fn signed(bits: u64, scalar: ScalarType) -> i64 {
 /// A float gets as many digits as tell it from its neighbours.
 pub fn text(bits: u64, scalar: ScalarType) -> String {
     match scalar.base {
+        BaseType::Float if scalar.bits == 64 => format!("{:?}", f64::from_bits(bits)),
         BaseType::Float => format!("{:?}", nir::eval::to_float(bits, scalar.bits)),
         BaseType::Int => signed(bits, scalar).to_string(),
         BaseType::Uint => bits.to_string(),

@@ -1,5 +1,6 @@
 //! ALU steps and interpolation, and how undefined lanes spread through them.
 
+use core_pipeline::float::Denormals;
 use nir::eval::{self, Lanes};
 use nir::{AluOp, Interpolation};
 use sim::mask::lanes;
@@ -94,9 +95,13 @@ impl Machine<'_, '_> {
         wave[dst] = result;
     }
 
-    /// The slow way, lane by lane, for 8, 16 and 64 bits.
+    /// The slow way, lane by lane, for 8, 16 and 64 bits, and under float controls.
     pub(super) fn sized_alu(&mut self, op: AluOp, bits: u8, dst: Scalar, srcs: [Scalar; 4]) {
         let perturbation = self.perturbation();
+        let mut controls = self.code.float_controls;
+        if bits == 32 && may_underflow(op) && controls.single.denormals == Denormals::Any {
+            controls.single.denormals = Denormals::Flush;
+        }
         let wave = &mut *self.wave;
         let mut poison = match op {
             AluOp::Bcsel => wave.alu_poison(op, srcs.map(|src| src.low)),
@@ -105,7 +110,7 @@ impl Machine<'_, '_> {
         let mut results = [0; MAX_LANES];
         for (lane, result) in results[..wave.width].iter_mut().enumerate() {
             let srcs = srcs.map(|src| wave.wide(src, lane));
-            *result = eval::alu(op, bits, srcs);
+            *result = eval::alu_under(controls, op, bits, srcs);
             if let Some(perturbation) = perturbation {
                 match perturbation.result(op, bits, srcs, *result) {
                     Some(value) => *result = value,

@@ -77,7 +77,7 @@ impl Machine<'_, '_> {
             }
             for from in lanes(reached & !in_total) {
                 let srcs = [total, wave.wide(src, from), 0, 0];
-                total = eval::alu(op, bits, srcs);
+                total = eval::alu_under(self.code.float_controls, op, bits, srcs);
                 if let Some(perturbation) = perturbation {
                     total = perturbation.result(op, bits, srcs, total).unwrap_or(total);
                 }

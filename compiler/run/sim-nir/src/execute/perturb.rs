@@ -7,7 +7,9 @@
 use nir::AluOp;
 use nir::eval::{from_float, to_float};
 
-use super::precision::{error_scale, is_defined, is_ordinary, rounding_error, takes_floats};
+use super::precision::{
+    double_error_scale, error_scale, is_defined, is_ordinary, rounding_error, takes_floats,
+};
 use crate::{Perturb, PerturbLevel};
 
 const ALWAYS_UP: u32 = 0;
@@ -64,17 +66,21 @@ impl Perturbation {
         if !self.moves {
             return value;
         }
-        let random = hash(value.to_bits(), self.seed);
+        value + self.factor(value.to_bits()) * rounding_error(scale, bits)
+    }
+
+    /// By how many rounding errors the value with these bits moves, and which way.
+    fn factor(self, bits: u32) -> f32 {
+        let random = hash(bits, self.seed);
         // From 0.5 to 1.5. Moves of one size could land a shader's hash on the same value in every
         // run.
         let size = 0.5 + (random >> 8 & 0xff) as f32 / 256.0;
-        let factor = match self.seed {
+        match self.seed {
             ALWAYS_UP => 1.0,
             ALWAYS_DOWN => -1.0,
             _ if random >> 31 == 0 => size,
             _ => -size,
-        };
-        value + factor * rounding_error(scale, bits)
+        }
     }
 
     /// What the operation might give in place of `result`; `None` if that could be anything.
@@ -91,6 +97,9 @@ impl Perturbation {
         if !self.wants_ordinary || !takes_floats(op) {
             return Some(result);
         }
+        if bits == 64 {
+            return self.moved_double(op, srcs, result);
+        }
         let value = to_float(result, bits);
         // The fraction of a tiny negative number rounds to 1, which some chips give and others stay
         // below.
@@ -101,5 +110,16 @@ impl Perturbation {
             return Some(result);
         };
         is_ordinary(value).then(|| from_float(self.nudge(value, scale, bits), bits))
+    }
+
+    fn moved_double(self, op: AluOp, srcs: [u64; 4], result: u64) -> Option<u64> {
+        let value = f64::from_bits(result);
+        if op == AluOp::Ffract && value == 1.0 {
+            return None;
+        }
+        let Some(scale) = double_error_scale(op, srcs, value) else { return Some(result) };
+        let factor = if self.moves { self.factor((result ^ result >> 32) as u32) } else { 0.0 };
+        let moved = value + f64::from(factor * rounding_error(1.0, 64)) * scale.abs();
+        value.is_finite().then_some(moved.to_bits())
     }
 }

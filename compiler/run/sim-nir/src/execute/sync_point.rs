@@ -7,11 +7,11 @@
 
 use std::f32::consts::TAU;
 
-use nir::eval::{self, from_float, to_float};
+use nir::eval::{self, from_double, to_double, to_float};
 use nir::{AluOp, BaseType, ScalarType};
 use sim::mask::lanes;
 
-use super::precision::{error_scale, is_defined, is_ordinary, rounding_error};
+use super::precision::{double_error_scale, error_scale, is_defined, is_ordinary, rounding_error};
 use super::{Register, Wave};
 use crate::bytecode::{ErrorBound, SyncPoint};
 
@@ -21,6 +21,10 @@ const UNKNOWN: f32 = f32::INFINITY;
 /// The least error of a float, for underflow and the sign of zero.
 fn least_error(bits: u8) -> f32 {
     if bits == 16 { 1e-6 } else { 1e-30 }
+}
+
+fn distance(first: u64, second: u64, bits: u8) -> f32 {
+    (to_double(first, bits) - to_double(second, bits)).abs() as f32
 }
 
 impl Wave {
@@ -41,7 +45,7 @@ impl Wave {
         for lane in lanes(self.readable()) {
             let earlier = self.wide(step.earlier, lane);
             let [earlier_error, later_error] = step.errors.map(|error| self[error].float(lane));
-            let distance = (to_float(earlier, step.bits) - to_float(values[lane], step.bits)).abs();
+            let distance = distance(earlier, values[lane], step.bits);
             let allowed = earlier_error + later_error;
             let is_near = allowed > 0.0 && distance <= allowed;
             // A float that had a bound must not become a NaN. Other types have no errors but none
@@ -92,7 +96,12 @@ impl ErrorBound {
         }
         let bits = self.bits_of(info.output);
         let value = to_float(result, bits);
-        let mut own = rounding_error(error_scale(self.op, floats, value).unwrap_or(0.0), bits);
+        let scale = if self.bits == 64 {
+            double_error_scale(self.op, srcs, f64::from_bits(result)).map(|scale| scale as f32)
+        } else {
+            error_scale(self.op, floats, value)
+        };
+        let mut own = rounding_error(scale.unwrap_or(0.0), bits);
         // An operation that is exact here may not be so on operands that are a little off.
         if inherited > least_error(bits) {
             own = own.max(rounding_error(value, bits));
@@ -138,9 +147,8 @@ impl ErrorBound {
         let change = |moved: u64| match output.base {
             _ if moved == result => 0.0,
             BaseType::Float => {
-                let [moved, result] =
-                    [moved, result].map(|bits| to_float(bits, self.bits_of(output)));
-                if moved.is_nan() { UNKNOWN } else { (moved - result).abs() }
+                let distance = distance(moved, result, self.bits_of(output));
+                if distance.is_nan() { UNKNOWN } else { distance }
             }
             _ => UNKNOWN,
         };
@@ -148,7 +156,8 @@ impl ErrorBound {
         for (operand, error) in errors.into_iter().enumerate().filter(|(_, error)| *error > 0.0) {
             let [below, above] = [-error, error].map(|offset| {
                 let mut moved = srcs;
-                moved[operand] = from_float(to_float(srcs[operand], self.bits) + offset, self.bits);
+                let end = to_double(srcs[operand], self.bits) + f64::from(offset);
+                moved[operand] = from_double(end, self.bits);
                 if moved == srcs { 0.0 } else { change(eval::alu(self.op, self.bits, moved)) }
             });
             total += below.max(above);

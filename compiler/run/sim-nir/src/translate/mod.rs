@@ -117,6 +117,7 @@ impl<'a> Translator<'a> {
             shared_words,
             constant_data: shader.constant_data.clone(),
             fuses_interpolation: run_options.fuses_interpolation,
+            float_controls: shader.info.float_controls,
             ..Bytecode::default()
         };
         let inspection = run_options.inspection.filter(|it| it.stage == shader.stage());
@@ -256,6 +257,7 @@ impl<'a> Translator<'a> {
             0 => bits,
             fixed => fixed,
         };
+        let is_controlled = op.meets_floats() && !self.code.float_controls.are_default();
         match (op, bits) {
             // A boolean is 0 or 1 in a 32-bit register.
             (AluOp::Inot, 1) => self.alu_with(AluOp::Ixor, srcs[0].low, 1).into(),
@@ -266,7 +268,9 @@ impl<'a> Translator<'a> {
                 let neither = self.alu(AluOp::Iand, &negated);
                 self.alu_with(AluOp::Ixor, neither, 1).into()
             }
-            (_, 1 | 32) if result_bits < 64 => self.alu(op, &srcs.map(|src| src.low)).into(),
+            (_, 1 | 32) if result_bits < 64 && !is_controlled => {
+                self.alu(op, &srcs.map(|src| src.low)).into()
+            }
             _ => {
                 let dst = self.new_scalar(result_bits);
                 self.emit(Step::SizedAlu { op, bits, dst, srcs });
@@ -353,8 +357,9 @@ impl<'a> Translator<'a> {
         }
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
         let is_dot = op.dot_length().is_some();
-        let is_split =
-            op == AluOp::Ffma && bits == 32 && self.run_options.splits_ffma && !instr.exact;
+        // The unfused multiply-add flushes denormals.
+        let may_split = !instr.exact && !self.code.float_controls.single.preserves();
+        let is_split = op == AluOp::Ffma && bits == 32 && self.run_options.splits_ffma && may_split;
         let mut results = Vec::new();
         for component in 0..srcs[0].len() {
             let operands: Vec<_> =

@@ -5,7 +5,7 @@
 //! the survivors and constants that it is made of. Each operation on the way is emitted with a
 //! step that bounds its error.
 
-use nir::{AluOp, BaseType, Function, Instr, Op, Src};
+use nir::{AluOp, Function, Instr, Op, Src};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
@@ -104,10 +104,8 @@ fn operands(alignment: &Alignment, term: Term) -> Vec<Term> {
 /// and comparisons, but leaves the precision of division, sine and the like open.
 fn may_round(op: AluOp, instr: &Instr) -> bool {
     use AluOp::*;
-    let info = op.info();
-    let is_float = info.inputs[0].base == BaseType::Float || info.output.base == BaseType::Float;
     let can_be_bound = matches!(op, Fadd | Fsub | Fmul | Fneg | Fabs | Flt | Fge | Feq | Fneu);
-    is_float && !(instr.exact && can_be_bound)
+    op.meets_floats() && !(instr.exact && can_be_bound)
 }
 
 impl Translator<'_> {
