@@ -5,8 +5,6 @@ use core_source::SourceFile;
 use preprocess::Token;
 
 use crate::api::{Dialect, Options, Unit};
-use crate::extension::VULKAN_ONLY;
-use crate::gate::with;
 use crate::language::Version;
 use crate::source::Preprocessed;
 use crate::type_names::builtin_type;
@@ -60,7 +58,7 @@ fn needs_opengl(source: &Preprocessed) -> bool {
 fn needs_vulkan(source: &Preprocessed) -> bool {
     // Vulkan takes no version before these.
     source.language.since(140, 310)
-        && (source.language.has(with(VULKAN_ONLY))
+        && (source.language.extensions.needs_vulkan()
             || source.tokens.array_windows().any(is_vulkan_word))
 }
 

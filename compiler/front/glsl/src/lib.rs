@@ -16,7 +16,6 @@ mod builtin;
 mod check;
 mod dialect;
 mod directives;
-mod extension;
 mod gate;
 mod language;
 pub mod limits;
@@ -32,6 +31,7 @@ mod units;
 
 use core_pipeline::Api;
 use core_source::{Diagnostic, SourceFile, SpirvModule};
+use features::extension;
 use hir::Program;
 use preprocess::Report;
 

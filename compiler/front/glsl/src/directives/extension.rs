@@ -1,18 +1,12 @@
 //! `#extension NAME : BEHAVIOUR`
 
 use core_source::Span;
+use features::REFUSED;
 use preprocess::{Preprocessor, Report, Token};
 use strum::IntoEnumIterator;
 
-use crate::extension::{Extension, ExtensionSet, VULKAN_ONLY};
+use crate::extension::{Extension, ExtensionSet};
 use crate::source::Preprocessed;
-
-/// Parts of the names of extensions for whole kinds of shader that we do not compile.
-const REFUSED: [(&str, &str); 3] = [
-    ("_ray_tracing", "ray tracing"),
-    ("_ray_query", "ray tracing"),
-    ("_mesh_shader", "mesh shading"),
-];
 
 pub fn obey(
     unit: &mut Preprocessed,
@@ -75,7 +69,7 @@ fn apply_to_all(extensions: &mut ExtensionSet, es: bool, behaviour: &Token, repo
     for extension in Extension::iter().filter(|extension| extension.exists_in(es)) {
         if behaviour.is("disable") {
             extensions.remove(extension);
-        } else if !VULKAN_ONLY.contains(&extension) {
+        } else if !extension.is_vulkan_only() {
             // `all : warn` must not make a shader Vulkan's.
             extensions.insert(extension);
         }
@@ -84,8 +78,8 @@ fn apply_to_all(extensions: &mut ExtensionSet, es: bool, behaviour: &Token, repo
 
 fn report_unsupported(name: &Token, is_required: bool, report: &mut Report) {
     let message = format!("the extension `{}` is not supported", name.text);
-    if let Some((_, feature)) = REFUSED.iter().find(|(part, _)| name.text.contains(part)) {
-        report.error(name.span, format!("{message}: this compiler has no {feature}"));
+    if let Some(refused) = REFUSED.iter().find(|refused| name.text.contains(refused.glsl_part)) {
+        report.error(name.span, format!("{message}: this compiler has no {}", refused.name));
     } else if is_required {
         let names: Vec<String> = Extension::iter().map(Extension::name).collect();
         report.unknown(name.span, message, &name.text, names.iter().map(String::as_str));

@@ -33,31 +33,6 @@ pub enum Section {
 /// An instruction counts as one more against the limit for each this many operands.
 const OPERANDS_PER_INSTRUCTION: usize = 8;
 
-/// The extension that a capability needs in the versions of SPIR-V that we write.
-fn extension_for(capability: Capability) -> Option<&'static str> {
-    use Capability::*;
-    Some(match capability {
-        AtomicFloat32AddEXT => "SPV_EXT_shader_atomic_float_add",
-        AtomicFloat32MinMaxEXT => "SPV_EXT_shader_atomic_float_min_max",
-        AtomicStorageOps => "SPV_KHR_shader_atomic_counter_ops",
-        DemoteToHelperInvocation => "SPV_EXT_demote_to_helper_invocation",
-        DeviceGroup => "SPV_KHR_device_group",
-        DrawParameters => "SPV_KHR_shader_draw_parameters",
-        FragmentBarycentricKHR => "SPV_KHR_fragment_shader_barycentric",
-        FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
-        MultiView => "SPV_KHR_multiview",
-        PhysicalStorageBufferAddresses => "SPV_KHR_physical_storage_buffer",
-        SampleMaskPostDepthCoverage => "SPV_KHR_post_depth_coverage",
-        ShaderNonUniform | RuntimeDescriptorArray => "SPV_EXT_descriptor_indexing",
-        ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
-        StencilExportEXT => "SPV_EXT_shader_stencil_export",
-        StorageBuffer16BitAccess | StorageInputOutput16 => "SPV_KHR_16bit_storage",
-        StorageBuffer8BitAccess => "SPV_KHR_8bit_storage",
-        SubgroupVoteKHR => "SPV_KHR_subgroup_vote",
-        _ => return None,
-    })
-}
-
 /// Instructions as words, and a span for each instruction.
 #[derive(Default)]
 struct Assembled {
@@ -188,7 +163,7 @@ impl Module {
     /// Declares a capability, with the extension that it needs.
     pub fn require(&mut self, capability: Capability) {
         let is_new = self.state(Section::Capabilities, Op::Capability, vec![capability.into()]);
-        if is_new && let Some(name) = extension_for(capability) {
+        if is_new && let Some(name) = features::spirv_extension_for(capability) {
             self.extension(name);
         }
     }

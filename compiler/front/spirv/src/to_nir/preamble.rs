@@ -11,51 +11,10 @@ use super::annotations::MODES_WITHOUT_EFFECT;
 use crate::Result;
 use crate::module::{Inst, Module};
 
-#[rustfmt::skip]
-const SUPPORTED: &[Capability] = {
-    use Capability::*;
-    &[
-        // Stages, and their inputs and outputs.
-        Matrix, Shader, Geometry, Tessellation, TessellationPointSize, GeometryPointSize,
-        GeometryStreams, ClipDistance, CullDistance, MultiViewport, ShaderLayer,
-        ShaderViewportIndex, ShaderViewportIndexLayerEXT, MultiView, DeviceGroup, DrawParameters,
-        TransformFeedback,
-        // Fragment shaders.
-        SampleRateShading, InterpolationFunction, DerivativeControl, DemoteToHelperInvocation,
-        StencilExportEXT, SampleMaskPostDepthCoverage, FragmentBarycentricKHR,
-        FragmentShadingRateKHR,
-        // Numbers and memory.
-        Float16, Int8, Int16, Int64, Int64Atomics, StorageBuffer16BitAccess,
-        UniformAndStorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16,
-        StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8,
-        PhysicalStorageBufferAddresses, VulkanMemoryModel, VulkanMemoryModelDeviceScope,
-        VariablePointers, VariablePointersStorageBuffer, AtomicStorage, AtomicStorageOps,
-        AtomicFloat32AddEXT, AtomicFloat32MinMaxEXT, ExpectAssumeKHR,
-        // Images.
-        Sampled1D, Image1D, SampledRect, ImageRect, SampledBuffer, ImageBuffer, SampledCubeArray,
-        ImageCubeArray, ImageMSArray, StorageImageMultisample, InputAttachment, ImageQuery,
-        ImageGatherExtended, MinLod, SparseResidency, StorageImageExtendedFormats,
-        StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat,
-        // Arrays of descriptors.
-        UniformBufferArrayDynamicIndexing, SampledImageArrayDynamicIndexing,
-        StorageBufferArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
-        InputAttachmentArrayDynamicIndexing, UniformTexelBufferArrayDynamicIndexing,
-        StorageTexelBufferArrayDynamicIndexing, ShaderNonUniform, RuntimeDescriptorArray,
-        UniformBufferArrayNonUniformIndexing, SampledImageArrayNonUniformIndexing,
-        StorageBufferArrayNonUniformIndexing, StorageImageArrayNonUniformIndexing,
-        InputAttachmentArrayNonUniformIndexing, UniformTexelBufferArrayNonUniformIndexing,
-        StorageTexelBufferArrayNonUniformIndexing,
-        // Subgroups.
-        GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot,
-        GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered,
-        GroupNonUniformQuad, SubgroupBallotKHR, SubgroupVoteKHR,
-    ]
-};
-
 pub fn check_capabilities(module: &Module) -> Result<()> {
     for inst in module.declared(Op::Capability) {
         let name = match Capability::from_u32(inst.arg(0)) {
-            Some(capability) if SUPPORTED.contains(&capability) => continue,
+            Some(capability) if features::is_supported(capability) => continue,
             Some(capability) => format!("{capability:?}"),
             None => inst.arg(0).to_string(),
         };
