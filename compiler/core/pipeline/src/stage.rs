@@ -33,6 +33,13 @@ pub enum Stage {
     #[serde(rename = "geom")]
     #[strum(serialize = "geom")]
     Geometry,
+    /// It and the mesh stage take the place of the four above. Direct3D calls it amplification.
+    #[serde(rename = "task")]
+    #[strum(serialize = "task")]
+    Task,
+    #[serde(rename = "mesh")]
+    #[strum(serialize = "mesh")]
+    Mesh,
     #[serde(rename = "frag")]
     #[strum(serialize = "frag")]
     Fragment,
@@ -43,11 +50,13 @@ pub enum Stage {
 
 impl Stage {
     #[doc(hidden)]
-    pub const ALL: [Stage; 6] = [
+    pub const ALL: [Stage; 8] = [
         Self::Vertex,
         Self::TessControl,
         Self::TessEval,
         Self::Geometry,
+        Self::Task,
+        Self::Mesh,
         Self::Fragment,
         Self::Compute,
     ];
@@ -59,6 +68,8 @@ impl Stage {
             Self::TessControl => "tessellation control",
             Self::TessEval => "tessellation evaluation",
             Self::Geometry => "geometry",
+            Self::Task => "task",
+            Self::Mesh => "mesh",
             Self::Fragment => "fragment",
             Self::Compute => "compute",
         }
@@ -71,6 +82,8 @@ impl Stage {
             Self::TessControl => "TCS",
             Self::TessEval => "TES",
             Self::Geometry => "GS",
+            Self::Task => "TS",
+            Self::Mesh => "MS",
             Self::Fragment => "FS",
             Self::Compute => "CS",
         }
@@ -81,7 +94,7 @@ impl Stage {
     /// Whether it is launched in workgroups of a size that the shader declares.
     pub fn has_workgroups(self) -> bool {
         match self {
-            Self::Compute => true,
+            Self::Task | Self::Mesh | Self::Compute => true,
             Self::Vertex | Self::TessControl | Self::TessEval | Self::Geometry | Self::Fragment => {
                 false
             }
@@ -91,10 +104,9 @@ impl Stage {
     /// Whether its invocations can read each other's outputs, and so meet at barriers.
     pub fn shares_outputs(self) -> bool {
         match self {
-            Self::TessControl => true,
-            Self::Vertex | Self::TessEval | Self::Geometry | Self::Fragment | Self::Compute => {
-                false
-            }
+            Self::TessControl | Self::Mesh => true,
+            Self::Vertex | Self::TessEval | Self::Geometry | Self::Task => false,
+            Self::Fragment | Self::Compute => false,
         }
     }
 
@@ -102,9 +114,8 @@ impl Stage {
     pub fn emits_vertices(self) -> bool {
         match self {
             Self::Geometry => true,
-            Self::Vertex | Self::TessControl | Self::TessEval | Self::Fragment | Self::Compute => {
-                false
-            }
+            Self::Vertex | Self::TessControl | Self::TessEval | Self::Task | Self::Mesh => false,
+            Self::Fragment | Self::Compute => false,
         }
     }
 
@@ -112,6 +123,7 @@ impl Stage {
     pub fn is_before_raster(self) -> bool {
         match self {
             Self::Vertex | Self::TessControl | Self::TessEval | Self::Geometry => true,
+            Self::Task | Self::Mesh => true,
             Self::Fragment | Self::Compute => false,
         }
     }
@@ -120,7 +132,16 @@ impl Stage {
     pub fn touches_patches(self) -> bool {
         match self {
             Self::Vertex | Self::TessControl | Self::TessEval => true,
-            Self::Geometry | Self::Fragment | Self::Compute => false,
+            Self::Geometry | Self::Task | Self::Mesh | Self::Fragment | Self::Compute => false,
+        }
+    }
+
+    /// Whether it makes a draw's geometry in workgroups, with no vertex buffer to start from.
+    pub fn is_mesh_shading(self) -> bool {
+        match self {
+            Self::Task | Self::Mesh => true,
+            Self::Vertex | Self::TessControl | Self::TessEval | Self::Geometry => false,
+            Self::Fragment | Self::Compute => false,
         }
     }
 

@@ -18,6 +18,8 @@ pub fn of_stage(stage: Stage) -> &'static str {
         "MESA_SHADER_TESS_CTRL",
         "MESA_SHADER_TESS_EVAL",
         "MESA_SHADER_GEOMETRY",
+        "MESA_SHADER_TASK",
+        "MESA_SHADER_MESH",
         "MESA_SHADER_FRAGMENT",
         "MESA_SHADER_COMPUTE",
     ];
