@@ -238,7 +238,7 @@ features! {
             UniformAndStorageBuffer8BitAccess, StoragePushConstant8,
         ],
     }
-    "64-bit integers" on GCN => {
+    "64-bit integers" on gcn_and_r600_if(|chip| chip.has_doubles) => {
         glsl: [
             AMD_gpu_shader_int64 + EXT_shader_explicit_arithmetic_types_int64,
             ARB_gpu_shader_int64 + EXT_shader_explicit_arithmetic_types_int64,
@@ -246,10 +246,21 @@ features! {
         ],
         capabilities: [Int64],
     }
-    "Doubles" on GCN => {
+    "Doubles" on gcn_and_r600_if(|chip| chip.has_doubles) => {
         glsl: [
             ARB_gpu_shader_fp64, ARB_vertex_attrib_64bit,
             EXT_shader_explicit_arithmetic_types_float64,
+        ],
+        capabilities: [Float64],
+    }
+    "Float controls" on GCN => {
+        capabilities: [
+            DenormPreserve in "SPV_KHR_float_controls",
+            DenormFlushToZero in "SPV_KHR_float_controls",
+            SignedZeroInfNanPreserve in "SPV_KHR_float_controls",
+            RoundingModeRTE in "SPV_KHR_float_controls",
+            RoundingModeRTZ in "SPV_KHR_float_controls",
+            FloatControls2 in "SPV_KHR_float_controls2",
         ],
     }
     "Minimum, maximum and median of three" on ALL => {
@@ -289,6 +300,8 @@ features! {
         capabilities: [
             AtomicFloat32AddEXT in "SPV_EXT_shader_atomic_float_add",
             AtomicFloat32MinMaxEXT in "SPV_EXT_shader_atomic_float_min_max",
+            AtomicFloat64AddEXT in "SPV_EXT_shader_atomic_float_add",
+            AtomicFloat64MinMaxEXT in "SPV_EXT_shader_atomic_float_min_max",
         ],
     }
     "Buffer device addresses" on GCN => {

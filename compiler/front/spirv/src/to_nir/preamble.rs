@@ -71,6 +71,9 @@ impl Translator<'_, '_> {
         use ExecutionMode::*;
         let mode = ExecutionMode::from_u32(inst.arg(1))
             .ok_or_else(|| inst.error("unknown execution mode"))?;
+        if self.apply_float_control(mode, inst)? {
+            return Ok(());
+        }
         if mode == LocalSizeId {
             self.shader.info.workgroup_size = Some(self.three_integers(inst.args_from(2))?);
             return Ok(());

@@ -31,6 +31,11 @@ pub struct Chip {
     pub trans_slot: bool,
     /// Has bit fields, bit counts, carries and 24-bit multiplication.
     pub has_bit_operations: bool,
+    /// Has double precision, with its comparisons, in neighbouring slots. Mesa offers 64-bit
+    /// integers on the same chips.
+    pub has_doubles: bool,
+    /// Neighbouring slots also do the reciprocal and the roots of a double.
+    pub has_double_roots: bool,
     /// `MOVA_INT` can write the index registers itself, so there is no `SET_CF_IDX0`.
     pub mova_sets_index: bool,
     /// A group that writes through `AR` must be followed by one that does nothing.

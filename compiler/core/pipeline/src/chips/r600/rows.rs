@@ -14,6 +14,8 @@ pub static RV770: Chip = Chip {
     // The ALU
     trans_slot: true,
     has_bit_operations: false,
+    has_doubles: false,
+    has_double_roots: false,
     mova_sets_index: false,
     nop_after_relative_write: true,
     truncate_before_conversion: false,
@@ -57,6 +59,8 @@ pub static CYPRESS: Chip = Chip {
     // The ALU
     trans_slot: true,
     has_bit_operations: true,
+    has_doubles: true,
+    has_double_roots: false,
     mova_sets_index: false,
     nop_after_relative_write: false,
     truncate_before_conversion: true,
@@ -100,6 +104,8 @@ pub static CAYMAN: Chip = Chip {
     // The ALU
     trans_slot: false,
     has_bit_operations: true,
+    has_doubles: true,
+    has_double_roots: true,
     mova_sets_index: true,
     nop_after_relative_write: false,
     truncate_before_conversion: false,
