@@ -8,7 +8,7 @@ use crate::tools::{WASM_TARGET, npm, wasm_shell};
 
 /// The crates that run in a browser. Between them they link every crate under compiler/ but the CLI.
 const WASM_CRATES: [&str; 4] =
-    ["shaderscope-page", "shaderscope-translator", "shaderscope-worker", "shaderscope-js"];
+    ["shaderscope-modules", "shaderscope-page", "shaderscope-worker", "shaderscope-js"];
 
 /// Every native command chooses the same crates, so that they resolve to the same features and are built once.
 fn native_crates() -> Vec<String> {

@@ -31,6 +31,8 @@ pub fn serve(shell: &Shell) -> Result<()> {
     let wasm = wasm_shell(shell)?;
     // web/build/bundle.ts then makes the page watch for a new build.
     wasm.set_var("SHADERSCOPE_RELOADS", "1");
+    // web/modules/Cargo.toml says why. Cargo adds these flags to those of .cargo/config.toml.
+    wasm.set_var("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "--cfg=shared_build");
     Ok(cmd!(wasm, "trunk serve --cargo-profile web-serve").run()?)
 }
 

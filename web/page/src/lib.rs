@@ -28,7 +28,8 @@ use leptos::prelude::*;
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
-fn main() {
+/// Opens the workspace that the address or the browser's storage holds, and draws it.
+pub fn start() {
     std::panic::set_hook(Box::new(|panic| host::show_crash(&panic.to_string())));
     wasm_bindgen_futures::spawn_local(async {
         let resumed = storage::resume().await;

@@ -1,0 +1,5 @@
+//! The module that draws the page.
+
+fn main() {
+    shaderscope_page::start();
+}
