@@ -17,6 +17,11 @@ use crate::syntax::ast::Name;
 use crate::types::{Element, Resource, ResourceKind, Shape, Ty};
 
 impl Checker<'_> {
+    /// `RAY_FLAG_NONE` and its like, which any declaration of the user's hides.
+    pub(super) fn ray_constant(&mut self, name: &Name) -> Option<Value> {
+        Some(self.uint(rays::constant(&name.text)?, name.span))
+    }
+
     /// Whether a value of this type can refer to a variable of the shader's own.
     pub(super) fn has_ray_objects(&self, ty: &Ty) -> bool {
         match ty.without_arrays() {
@@ -120,8 +125,9 @@ impl Checker<'_> {
 
     fn structure_operand(&mut self, structure: &Value) -> Checked<ExprId> {
         let span = self.span_of(structure);
-        let resource = Resource::plain("RaytracingAccelerationStructure");
-        let structure = self.convert(structure, &Ty::Resource(resource))?;
+        let kind = ResourceKind::AccelerationStructure;
+        let ty = Resource::plain("RaytracingAccelerationStructure", kind);
+        let structure = self.convert(structure, &ty)?;
         let handle = self.handle_of(&structure)?;
         let view = self.view(handle, View::Own, span)?;
         if self.program[view].ty == Type::AccelerationStructure {

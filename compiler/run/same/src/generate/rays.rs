@@ -17,8 +17,6 @@ const SCALES: [f32; 4] = [1.0, 2.0, 8.0, 64.0];
 const MASKS: [u8; 5] = [0xff, 0xff, 0x01, 0x02, 0xf0];
 /// Indices stay small, since shaders look into their arrays with them.
 const INDICES: [u32; 4] = [0, 1, 2, 3];
-/// Coordinates are multiples of one over this, so that no two surfaces are likely to coincide.
-const STEPS: u32 = 1 << 12;
 
 pub fn bind(matching: &Matching, numbers: &mut Numbers, memory: &mut Memory) {
     for pair in &matching.structures {
@@ -64,7 +62,6 @@ fn instance(model: usize, numbers: &mut Numbers) -> Instance {
     }
 }
 
-/// From -1 to 1 on each axis.
 fn point(numbers: &mut Numbers) -> Point {
-    [(); 3].map(|()| numbers.below(2 * STEPS) as f32 / STEPS as f32 - 1.0)
+    [(); 3].map(|()| numbers.between(-1.0, 1.0))
 }
