@@ -38,8 +38,12 @@ pub struct Attribute {
     pub name: String,
     pub location: u8,
     pub kind: ScalarKind,
+    /// In dwords.
     pub components: u8,
     pub offset: u32,
+    /// Each of its numbers has 64 bits, and so takes two components.
+    #[serde(default)]
+    pub is_wide: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

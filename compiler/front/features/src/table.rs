@@ -292,6 +292,10 @@ features! {
         glsl: [EXT_shader_atomic_int64, NV_shader_atomic_int64 + EXT_shader_atomic_int64],
         capabilities: [Int64Atomics],
     }
+    "64-bit images" on GCN => {
+        glsl: [EXT_shader_image_int64],
+        capabilities: [Int64ImageEXT in "SPV_EXT_shader_image_int64"],
+    }
     "Float atomics" on GCN => {
         glsl: [
             EXT_shader_atomic_float, EXT_shader_atomic_float2,

@@ -53,6 +53,9 @@ static FAMILIES: [Family; 16] = [
 
 const EXTERNAL_SAMPLER: &str = "samplerExternalOES";
 
+const TEXELS: [Scalar; 5] =
+    [Scalar::Float, Scalar::Int, Scalar::Uint, Scalar::Int64, Scalar::Uint64];
+
 const IMAGE_KINDS: [(&str, ImageKind); 4] = [
     ("sampler", ImageKind::Combined),
     ("texture", ImageKind::Texture),
@@ -152,8 +155,7 @@ fn parse_image(word: &str) -> Option<Image> {
         let rest = word.strip_prefix(family_of(texel).prefix)?;
         Some((texel, strip_name(rest, &IMAGE_KINDS)?))
     };
-    let (texel, (kind, rest)) =
-        [Scalar::Float, Scalar::Int, Scalar::Uint].into_iter().find_map(with_texel)?;
+    let (texel, (kind, rest)) = TEXELS.into_iter().find_map(with_texel)?;
     let (dim, mut rest) = strip_name(rest, &DIMS)?;
     let mut eat = |suffix: &str| {
         let Some(after) = rest.strip_prefix(suffix) else { return false };
@@ -171,7 +173,8 @@ fn parse_image(word: &str) -> Option<Image> {
         && (kind == ImageKind::Subpass) == (dim == Dim::DimSubpassData)
         && (!multisampled || matches!(dim, Dim::Dim2D | Dim::DimSubpassData))
         && (!arrayed || matches!(dim, Dim::Dim1D | Dim::Dim2D | Dim::DimCube))
-        && (!shadow || can_compare);
+        && (!shadow || can_compare)
+        && (texel.bits() == 32 || kind == ImageKind::Storage);
     let format = ImageFormat::Unknown;
     exists.then_some(Image {
         kind,
@@ -189,6 +192,7 @@ fn parse_image(word: &str) -> Option<Image> {
 fn image_gates(image: Image) -> (Gate, Gate) {
     let is_float = image.texel == Scalar::Float;
     match (image.kind, image.dim) {
+        _ if image.texel.bits() == 64 => (with(&[EXT_shader_image_int64]), ABSENT),
         (ImageKind::Texture | ImageKind::Subpass, _) => (VULKAN, ABSENT),
         (ImageKind::Storage, Dim::Dim1D | Dim::DimRect) => {
             (since(420, NEVER).or(&[ARB_shader_image_load_store]), V130)

@@ -147,7 +147,6 @@ fn what_would_be_read_wrongly_is_refused() {
     let choice =
         "Texture2D a, b; static Texture2D current; bool use_b() { current = b; return true; }";
     for (declarations, body, message) in [
-        ("cbuffer C { double time; }", "v.x = time", "doubles"),
         (choice, "current = a; if (v.x > 0) use_b()", "one of several"),
         (choice, "current = a; v.y = v.x > 0 && use_b()", "one of several"),
     ] {

@@ -273,7 +273,7 @@ fn to_machine(instr: &Instruction) -> Option<gcn_isa::Instruction> {
             Value::Constant(offset) if instr.has(Attributes::RELOCATED) => {
                 MachineOperand::Literal(offset)
             }
-            Value::Constant(_) | Value::WideConstant(_) => {
+            Value::Constant(_) | Value::WideConstant(_) | Value::DoubleConstant(_) => {
                 encode_constant(operand, source_type(opcode, index))?
             }
             Value::Temp(_) | Value::Register(_) => {

@@ -105,10 +105,11 @@ fn valu_slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize) -> 
     }
 }
 
-/// A constant as the machine operand of type `ty`. Only small 64-bit integers have one.
+/// A constant as the machine operand of type `ty`. Of 64 bits, only a few have one.
 pub fn encode_constant(operand: Operand, ty: Type) -> Option<gcn_isa::Operand> {
     match operand.value {
         Value::Constant(bits) => gcn_isa::Operand::constant(bits.into(), ty),
+        Value::DoubleConstant(high) => gcn_isa::Operand::inline(u64::from(high) << 32, ty),
         Value::WideConstant(value) if value >= 0 => gcn_isa::Operand::constant(value as u64, ty),
         Value::WideConstant(value) => gcn_isa::Operand::inline(i64::from(value) as u64, Type::B64),
         _ => None,
@@ -135,7 +136,7 @@ pub fn fits_slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize)
             matches!(slot, Slot::Vgpr | Slot::NoLiteral | Slot::Any)
         }
         Value::Temp(_) | Value::Register(_) => slot != Slot::Vgpr,
-        Value::Constant(_) | Value::WideConstant(_) => {
+        Value::Constant(_) | Value::WideConstant(_) | Value::DoubleConstant(_) => {
             match encode_constant(operand, source_type(opcode, index)) {
                 Some(gcn_isa::Operand::Literal(_)) => matches!(slot, Slot::Scalar | Slot::Any),
                 Some(inline) if slot == Slot::SgprOrZero => inline == gcn_isa::Operand::ZERO,

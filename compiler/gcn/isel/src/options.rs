@@ -27,6 +27,9 @@ const ALU: &[AluOp] = &[
     IfindMsbRev,
     B2f16,
     F2f16Rtz,
+    F2f64,
+    I2f64,
+    U2f64,
 ];
 
 /// The operations that are kept at 16 bits.
@@ -35,8 +38,13 @@ const ALU16: &[AluOp] = &[
     FsinAmd, FcosAmd, Ffloor, Fceil, Ftrunc, FroundEven, Ffract, Flt, Fge, Feq, Fneu, B2f16,
 ];
 
-/// The operations that are kept at 64 bits: those that addresses are made with.
-const ALU64: &[AluOp] = &[Iadd, Isub, Imul, Ishl, Ishr, Ushr];
+/// The operations that are kept at 64 bits: those that addresses are made with, and those on
+/// doubles. The chips' reciprocals and roots of doubles are only estimates, so NIR spells those out.
+const ALU64: &[AluOp] = &[
+    Iadd, Isub, Imul, Ishl, Ishr, Ushr, Fneg, Fabs, Fsat, Fadd, Fsub, Fmul, Ffma, Fmin, Fmax,
+    Ffloor, Fceil, Ftrunc, FroundEven, Ffract, Ldexp, FrexpSig, FrexpExp, Flt, Fge, Feq, Fneu,
+    F2f32, F2i32, F2u32,
+];
 
 pub fn nir_options(target: Target) -> CompilerOptions {
     let chip = Chip::of(target).expect("the target is a GCN or RDNA chip");

@@ -141,7 +141,8 @@ pub fn attributes(shaders: &[Shader]) -> (Vec<Attribute>, u32) {
     for (slot, SlotUse { var, kind, components }) in slots(shaders, Stage::Vertex, Mode::ShaderIn) {
         if let Slot::Attribute(location) = slot {
             let name = var.name.clone();
-            attributes.push(Attribute { name, location, kind, components, offset });
+            let is_wide = var.ty.without_arrays().scalar_type().is_some_and(|it| it.bits == 64);
+            attributes.push(Attribute { name, location, kind, components, offset, is_wide });
             offset += 4 * u32::from(components);
         }
     }

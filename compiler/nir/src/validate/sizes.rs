@@ -70,7 +70,8 @@ pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
     }
 }
 
-/// A sparse read ends in a residency code. Back ends refuse 64-bit texels by name.
+/// A sparse read ends in a residency code. Back ends refuse 64-bit texels by name; the front end
+/// reads one as two channels of 32 bits.
 pub fn is_texel(shape: Shape, is_sparse: bool) -> bool {
     shape.bits >= 16 && (1..=4).contains(&shape.components.saturating_sub(is_sparse.into()))
 }

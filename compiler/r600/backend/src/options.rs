@@ -27,12 +27,27 @@ const ALU_WITH_BIT_OPERATIONS: &[AluOp] = &[
     FindLsb,
     UfindMsbRev,
     IfindMsbRev,
+    F2f64,
 ];
+
+/// The operations on doubles. The last three are for chips that have their roots.
+const DOUBLE_ALU: &[AluOp] = &[
+    Fneg, Fabs, Fadd, Fmul, Ffma, Fmin, Fmax, Ffract, Flt, Fge, Feq, Fneu, F2f32, Frcp, Frsq, Fsqrt,
+];
+
+fn double_alu(chip: &Chip) -> &'static [AluOp] {
+    match (chip.has_doubles, chip.has_double_roots) {
+        (false, _) => &[],
+        (true, false) => &DOUBLE_ALU[..DOUBLE_ALU.len() - 3],
+        (true, true) => DOUBLE_ALU,
+    }
+}
 
 pub fn nir_options(target: Target) -> CompilerOptions {
     let chip = Chip::of(target).expect("the target is an R600 chip");
     CompilerOptions {
         alu: if chip.has_bit_operations { ALU_WITH_BIT_OPERATIONS } else { BASIC_ALU },
+        alu64: double_alu(chip),
         sized_types: false,
         fuse_ffma: true,
         angles: Angles::CenteredTurns,

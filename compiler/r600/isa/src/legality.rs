@@ -217,6 +217,7 @@ fn check_slot(chip: &Chip, instrs: &[Alu], index: usize) -> Result<(), Violation
     let partners = match (unit, alu.op) {
         (Unit::AllFour, _) => &Slot::ALL[..4],
         (Unit::Replicated, _) => &Slot::ALL[..3],
+        (Unit::Vector, op) if op.is_double() => &Slot::ALL[alu.slot as usize & !1..][..2],
         (_, AluOp::InterpX) => &Slot::ALL[..2],
         (_, AluOp::InterpZ) => &Slot::ALL[2..4],
         _ => &[],

@@ -5,6 +5,7 @@
 
 use oorandom::Rand32;
 
+use crate::doubles::DOUBLES;
 use crate::operators::{ADD, AND, ARITHMETIC, BOTH, COMPARISONS, HASH, LOGIC, Operator};
 use crate::program::{
     Case, Element, Expr, Function, LoopForm, Place, Program, Shape, Stmt, Variable,
@@ -24,6 +25,7 @@ pub fn grow(seed: u64) -> Program {
     let mut grower = Grower {
         random: Rand32::new(seed),
         is_compute,
+        has_doubles: seed % 8 == 3,
         variables: Vec::new(),
         loops: 0,
         callable: 0,
@@ -42,6 +44,7 @@ pub fn grow(seed: u64) -> Program {
 struct Grower {
     random: Rand32,
     is_compute: bool,
+    has_doubles: bool,
     /// Those of the current function.
     variables: Vec<Variable>,
     /// How many loops the current function has so far.
@@ -145,7 +148,11 @@ impl Grower {
     /// The more variables a function has (`count`), the fewer of them are vectors or arrays.
     fn variable(&mut self, count: u32) -> Variable {
         use Element::*;
-        let element = *self.pick(&[Uint, Uint, Uint, Int, Float, Bool]);
+        let element = if self.has_doubles && self.one_in(3) {
+            Double
+        } else {
+            *self.pick(&[Uint, Uint, Uint, Int, Float, Bool])
+        };
         let shape = match self.below(8 + count / 4) {
             0 => Shape::Vector(2 + self.below(3)),
             1 if self.one_in(10) => Shape::Array(20 + self.below(120)),
@@ -167,6 +174,9 @@ impl Grower {
                 Expr::Choose(Box::new([condition, then, otherwise]))
             }
             2 | 3 => self.leaf(uniform),
+            4..=6 if self.has_doubles => {
+                self.operation(&DOUBLES, |grower| grower.expression(depth - 1, uniform))
+            }
             _ => self.operation(&ARITHMETIC, |grower| grower.expression(depth - 1, uniform)),
         }
     }

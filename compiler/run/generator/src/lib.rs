@@ -6,6 +6,7 @@
 //! `grow` makes a `program` out of `operators`, `print` writes it as GLSL, and `evaluate` runs it.
 //! This file puts a `main` and the test's commands around it.
 
+mod doubles;
 mod evaluate;
 mod grow;
 mod operators;
@@ -20,8 +21,8 @@ const WORKGROUPS: u32 = 2;
 /// What a discarded pixel keeps.
 const CLEARED: u32 = 0xffff_0000;
 
-/// The test for this seed. One in four is a compute shader; the others are fragment shaders that
-/// every chip can run.
+/// The test for this seed. One in four is a compute shader, and half of those have doubles; the
+/// others are fragment shaders that every chip can run.
 pub fn generate(seed: u64) -> String {
     let program = grow::grow(seed);
     let (sections, commands) = match program.workgroup_size {
@@ -143,7 +144,9 @@ mod tests {
         let text: String = (0..40).map(generate).collect();
         let control = ["for (", "while (true)", "do {", "switch (", "break;", "continue;"];
         // `v90` shows a function with very many variables.
-        for word in control.into_iter().chain(["discard;", "barrier()", "float v", "v90"]) {
+        for word in
+            control.into_iter().chain(["discard;", "barrier()", "float v", "double v", "v90"])
+        {
             assert!(text.contains(word), "no `{word}`");
         }
     }

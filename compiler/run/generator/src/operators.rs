@@ -18,7 +18,7 @@ impl Operator {
     }
 }
 
-const fn op(glsl: &'static str, apply: fn(u32, u32, u32) -> u32) -> Operator {
+pub const fn op(glsl: &'static str, apply: fn(u32, u32, u32) -> u32) -> Operator {
     Operator { glsl, apply }
 }
 

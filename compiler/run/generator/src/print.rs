@@ -34,6 +34,7 @@ fn declaration(variable: Variable, index: usize) -> String {
         Element::Uint => ("uint", "u"),
         Element::Int => ("int", "i"),
         Element::Float => ("float", ""),
+        Element::Double => ("double", "d"),
         Element::Bool => ("bool", "b"),
     };
     match variable.shape {
@@ -85,6 +86,7 @@ impl Printer<'_> {
             (text, Element::Float) => {
                 format!("{text} = float({value} & {}u);", Element::Float.mask())
             }
+            (text, Element::Double) => format!("{text} = double({value});"),
             (text, Element::Bool) => format!("{text} = bool({value} & 1u);"),
         }
     }

@@ -28,6 +28,8 @@ pub enum Element {
     Int,
     /// Holds ten bits, so that it is exact.
     Float,
+    /// Holds any `uint` exactly.
+    Double,
     Bool,
 }
 
@@ -35,7 +37,7 @@ impl Element {
     /// The bits that a variable of this type keeps.
     pub fn mask(self) -> u32 {
         match self {
-            Element::Uint | Element::Int => u32::MAX,
+            Element::Uint | Element::Int | Element::Double => u32::MAX,
             Element::Float => 1023,
             Element::Bool => 1,
         }

@@ -110,7 +110,7 @@ fn issue_cycles(class: Class, is_vector: bool, wave_size: u32, chip: &gcn_isa::C
         Class::Transcendental if chip.overlaps_transcendentals => 1,
         Class::Transcendental | Class::QuarterRate => 4,
         Class::Valu64 => 2,
-        Class::Double => 16,
+        Class::Double => chip.double_slowdown,
         _ => 1,
     };
     passes * cycles_per_pass

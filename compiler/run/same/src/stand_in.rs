@@ -170,6 +170,7 @@ fn attributes_of(vertex: &Shader) -> Vec<Attribute> {
                 kind,
                 components: 4,
                 offset,
+                is_wide: var.ty.without_arrays().scalar_type().is_some_and(|it| it.bits == 64),
             });
         }
     }

@@ -18,12 +18,12 @@ pub struct Column {
     pub name: String,
     /// The element, where the attribute is an array.
     pub element: u32,
-    /// The column, where the attribute is a matrix.
+    /// The column, where the attribute is a matrix. Where a column takes two locations, each counts
+    /// as one.
     pub matrix_column: u32,
-    /// `Float`, `Int` or `Uint`.
     pub scalar: Scalar,
     pub components: u32,
-    /// Each vertex's bits, padded with (0, 0, 0, 1).
+    /// Each vertex's dwords, padded with (0, 0, 0, 1).
     pub values: Vec<[u32; 4]>,
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn parse(lines: &[Line]) -> Result<Option<VertexData>, Error> {
     let mut data = VertexData { columns: Vec::new(), vertex_count: 0 };
     for text in header.code().split_whitespace() {
         let refusal = || header.error(format!("`{text}` is not a column like `vertex/float/3`"));
-        data.columns.push(column(text).ok_or_else(refusal)?);
+        data.columns.extend(column(text).ok_or_else(refusal)?);
     }
     for line in lines {
         read_row(&mut data.columns, line.code()).map_err(|message| line.error(message))?;
@@ -44,7 +44,7 @@ pub(crate) fn parse(lines: &[Line]) -> Result<Option<VertexData>, Error> {
 
 /// Reads `name[element]/type/count/column`, where the element and the column are optional. In place
 /// of the count there may be the GLSL type that the values are converted to.
-fn column(text: &str) -> Option<Column> {
+fn column(text: &str) -> Option<Vec<Column>> {
     let mut fields = text.split('/');
     let name = fields.next()?;
     let stored = fields.next()?;
@@ -58,19 +58,30 @@ fn column(text: &str) -> Option<Column> {
         None => (name, 0),
     };
     let matrix_column = fields.next().map_or(Ok(0), str::parse).ok()?;
-    if scalar.bytes() != 4 || matches!(stored, "half" | "double") {
+    if stored == "half" || (stored == "double") != (scalar == Scalar::Double) {
         return None;
     }
     let name = name.to_owned();
-    Some(Column { name, element, matrix_column, scalar, components, values: Vec::new() })
+    let whole = Column { name, element, matrix_column, scalar, components, values: Vec::new() };
+    if scalar.bytes() == 4 || components <= 2 {
+        return Some(vec![whole]);
+    }
+    // A location has room for only two numbers of 64 bits.
+    let part = |part: u32, components| {
+        let matrix_column = matrix_column.checked_mul(2)? + part;
+        Some(Column { matrix_column, components, ..whole.clone() })
+    };
+    Some(vec![part(0, 2)?, part(1, components - 2)?])
 }
 
 fn read_row(columns: &mut [Column], row: &str) -> Parsed<()> {
     let mut cursor = Cursor::new(row);
     for column in columns {
         let mut value = [0, 0, 0, if column.scalar == Scalar::Float { 1f32.to_bits() } else { 1 }];
-        for component in &mut value[..column.components as usize] {
-            *component = cursor.bits(column.scalar)? as u32;
+        let dwords = column.scalar.bytes() as usize / 4;
+        for component in value.chunks_mut(dwords).take(column.components as usize) {
+            let bits = cursor.bits(column.scalar)?;
+            component.copy_from_slice(&[bits as u32, (bits >> 32) as u32][..dwords]);
         }
         column.values.push(value);
     }

@@ -143,7 +143,7 @@ impl Op {
         let unit = gcn_isa::check_operands(&instruction, chip)
             .map_err(str::to_owned)
             .and_then(|()| check_allocation(named, config, chip))
-            .and_then(|()| Unit::of(&instruction, chip))
+            .and_then(|()| Unit::of(&instruction, config.float_controls, chip))
             .unwrap_or_else(Unit::Illegal);
         let ignores_exec =
             matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32 | Opcode::v_nop)

@@ -94,6 +94,7 @@ fn has_effect(alu: &Alu) -> bool {
 fn is_slow(alu: &Alu) -> bool {
     use AluOp::*;
     matches!(alu.op, Sin | Cos | ExpIeee | LogIeee | LogClamped | Flt16ToFlt32 | Flt32ToFlt16)
+        || alu.op.is_double()
         || alu.is_lds()
         || alu.dst_relative
         || alu.sources().iter().any(|src| src.relative)

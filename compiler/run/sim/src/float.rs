@@ -3,6 +3,8 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
+use crate::simd::Lanes;
+
 pub const SIGN: u32 = 1 << 31;
 const EXPONENT: u32 = 0xff << 23;
 
@@ -31,6 +33,14 @@ pub fn flush(bits: u32) -> u32 {
 #[inline(always)]
 pub fn is_nan(bits: u32) -> bool {
     f32::from_bits(bits).is_nan()
+}
+
+/// For each lane's double, a float that is a NaN or infinite only if the double is.
+pub fn narrowed_doubles(low: &Lanes, high: &Lanes) -> Lanes {
+    std::array::from_fn(|lane| {
+        let double = f64::from_bits(u64::from(high[lane]) << 32 | u64::from(low[lane]));
+        if double.is_finite() { 0 } else { (double as f32).to_bits() }
+    })
 }
 
 /// Clamps to 0 and 1, and turns a NaN into zero.

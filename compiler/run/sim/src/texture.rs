@@ -128,11 +128,17 @@ impl Texture {
         }
     }
 
-    /// Replaces the first channel of an image's texel, and gives what it held.
-    pub fn atomic(&mut self, at: [i32; 3], update: impl FnOnce(u32) -> u32) -> u32 {
+    /// Replaces the first channel of an image's texel, and gives what it held. A texel of 64 bits
+    /// is `wide`, and has its high dword in the second channel.
+    pub fn atomic(&mut self, at: [i32; 3], wide: bool, update: impl FnOnce(u64) -> u64) -> u64 {
         let Some(index) = self.levels[0].index(at) else { return 0 };
-        let channel = &mut self.levels[0].texels[index][0];
-        std::mem::replace(channel, update(*channel))
+        let dwords = &mut self.levels[0].texels[index][..1 + usize::from(wide)];
+        let old = dwords.iter().rev().fold(0, |value, &dword| value << 32 | u64::from(dword));
+        let new = update(old);
+        for (dword, shift) in dwords.iter_mut().zip([0, 32]) {
+            *dword = (new >> shift) as u32;
+        }
+        old
     }
 
     #[inline]

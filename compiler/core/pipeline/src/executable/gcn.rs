@@ -7,12 +7,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Slot;
+use crate::float::FloatControls;
 
 /// The launch configuration of one program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Config {
     pub stage: HwStage,
+    /// The mode register, in which halves and doubles have one setting between them.
+    pub float_controls: FloatControls,
     /// Vector registers allocated to each lane.
     pub vgprs: u32,
     /// Scalar registers allocated to each wave.

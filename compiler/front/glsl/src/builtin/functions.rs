@@ -107,8 +107,8 @@ const SINCE_130: &[Row] = &[
 ];
 
 const INTEGER_FUNCTIONS: &[Row] = &[
-    ("frexp", REALS, "Tn: Tn >in", MathPair(Ext::FrexpStruct)),
-    ("ldexp", REALS, "Tn: Tn in", Math(Ext::Ldexp)),
+    ("frexp", UP_TO_FLOAT, "Tn: Tn >in", MathPair(Ext::FrexpStruct)),
+    ("ldexp", UP_TO_FLOAT, "Tn: Tn in", Math(Ext::Ldexp)),
     ("uaddCarry", &[Uint], "Tn: Tn Tn >Tn", CorePair(Op::IAddCarry)),
     ("usubBorrow", &[Uint], "Tn: Tn Tn >Tn", CorePair(Op::ISubBorrow)),
     ("umulExtended", &[Uint], "-: Tn Tn >Tn >Tn", CorePair(Op::UMulExtended)),
@@ -238,7 +238,12 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     (since(450, 310).or(&[EXT_shader_integer_mix, ARB_ES3_1_compatibility]), ANYWHERE, &[
         ("mix", BITS, "Tn: Tn Tn bn", Select),
     ]),
-    (GPU_SHADER5, ANYWHERE, &[("fma", REALS, "Tn: Tn Tn Tn", Math(Ext::Fma))]),
+    (GPU_SHADER5, ANYWHERE, &[("fma", UP_TO_FLOAT, "Tn: Tn Tn Tn", Math(Ext::Fma))]),
+    (DOUBLE, ANYWHERE, &[
+        ("fma", &[Double], "Tn: Tn Tn Tn", Math(Ext::Fma)),
+        ("frexp", &[Double], "Tn: Tn >in", MathPair(Ext::FrexpStruct)),
+        ("ldexp", &[Double], "Tn: Tn in", Math(Ext::Ldexp)),
+    ]),
     (since(330, 300).or(&[ARB_shader_bit_encoding, ARB_gpu_shader5]), ANYWHERE, &[
         ("floatBitsToInt", FLOAT, "in: fn", CAST),
         ("floatBitsToUint", FLOAT, "un: fn", CAST),
@@ -319,12 +324,12 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     (MEMORY_ATOMICS, ANYWHERE, &atomics(INT_UINT)),
     (with(&[EXT_shader_atomic_int64]), ANYWHERE, &atomics(&[Int64, Uint64])),
     (with(&[EXT_shader_atomic_float]), ANYWHERE, &[
-        ("atomicAdd", FLOAT, "T: &T T", Atomic(Op::AtomicIAdd)),
-        ("atomicExchange", FLOAT, "T: &T T", Atomic(Op::AtomicExchange)),
+        ("atomicAdd", &[Float, Double], "T: &T T", Atomic(Op::AtomicIAdd)),
+        ("atomicExchange", &[Float, Double], "T: &T T", Atomic(Op::AtomicExchange)),
     ]),
     (with(&[EXT_shader_atomic_float2]), ANYWHERE, &[
-        ("atomicMin", FLOAT, "T: &T T", Atomic(Op::AtomicSMin)),
-        ("atomicMax", FLOAT, "T: &T T", Atomic(Op::AtomicSMax)),
+        ("atomicMin", &[Float, Double], "T: &T T", Atomic(Op::AtomicSMin)),
+        ("atomicMax", &[Float, Double], "T: &T T", Atomic(Op::AtomicSMax)),
     ]),
     (with(&[AMD_shader_trinary_minmax]), ANYWHERE, &[
         ("min3", NUMBERS, "Tn: Tn Tn Tn", OfThree(Ext::FMin)),

@@ -7,7 +7,7 @@ use core_source::Span;
 use hir::{ExprId, ExprKind, Intrinsic, Memory, Sampling, Storage, Type, Variable};
 use rspirv::spirv::{GroupOperation, Op, Scope};
 
-use super::uniform::is_one_word;
+use super::uniform::takes_atomics;
 use super::{Checked, Checker};
 use crate::builtin::constants::MAX_VERTEX_STREAMS;
 use crate::gate::NEVER;
@@ -101,10 +101,10 @@ impl Checker<'_> {
         if is_atomic
             && let Some(variable) = self.root(image)
             && variable.storage == Storage::Uniform
-            && !is_one_word(variable.qualifiers.layout.format())
+            && !takes_atomics(variable.qualifiers.layout.format())
         {
-            return self
-                .fail(span, "atomics need an image whose format is `r32i`, `r32ui` or `r32f`");
+            let formats = "`r32i`, `r32ui` or `r32f`, or else `r64i` or `r64ui`";
+            return self.fail(span, format!("atomics need an image whose format is {formats}"));
         }
         Ok(())
     }

@@ -102,7 +102,7 @@ const WORDS: [(&str, Key, Value, Gate); 32] = [
     ("depth_unchanged", Key::Depth, Value::Mode(Mode::DepthUnchanged), CONSERVATIVE_DEPTH),
 ];
 
-const FORMATS: [(&str, Format); 39] = [
+const FORMATS: [(&str, Format); 41] = [
     ("rgba32f", Format::Rgba32f),
     ("rgba16f", Format::Rgba16f),
     ("rg32f", Format::Rg32f),
@@ -142,6 +142,8 @@ const FORMATS: [(&str, Format); 39] = [
     ("r32ui", Format::R32ui),
     ("r16ui", Format::R16ui),
     ("r8ui", Format::R8ui),
+    ("r64i", Format::R64i),
+    ("r64ui", Format::R64ui),
 ];
 
 /// The rows of [`WORDS`], and one like them for each format.
@@ -154,6 +156,8 @@ fn words() -> impl Iterator<Item = (&'static str, Key, Value, Gate)> {
 /// What an image with this format's name holds.
 pub fn format_texel(name: &str) -> Scalar {
     match name.to_lowercase().as_bytes() {
+        b"r64ui" => Scalar::Uint64,
+        b"r64i" => Scalar::Int64,
         [.., b'u', b'i'] => Scalar::Uint,
         [.., b'i'] => Scalar::Int,
         _ => Scalar::Float,

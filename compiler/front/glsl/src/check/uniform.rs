@@ -17,8 +17,12 @@ const UNIFORM_LOCATIONS: Gate =
     since(430, 310).or(&[ARB_explicit_uniform_location]).only(Scope::OpenGl);
 
 /// Whether a texel is a single 32-bit number.
-pub fn is_one_word(format: ImageFormat) -> bool {
+fn is_one_word(format: ImageFormat) -> bool {
     matches!(format, ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)
+}
+
+pub fn takes_atomics(format: ImageFormat) -> bool {
+    is_one_word(format) || matches!(format, ImageFormat::R64i | ImageFormat::R64ui)
 }
 
 impl Checker<'_> {

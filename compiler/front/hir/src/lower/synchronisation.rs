@@ -49,12 +49,17 @@ impl Lowering<'_> {
         operands.extend(values);
         let scalar = shape(result).scalar;
         let op = core_for_class(op, scalar.class());
+        let is_wide = scalar.bits() == 64;
         match op {
+            Op::AtomicFAddEXT if is_wide => self.module.require(Capability::AtomicFloat64AddEXT),
+            Op::AtomicFMinEXT | Op::AtomicFMaxEXT if is_wide => {
+                self.module.require(Capability::AtomicFloat64MinMaxEXT);
+            }
             Op::AtomicFAddEXT => self.module.require(Capability::AtomicFloat32AddEXT),
             Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
                 self.module.require(Capability::AtomicFloat32MinMaxEXT);
             }
-            _ if scalar.bits() == 64 => self.module.require(Capability::Int64Atomics),
+            _ if is_wide && scalar.is_integer() => self.module.require(Capability::Int64Atomics),
             _ => {}
         }
         self.op(op, result, &operands)

@@ -147,6 +147,9 @@ impl Lowering<'_> {
         if image.multisampled && image.arrayed && !is_sampled {
             self.module.require(Capability::ImageMSArray);
         }
+        if image.texel.bits() == 64 {
+            self.module.require(Capability::Int64ImageEXT);
+        }
         if image.format != ImageFormat::Unknown {
             for capability in Operand::from(image.format).required_capabilities() {
                 self.module.require(capability);

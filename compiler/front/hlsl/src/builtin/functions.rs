@@ -115,6 +115,12 @@ pub const FUNCTIONS: &[(&str, Body)] = &[
     ("int* __lowest_bit(I*)", Is(Math(Ext::FindILsb))),
     ("int* __highest_bit(I*)", Is(Math(Ext::FindSMsb))),
     ("I* __reverse_bits(I*)", Is(Core(Op::BitReverse))),
+    ("double* asdouble(uint*, uint*)", Formula("__double_of_bits(__widen(y) << 32 | x)")),
+    ("void asuint(double*, out uint*, out uint*)", Formula(
+        "y = __bits_of_double(x), z = __bits_of_double(x) >> 32")),
+    ("double* __double_of_bits(uint64_t*)", Is(Core(Op::Bitcast))),
+    ("uint64_t* __bits_of_double(double*)", Is(Core(Op::Bitcast))),
+    ("uint64_t* __widen(uint64_t*)", Formula("x")),
     ("uint __pack_halves(float2)", Is(Math(Ext::PackHalf2x16))),
     ("float2 __unpack_halves(uint)", Is(Math(Ext::UnpackHalf2x16))),
     ("int4 D3DCOLORtoUBYTE4(float4)", Formula("x.zyxw * 255.002")),

@@ -5,17 +5,22 @@
 //!
 //! | Letter | Takes | Others become |
 //! |---|---|---|
-//! | `F` | floats | `float` |
+//! | `F` | floats, and in some functions doubles | `float` |
 //! | `I` | integers | `int` |
 //! | `N` | numbers | `int` |
 //! | `A` | booleans too | |
 //!
 //! A `*` stands for the shape that they have in common. A `const` parameter takes only a constant.
 
-use hir::Mode;
+use hir::{Mode, Scalar};
 
 use super::type_names;
 use crate::types::{Element, Numeric, Shape, Ty};
+
+/// The functions of `F` that keep double precision. The others work on a double as a float.
+const WITH_DOUBLES: &str = "rcp saturate fma";
+const WITH_DOUBLES_IN_SLANG: &str = "sqrt rsqrt floor ceil trunc round frac fmod modf frexp lerp \
+    step smoothstep isnan isinf isfinite cross length distance normalize reflect refract faceforward";
 
 pub struct Declaration {
     result: &'static str,
@@ -53,8 +58,14 @@ impl Declaration {
         self.result.ends_with('*') || self.result == "void"
     }
 
+    fn takes_doubles(&self, is_slang: bool) -> bool {
+        let is_in = |names: &str| names.split(' ').any(|name| name == self.name);
+        let is_for_floats = self.parameters.iter().any(|(pattern, _)| pattern.starts_with('F'));
+        !is_for_floats || is_in(WITH_DOUBLES) || (is_slang && is_in(WITH_DOUBLES_IN_SLANG))
+    }
+
     /// `None` if the arguments cannot be converted to the parameters.
-    pub fn fit(&self, arguments: &[Numeric]) -> Option<Fitted> {
+    pub fn fit(&self, arguments: &[Numeric], is_slang: bool) -> Option<Fitted> {
         if arguments.len() != self.parameters.len() {
             return None;
         }
@@ -70,6 +81,9 @@ impl Declaration {
             if pattern.ends_with('*') {
                 shape = shape.common(argument.shape)?;
             }
+        }
+        if element == Some(Scalar::Double.into()) && !self.takes_doubles(is_slang) {
+            element = Some(Element::FLOAT);
         }
         let resolve = |pattern| resolve(pattern, element.unwrap_or(Element::FLOAT), shape);
         let mut parameters = Vec::new();

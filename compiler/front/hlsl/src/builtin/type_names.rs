@@ -165,7 +165,6 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "ProceduralPrimitiveHitGroup" | "RaytracingShaderConfig" | "RaytracingPipelineConfig"
         | "SubobjectToExportsAssociation" => "the subobjects of state objects",
         _ if name.contains("NodeInput") || name.contains("NodeOutput") => "work graphs",
-        "asdouble" => "doubles",
         // An effect's texture, which only its samplers' state can name.
         "texture" => "Direct3D 9's `texture` objects",
         "fwd_diff" | "bwd_diff" | "__fwd_diff" | "__bwd_diff" | "diffPair" | "DifferentialPair"

@@ -267,7 +267,6 @@ impl Checker<'_> {
             self.emit(object.id);
             return Ok(Value { place, ..self.without_data(ty.clone(), links, span) });
         };
-        self.refuse_doubles(ty, span)?;
         let stored = self.lowered(&Ty::Struct(id)).part(member);
         let id = self.node(ExprKind::Member(member), vec![object.id], stored, span);
         let value = Value { id, ty: ty.clone(), links, place };

@@ -149,7 +149,6 @@ impl Checker<'_> {
         } else {
             Place::ReadOnly("its buffer is not an `RW` one")
         };
-        self.refuse_doubles(&ty, span)?;
         let stored = self.program[elements].ty.part(0);
         let id = self.node(ExprKind::Index, vec![elements, index.id], stored, span);
         let element = Value { place, ..Value::new(id, ty) };

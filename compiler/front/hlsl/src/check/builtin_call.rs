@@ -52,7 +52,7 @@ impl Checker<'_> {
         let numerics: Vec<Numeric> =
             arguments.iter().map(|it| it.ty.numeric()).collect::<Option<_>>()?;
         self.library.0.get(name)?.iter().find_map(|(declaration, body)| {
-            let fitted = declaration.fit(&numerics)?;
+            let fitted = declaration.fit(&numerics, self.is_slang())?;
             let lacks_constant = |((_, mode), argument): (&(Numeric, Mode), &Value)| {
                 *mode == Mode::Constant && !self.is_constant(argument)
             };

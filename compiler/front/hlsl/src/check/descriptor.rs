@@ -293,10 +293,16 @@ impl Checker<'_> {
             Scalar::Half => [R16f, Rg16f, Unknown, Rgba16f],
             Scalar::Int => [R32i, Rg32i, Unknown, Rgba32i],
             Scalar::Uint => [R32ui, Rg32ui, Unknown, Rgba32ui],
+            Scalar::Int64 => [R64i, Unknown, Unknown, Unknown],
+            Scalar::Uint64 => [R64ui, Unknown, Unknown, Unknown],
             _ => return Unknown,
         };
         let format = formats[usize::from(numeric.shape.count()) - 1];
-        if self.is_slang() && !matches!(format, R32i | R32ui) { Unknown } else { format }
+        if self.is_slang() && !matches!(format, R32i | R32ui | R64i | R64ui) {
+            Unknown
+        } else {
+            format
+        }
     }
 
     pub(super) fn buffer_storage(&self, kind: ResourceKind) -> (Storage, Packing) {

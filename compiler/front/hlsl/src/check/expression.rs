@@ -110,7 +110,6 @@ impl Checker<'_> {
             Data::None => self.uint(0, span).id,
             Data::Variable(variable) => self.program.add_use(variable, span),
             Data::Member(block, index) => {
-                self.refuse_doubles(&named.ty, span)?;
                 let id = self.block_member(block, index, span);
                 let (links, place) = (named.links.clone(), named.place.clone());
                 let member = Value { id, ty: named.ty.clone(), links, place };

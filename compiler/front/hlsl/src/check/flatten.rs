@@ -10,7 +10,6 @@ use core_source::Span;
 use hir::{ExprKind, Length};
 use preprocess::Reported;
 
-use super::type_facts::has_doubles;
 use super::{Checked, Checker, Field, Link, Value};
 use crate::limits::MAX_VALUE_SCALARS;
 use crate::syntax::ast;
@@ -239,17 +238,6 @@ impl Checker<'_> {
             links.extend(self.frozen(&value.links, span));
             match (field.member, field.bits) {
                 (None, _) => self.emit(value.id),
-                (Some(member), None) if has_doubles(&field.ty) => {
-                    // The member is of integers, which can hold a constant's bits.
-                    let Some(bits) = self.program[value.id].folded().cloned() else {
-                        return self.refuse("doubles", span);
-                    };
-                    let stored = self.lowered(&Ty::Struct(id)).part(member);
-                    members.push(Value {
-                        id: self.program.add_literal(stored, bits, span),
-                        ..value.clone()
-                    });
-                }
                 (Some(_), None) => {
                     members.push(self.as_stored(
                         value,

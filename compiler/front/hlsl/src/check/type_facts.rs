@@ -33,21 +33,6 @@ pub struct Types {
     referents: Vec<(Ty, Packing)>,
 }
 
-pub fn has_doubles(ty: &Ty) -> bool {
-    ty.without_arrays().numeric().is_some_and(|it| it.element.scalar == Scalar::Double)
-}
-
-/// A type that is laid out alike. A double in a buffer then does no harm while it is not used.
-fn without_doubles(ty: &Ty) -> Ty {
-    match ty {
-        Ty::Array(element, length) => without_doubles(element).array(*length),
-        Ty::Numeric(numeric) if has_doubles(ty) => {
-            numeric.with_element(Scalar::Uint64.into()).into()
-        }
-        _ => ty.clone(),
-    }
-}
-
 impl Checker<'_> {
     /// The type of a value's data in the typed tree. A value without data is a dummy integer.
     pub fn lowered(&mut self, ty: &Ty) -> Type {
@@ -114,13 +99,8 @@ impl Checker<'_> {
             qualifiers.layout.assign(Key::MatrixOrder, hir::Value::RowMajor(!is_row_major), span);
         }
         let stored = self.stored_type(ty, is_row_major);
-        let ty = self.lowered(&without_doubles(stored.as_ref().unwrap_or(ty)));
+        let ty = self.lowered(stored.as_ref().unwrap_or(ty));
         hir::Member { name: name.into(), ty, qualifiers, span }
-    }
-
-    /// A member of doubles only takes up room, so any use of one is an error.
-    pub(super) fn refuse_doubles(&mut self, ty: &Ty, span: Span) -> Checked<()> {
-        if has_doubles(ty) { self.refuse("doubles", span) } else { Ok(()) }
     }
 
     /// Whether there is more to it than resources.

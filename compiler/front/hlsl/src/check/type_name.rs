@@ -323,11 +323,17 @@ impl Checker<'_> {
                     );
                     return self.fail(span, message);
                 };
-                if numeric.element.scalar.bits() == 64 {
-                    return Ok(Some(Ty::Unsupported("textures of 64-bit numbers")));
+                let scalar = numeric.element.scalar;
+                let has_format = scalar.is_integer()
+                    && numeric.shape.count() == 1
+                    && image.kind == hir::ImageKind::Storage;
+                if scalar.bits() == 64 && !has_format {
+                    let what = "textures of 64-bit numbers, but for `RW` ones of one integer";
+                    return Ok(Some(Ty::Unsupported(what)));
                 }
-                // The hardware converts a texel to 32 bits, whatever the shader then does with it.
-                image.texel = match numeric.element.scalar.class() {
+                // The hardware converts any other texel to 32 bits, whatever the shader then does with it.
+                image.texel = match scalar.class() {
+                    _ if scalar.bits() == 64 => scalar,
                     Class::Bool => Scalar::Uint,
                     class => Scalar::Int.with_class(class),
                 };

@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use core_source::Span;
 use hir::{
-    ExprId, ExprKind, Intrinsic, Mode, Qualifiers, Scalar, Signature, Stmt, StmtKind, Storage,
-    Traits, Type, Variable, VariableId,
+    ExprId, ExprKind, Intrinsic, Mode, Qualifiers, Signature, Stmt, StmtKind, Storage, Traits,
+    Type, Variable, VariableId,
 };
 
 use super::structure::Bits;
@@ -68,13 +68,7 @@ impl Checker<'_> {
     }
 
     pub fn node(&mut self, kind: ExprKind, operands: Vec<ExprId>, ty: Type, span: Span) -> ExprId {
-        let is_double = ty.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Double);
-        let id = self.program.add_operation(kind, operands, ty, span);
-        // A double that is folded away does no harm. After the error the node is never lowered.
-        if is_double && self.program[id].constant.is_none() {
-            self.refuse::<()>("doubles", span).ok();
-        }
-        id
+        self.program.add_operation(kind, operands, ty, span)
     }
 
     pub fn operation(

@@ -175,7 +175,11 @@ impl Translator<'_, '_> {
     /// Cuts NIR's result down to what the instruction declares.
     fn fit_result(&mut self, inst: &Inst, result: Src) -> Result<Val> {
         let TexelType { scalar, components, sparse } = self.texel_type(inst)?;
-        let texel = self.b.resize(result.first(components), scalar.base, scalar.bits);
+        let texel = if scalar.bits == 64 {
+            wide_texel(&mut self.b, result).first(components)
+        } else {
+            self.b.resize(result.first(components), scalar.base, scalar.bits)
+        };
         if !sparse {
             return Ok(Val::Vector(texel));
         }
@@ -343,13 +347,26 @@ impl Translator<'_, '_> {
     pub(super) fn image_write(&mut self, inst: &Inst) -> Result<()> {
         let scalar = self.scalar_type_of(inst.arg(2))?;
         let mut texel = self.typed_texel(inst, inst.args_from(3), scalar.base)?;
-        let value = self.word(inst.arg(2))?;
+        let value = if scalar.bits == 64 {
+            let first = self.vector(inst.arg(2))?.channel(0);
+            self.b.bitcast(first, 32)
+        } else {
+            self.word(inst.arg(2))?
+        };
         // NIR always stores four components, so a shorter value repeats its last.
         let padded = self.b.vec_from(4, |_, index| value.channel(index.min(value.components - 1)));
         texel.srcs.push(padded);
         self.b.intrinsic(Intrinsic::ImageDerefStore, &texel.srcs, texel.indices, Shape::NONE);
         Ok(())
     }
+}
+
+/// The only formats of 64 bits have one channel, which the hardware keeps as two of 32 bits.
+fn wide_texel(b: &mut nir::Builder, channels: Src) -> Src {
+    let red = b.join(channels.channel(0), channels.channel(1));
+    let zero = b.int(0, 64);
+    let one = b.int(1, 64);
+    b.vec(&[red, zero, zero, one])
 }
 
 fn image_indices(image: ImageType, pointer: &Pointer) -> Indices {

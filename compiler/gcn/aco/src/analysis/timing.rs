@@ -30,7 +30,7 @@ pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
         Some(Class::Transcendental) if chip.overlaps_transcendentals => 1,
         Some(Class::Transcendental | Class::QuarterRate) => 4,
         Some(Class::Valu64) => 2,
-        Some(Class::Double) => 16,
+        Some(Class::Double) => chip.double_slowdown,
         _ => 1,
     };
     passes * cycles_per_pass

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gcn_isa::Reg;
+use gcn_isa::{Reg, Type};
 
 use super::{BlockId, RegClass, Temp, TempId};
 
@@ -18,6 +18,8 @@ pub enum Value {
     Constant(u32),
     /// Of two dwords, sign-extended.
     WideConstant(i32),
+    /// A double that is an inline constant, as its high dword. The low one is zero.
+    DoubleConstant(u32),
     /// Any bits will do. In an optional operand: none is given.
     Undefined(RegClass),
     /// Whatever a register holds that the allocator does not manage, such as exec.
@@ -57,6 +59,12 @@ impl Operand {
     /// A small 64-bit constant. [`Builder::constant64`](crate::Builder::constant64) takes any.
     pub const fn c64(value: i32) -> Self {
         Self::of(Value::WideConstant(value))
+    }
+
+    /// A double as an operand, if it needs no register and no literal.
+    pub fn inline_double(bits: u64) -> Option<Self> {
+        let is_inline = bits as u32 == 0 && gcn_isa::Operand::inline(bits, Type::F64).is_some();
+        is_inline.then_some(Self::of(Value::DoubleConstant((bits >> 32) as u32)))
     }
 
     /// A small constant of one or two dwords.
@@ -106,7 +114,7 @@ impl Operand {
     }
 
     pub fn is_constant(self) -> bool {
-        self.signed_constant().is_some()
+        self.signed_constant().is_some() || matches!(self.value, Value::DoubleConstant(_))
     }
 
     pub fn is_undefined(self) -> bool {
@@ -123,7 +131,7 @@ impl Operand {
         match self.value {
             Value::Temp(temp) => temp.class(),
             Value::Constant(_) | Value::Label(_) => RegClass::S1,
-            Value::WideConstant(_) => RegClass::S2,
+            Value::WideConstant(_) | Value::DoubleConstant(_) => RegClass::S2,
             Value::Undefined(class) | Value::Register(class) => class,
         }
     }
@@ -159,6 +167,7 @@ impl Operand {
             Value::WideConstant(value) if index == 0 => Self::signed(value, 1),
             // The upper dword repeats the sign.
             Value::WideConstant(value) => Self::signed(value >> 31, 1),
+            Value::DoubleConstant(high) => Self::c32(if index == 0 { 0 } else { high }),
             Value::Undefined(class) => Self::undefined(class.resized(1)),
             _ => self,
         }

@@ -46,6 +46,9 @@ pub struct Program {
     /// The launch. Selection sets `scratch_bytes` to what its own arrays need, and spilling adds to
     /// it.
     pub config: Config,
+    /// Some instruction that may round differently must still get infinities, NaN or the sign of
+    /// zero right.
+    pub preserves_special_floats: bool,
     /// The most invocations in a workgroup. Waves of a larger one meet at barriers and share a
     /// compute unit.
     pub workgroup_size: u32,
@@ -81,6 +84,7 @@ impl Program {
             trace,
             phase: Phase::Selected,
             reserved_vgprs: 0,
+            preserves_special_floats: false,
             first_spill_vgpr: 0,
             statistics: Statistics::default(),
         }

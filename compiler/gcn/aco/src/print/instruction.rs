@@ -80,6 +80,9 @@ fn operand(line: &mut Line, operand: Operand) {
         }
         Value::Label(block) => line.token(TokenKind::Block(block.as_u32()), block),
         Value::Constant(bits) => line.token(TokenKind::Constant, Constant(bits)),
+        Value::DoubleConstant(high) => {
+            line.token(TokenKind::Constant, format!("{:?}", f64::from_bits(u64::from(high) << 32)))
+        }
         Value::WideConstant(value) => line.token(TokenKind::Constant, Constant(value as u32)),
     };
     if let Some(reg) = operand.reg {

@@ -117,6 +117,10 @@ macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     ds_wrxchg_rtn_b64: Ds [Gfx8 Gfx9 Gfx10_3: 109, Gfx11 Gfx12: 109 "ds_storexchg_rtn_b64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(Swap)) "Atomically replaces a value in LDS; returns the old one.";
     ds_cmpst_b64: Ds [Gfx8 Gfx9 Gfx10_3: 80, Gfx11 Gfx12: 80 "ds_cmpstore_b64"] (U32 B64 B64) -> () Lds {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in LDS.";
     ds_cmpst_rtn_b64: Ds [Gfx8 Gfx9 Gfx10_3: 112, Gfx11 Gfx12: 112 "ds_cmpstore_rtn_b64"] (U32 B64 B64) -> (B64) Lds {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in LDS; returns the old one.";
+    ds_min_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 82, Gfx12: 82 "ds_min_num_f64"] (U32 B64) -> () Lds {WIDE} does(Atomic(FMin)) "Atomically takes the minimum with a double in LDS.";
+    ds_min_rtn_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 114, Gfx12: 114 "ds_min_num_rtn_f64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(FMin)) "Atomically takes the minimum with a double in LDS; returns the old one.";
+    ds_max_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 83, Gfx12: 83 "ds_max_num_f64"] (U32 B64) -> () Lds {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in LDS.";
+    ds_max_rtn_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 115, Gfx12: 115 "ds_max_num_rtn_f64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in LDS; returns the old one.";
     ds_swizzle_b32: Ds [Gfx8 Gfx9: 61, Gfx10_3 Gfx11 Gfx12: 53] (B32) -> (B32) Lds {} "Shuffles lanes by a fixed pattern; touches no memory.";
     ds_permute_b32: Ds [Gfx8 Gfx9: 62, Gfx10_3 Gfx11 Gfx12: 178] (U32 B32) -> (B32) Lds {} "Sends b to lane a / 4; touches no memory.";
     ds_bpermute_b32: Ds [Gfx8 Gfx9: 63, Gfx10_3 Gfx11 Gfx12: 179] (U32 B32) -> (B32) Lds {} "Fetches b from lane a / 4; touches no memory.";
@@ -173,6 +177,8 @@ macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     buffer_atomic_dec_x2: Mubuf [Gfx8 Gfx9: 108, Gfx10_3: 93, Gfx11 Gfx12: 77 "buffer_atomic_dec_u64"] (B128 Any U32 B64) -> (B64) Vmem {WIDE} does(Atomic(Dec)) "Atomically counts down, with wrapping, a value in a buffer.";
     buffer_atomic_swap_x2: Mubuf [Gfx8 Gfx9: 96, Gfx10_3: 80, Gfx11 Gfx12: 65 "buffer_atomic_swap_b64"] (B128 Any U32 B64) -> (B64) Vmem {WIDE} does(Atomic(Swap)) "Atomically replaces a value in a buffer.";
     buffer_atomic_cmpswap_x2: Mubuf [Gfx8 Gfx9: 97, Gfx10_3: 81, Gfx11 Gfx12: 66 "buffer_atomic_cmpswap_b64"] (B128 Any U32 B128) -> (B64) Vmem {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in a buffer.";
+    buffer_atomic_fmin_x2: Mubuf [Gfx10_3: 95] (B128 Any U32 B64) -> (B64) Vmem {WIDE} does(Atomic(FMin)) "Atomically takes the minimum with a double in a buffer.";
+    buffer_atomic_fmax_x2: Mubuf [Gfx10_3: 96] (B128 Any U32 B64) -> (B64) Vmem {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in a buffer.";
     buffer_load_format_x: Mubuf [Gfx8 Gfx9 Gfx10_3 Gfx11 Gfx12: 0] (B128 Any U32) -> (B32) Vmem {} does(Load(Formatted(1))) "Loads a component, converting from the descriptor's format.";
     buffer_store_format_x: Mubuf [Gfx8 Gfx9 Gfx10_3 Gfx11 Gfx12: 4] (B128 Any U32 B32) -> () Vmem {} does(Store(Formatted(1))) "Stores a component, converting to the descriptor's format.";
     buffer_load_format_xy: Mubuf [Gfx8 Gfx9 Gfx10_3 Gfx11 Gfx12: 1] (B128 Any U32) -> (B64) Vmem {} does(Load(Formatted(2))) "Loads 2 components, converting from the descriptor's format.";

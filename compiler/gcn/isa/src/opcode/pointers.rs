@@ -43,6 +43,8 @@ macro_rules! pointers_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     global_atomic_fmin: Global [Gfx10_3: 63, Gfx11: 81 "global_atomic_min_f32", Gfx12: 81 "global_atomic_min_num_f32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(FMin)) "Atomically takes the float minimum with a value in global memory.";
     global_atomic_fmax: Global [Gfx10_3: 64, Gfx11: 82 "global_atomic_max_f32", Gfx12: 82 "global_atomic_max_num_f32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(FMax)) "Atomically takes the float maximum with a value in global memory.";
     global_atomic_add_f32: Global [Gfx11 Gfx12: 86] (Any Any B32) -> (B32) Vmem {} does(Atomic(FAdd)) "Atomically adds a float to a value in global memory.";
+    global_atomic_fmin_x2: Global [Gfx10_3: 95] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(FMin)) "Atomically takes the minimum with a double in global memory.";
+    global_atomic_fmax_x2: Global [Gfx10_3: 96] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in global memory.";
     global_atomic_add_x2: Global [Gfx9: 98, Gfx10_3: 82, Gfx11 Gfx12: 67 "global_atomic_add_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Add)) "Atomically adds to a value in global memory.";
     global_atomic_sub_x2: Global [Gfx9: 99, Gfx10_3: 83, Gfx11 Gfx12: 68 "global_atomic_sub_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Sub)) "Atomically subtracts from a value in global memory.";
     global_atomic_smin_x2: Global [Gfx9: 100, Gfx10_3: 85, Gfx11 Gfx12: 69 "global_atomic_min_i64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(SMin)) "Atomically takes the signed minimum with a value in global memory.";

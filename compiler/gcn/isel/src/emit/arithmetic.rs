@@ -64,7 +64,8 @@ impl Emitter {
             for (bits, operand) in bits.iter_mut().zip(operands) {
                 *bits = operand.constant()?.into();
             }
-            return Some(Operand::c32(nir::eval::alu(op, 32, bits) as u32));
+            let controls = self.config().float_controls;
+            return Some(Operand::c32(nir::eval::alu_under(controls, op, 32, bits) as u32));
         }
         let (value, constant) = match *operands {
             [first, second] if first.is_constant() && op.is_commutative() => {
@@ -136,7 +137,9 @@ impl Emitter {
         if self.suits_scalar_floats(&operands) {
             return self.scalar_multiply_add(operands);
         }
-        let unfused = Opcode::v_mad_f32.exists_on(self.chip()) && !self.precise;
+        // The unfused one flushes denormals whatever the mode.
+        let must_fuse = self.precise || self.config().float_controls.single.preserves();
+        let unfused = Opcode::v_mad_f32.exists_on(self.chip()) && !must_fuse;
         self.valu(if unfused { Opcode::v_mad_f32 } else { Opcode::v_fma_f32 }, &operands)
     }
 

@@ -32,13 +32,17 @@ impl Selector<'_> {
                 .collect());
         }
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
-        let result = if bits == 64 || op == Pack64_2x32Split {
+        let result = if op.works_on_doubles(bits) {
+            self.double_alu(op, instr)
+        } else if bits == 64 || op == Pack64_2x32Split {
             self.wide_alu(op, instr)
         } else {
             let operands: Dwords = instr.srcs.iter().map(|&src| self.operand(src)).collect();
             let dword = match bits {
                 1 => self.boolean_alu(op, &operands),
+                // The scalar recipe only clears a bit, which flushes nothing.
                 _ if self.e.suits_scalar_floats(&operands)
+                    && !(op == Fabs && self.flushes(bits))
                     && scalar_floats::has_recipe(op, bits) =>
                 {
                     Some(scalar_floats::recipe(self.e, op, bits, &operands))
@@ -70,14 +74,23 @@ impl Selector<'_> {
     }
 
     fn dword_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
+        let needs_flush = self.flushes(32) && !self.e.chip().min_and_max_flush;
         let e = &mut *self.e;
         let x = operands[0];
         Some(match op {
             Bcsel => e.select(x, operands[1], operands[2]),
+            Fsat if needs_flush => {
+                let clamp = Valu { clamp: true, ..Valu::default() };
+                e.valu_with(Opcode::v_mul_f32, &[Operand::f32(1.0), x], clamp)
+            }
             // These three are shaped so that the optimiser can fold them into modifiers.
             Fneg => e.valu(Opcode::v_mul_f32, &[Operand::f32(-1.0), x]),
             Fabs => e.valu_with(Opcode::v_mul_f32, &[Operand::f32(1.0), x], abs_of_second()),
             Fsat => e.valu(Opcode::v_med3_f32, &[Operand::ZERO, Operand::f32(1.0), x]),
+            Fmin | Fmax if needs_flush => {
+                let extreme = e.alu(op, operands);
+                e.valu(Opcode::v_mul_f32, &[Operand::f32(1.0), extreme])
+            }
             Ffma => e.multiply_add([x, operands[1], operands[2]]),
             Fsign => {
                 // Adding zero makes -0 positive; after that a float's bits have its sign as an

@@ -7,6 +7,8 @@ mod alu;
 mod atomics;
 mod buffers;
 mod control;
+mod doubles;
+mod float_mode;
 mod image_queries;
 mod images;
 mod integer_gathers;
@@ -124,6 +126,7 @@ impl<'a> Selector<'a> {
 
     /// Selects the whole shader.
     pub fn run(&mut self, abi: &mut dyn StageAbi) -> Selected<()> {
+        self.set_float_mode()?;
         if has_control_flow(self.function) {
             self.e.because("descriptor set address");
             prepare_set_addresses(self.e);

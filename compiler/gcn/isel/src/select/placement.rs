@@ -37,9 +37,11 @@ impl Placement {
 }
 
 /// Whether the result of an operation on scalars is in an SGPR too.
-fn has_scalar_form(op: AluOp, chip: &Chip) -> bool {
+fn has_scalar_form(function: &Function, instr: &Instr, chip: &Chip) -> bool {
     use AluOp::*;
+    let Some(op) = instr.alu() else { return true };
     match op {
+        _ if op.works_on_doubles(function.bits(instr.srcs[0])) => false,
         Ubfe | Ibfe => true,
         Fneg | Fabs | Fsat | Fsign | Ffma | F2f32 => chip.has_scalar_floats,
         // GFX8 lacks the scalar forms, and pays a copy.
@@ -56,13 +58,16 @@ fn find_read_backs(function: &Function, chip: &Chip) -> Vec<bool> {
     let uniform_alu = |instr: &Instr| instr.alu().filter(|_| !instr.divergent);
     function.for_each_instr(|_, instr| {
         let is_arithmetic = |op: AluOp| op != AluOp::Mov && !op.is_vec();
-        if !uniform_alu(instr).is_some_and(|op| is_arithmetic(op) && has_scalar_form(op, chip)) {
+        if !uniform_alu(instr)
+            .is_some_and(|op| is_arithmetic(op) && has_scalar_form(function, instr, chip))
+        {
             return;
         }
         for src in &instr.srcs {
-            let producer = uniform_alu(&function[src.value]);
-            is_read_back[src.value.index()] |=
-                producer.is_some_and(|op| !has_scalar_form(op, chip));
+            let producer = &function[src.value];
+            is_read_back[src.value.index()] |= uniform_alu(producer).is_some()
+                && producer.shape.bits != 64
+                && !has_scalar_form(function, producer, chip);
         }
     });
     is_read_back
@@ -119,10 +124,10 @@ impl Prediction<'_> {
         }
         match &instr.op {
             Op::Tex(_) => true,
-            Op::Alu(op) => {
+            Op::Alu(_) => {
                 let has_vector_source =
                     instr.srcs.iter().any(|src| self.in_vgprs[src.value.index()]);
-                has_vector_source || !has_scalar_form(*op, self.chip)
+                has_vector_source || !has_scalar_form(self.function, instr, self.chip)
             }
             // The scalar cache is used only for memory that nothing writes.
             Op::Intrinsic(Intrinsic::LoadSsbo | Intrinsic::LoadGlobal, indices) => {

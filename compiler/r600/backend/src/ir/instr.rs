@@ -15,9 +15,12 @@ use super::{Reg, Src, Value};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
     Alu(AluOp),
-    /// A dot product of two to four pairs of sources. This and the next three take several slots,
+    /// A dot product of two to four pairs of sources. This and the next four take several slots,
     /// and the scheduler turns each into one `Alu` for each slot.
     Dot,
+    /// An operation on doubles. Sources: the high dwords, then the low ones. There is a destination
+    /// for each channel, and the low dword of the result comes first.
+    Double(AluOp),
     /// From x, y and z to t, s, twice the major axis and the face.
     Cube,
     /// Interpolates a parameter from i and j. There is a destination for each channel.
@@ -258,6 +261,10 @@ impl Instr {
 
     /// Once scheduled: the part of `PV` or `PS` in which the next group finds the result.
     pub fn forwarding_slot(&self) -> Option<Slot> {
+        // Mesa never forwards a double, so nothing shows that it would work.
+        if self.alu().is_some_and(AluOp::is_double) {
+            return None;
+        }
         let own_slot = self.issue?.slot;
         let is_reduction = self.alu().is_some_and(AluOp::is_reduction);
         Some(if is_reduction { Slot::X } else { own_slot })
@@ -287,7 +294,8 @@ impl Instr {
 
     /// Whether -1.0 and -0.5 can be inline constants with the `neg` modifier, rather than literals.
     pub fn can_negate_constants(&self) -> bool {
-        matches!(self.op, Op::Dot | Op::Cube) || self.alu().is_some_and(AluOp::takes_floats)
+        let takes_floats = |op: AluOp| op.takes_floats() && !op.is_double();
+        matches!(self.op, Op::Dot | Op::Cube) || self.alu().is_some_and(takes_floats)
     }
 
     /// Whether a vector operand's components may come from any channel.
@@ -306,6 +314,10 @@ impl Instr {
             Op::Alu(op) if src.abs => op.takes_floats() && !op.has_three_sources(),
             Op::Alu(op) => op.takes_floats() || !src.neg,
             Op::Dot | Op::Cube => true,
+            // A modifier works on the sign, which is in a high dword.
+            Op::Double(op) if src.has_modifiers() => {
+                position < self.srcs.len() / 2 && !(src.abs && op.has_three_sources())
+            }
             Op::Interpolate(..) => src.plain_reg().is_some(),
             _ if self.class() == Class::Alu => !src.has_modifiers(),
             // `form_vectors` will move what is no register into one.

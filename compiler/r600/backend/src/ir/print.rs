@@ -105,7 +105,7 @@ struct Printer<'a> {
 fn name_and_detail(op: &Op) -> (Cow<'static, str>, String) {
     let plain = |name: &'static str| (name.into(), String::new());
     match op {
-        Op::Alu(op) => plain(op.name()),
+        Op::Alu(op) | Op::Double(op) => plain(op.name()),
         Op::Dot => plain("DOT"),
         Op::Cube => plain("CUBE"),
         Op::Interpolate(op, param) => (op.name().into(), format!("Param{param}")),

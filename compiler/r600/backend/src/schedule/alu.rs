@@ -116,7 +116,8 @@ impl Scheduler<'_> {
         let mut candidates = self.ready.candidates();
         candidates.sort_by_cached_key(|&node| {
             let instr = &self.instrs[node];
-            let takes_several_slots = matches!(instr.op, Op::Dot | Op::Interpolate(..) | Op::Cube);
+            let takes_several_slots =
+                matches!(instr.op, Op::Dot | Op::Double(_) | Op::Interpolate(..) | Op::Cube);
             let uniforms = instr.srcs.iter().filter(|src| matches!(src.value, Value::Uniform(_)));
             // Part of a vector takes no GPR of its own.
             let joins_vector = instr.dst().is_some_and(|dst| self.regs.is_bundled(dst));

@@ -352,9 +352,10 @@ fn address_after(group: &[Instr], mut address: Option<Src>, chip: &Chip) -> Opti
 
 /// The part of `PV` or `PS` from which a piece can read this source.
 fn forwarding_slot(piece: &Piece, src: Src, clause: &Clause) -> Option<Slot> {
-    // Interpolation takes its barycentrics from GPRs.
+    // Interpolation takes its barycentrics from GPRs, and as in Mesa so do doubles their dwords.
     let interpolates = matches!(piece.op, Op::Alu(op) if op.forced_bank_swizzle().is_some());
-    if interpolates { None } else { clause.forwarding_slot(src) }
+    let is_double = matches!(piece.op, Op::Alu(op) if op.is_double());
+    if interpolates || is_double { None } else { clause.forwarding_slot(src) }
 }
 
 fn one_slot_instr(whole: &Instr, piece: &Piece, clause: &Clause) -> Instr {

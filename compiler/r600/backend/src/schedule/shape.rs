@@ -1,7 +1,8 @@
 //! The slots that an ALU instruction can take, and the one-slot instructions that it becomes there.
 //!
-//! Most instructions take one slot. A dot product, an interpolation, `CUBE`, and on Cayman the
-//! transcendentals take a run of neighbouring slots, each of which does one *piece* of the work.
+//! Most instructions take one slot. A dot product, an interpolation, `CUBE`, an operation on
+//! doubles, and on Cayman the transcendentals take a run of neighbouring slots, each of which does
+//! one *piece* of the work.
 
 use r600_isa::{AluOp, Chan, Chip, Slot, Special, Unit};
 use smallvec::{SmallVec, smallvec};
@@ -40,7 +41,7 @@ pub struct Piece {
 /// The hardware opcode of an instruction that takes one slot, or the same in several.
 pub fn opcode(op: &Op, chip: &Chip) -> AluOp {
     match *op {
-        Op::Alu(op) | Op::Interpolate(op, _) => op,
+        Op::Alu(op) | Op::Double(op) | Op::Interpolate(op, _) => op,
         Op::Dot => AluOp::Dot4Ieee,
         Op::Cube => AluOp::Cube,
         Op::Lds(..) => AluOp::LdsIdxOp,
@@ -78,7 +79,9 @@ pub fn shapes(instr: &Instr, chan: Chan, chip: &Chip) -> SmallVec<[Shape; 2]> {
         (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && products < 4 && chan == Chan::X => {
             smallvec![run(0, products)]
         }
-        (Op::Interpolate(..), Unit::Vector) | (Op::LaneId, _) => smallvec![run(own, 2)],
+        (Op::Interpolate(..) | Op::Double(_), Unit::Vector) | (Op::LaneId, _) => {
+            smallvec![run(own, 2)]
+        }
         (_, Unit::AllFour) => smallvec![run(0, 4)],
         (_, Unit::Replicated) if chan == Chan::W => smallvec![run(0, 4)],
         (_, Unit::Replicated) => smallvec![run(0, 3)],
@@ -120,6 +123,15 @@ fn piece(instr: &Instr, shape: Shape, position: usize, chip: &Chip) -> Piece {
                 _ => AluOp::MulIeee,
             };
             Piece { slot, op: Op::Alu(op), dst, srcs: factors.into() }
+        }
+        Op::Double(op) => {
+            let (high, low) = srcs.split_at(srcs.len() / 2);
+            let read = match op.unit(chip) {
+                Unit::Replicated => &srcs[..],
+                _ if position + 1 == usize::from(shape.width) => low,
+                _ => high,
+            };
+            Piece { slot, op: Op::Alu(op), dst: instr.dsts[slot as usize], srcs: read.into() }
         }
         Op::Cube => {
             let [a, b] = CUBE_SOURCES[position];

@@ -87,8 +87,9 @@ impl Selector<'_> {
         };
         let result = match (find(DIRECT), find(SWAPPED)) {
             (Some(direct), _) => {
+                let is_exact = instr.exact || !instr.preserve.is_empty();
                 let dst = self.out.reg();
-                self.out.emit(Op::Alu(direct), &[Some(dst)], &srcs).exact = instr.exact;
+                self.out.emit(Op::Alu(direct), &[Some(dst)], &srcs).exact = is_exact;
                 dst.into()
             }
             (_, Some(swapped)) => self.out.compute(Op::Alu(swapped), &[srcs[1], srcs[0]]),
@@ -99,7 +100,13 @@ impl Selector<'_> {
 
     /// The opcodes that need a modifier, other sources, or several instructions.
     fn composite(&mut self, op: Nir, instr: &nir::Instr, srcs: &[Src]) -> Selected<Src> {
+        let must_flush = self.shader.info.float_controls.single.flushes();
         Ok(match op {
+            // A copy would keep a denormal.
+            Nir::Fneg if must_flush => self.out.alu(AluOp::MulIeee, &[srcs[0].negated(), Src::ONE]),
+            Nir::Fabs if must_flush => {
+                self.out.alu(AluOp::MulIeee, &[srcs[0].absolute(), Src::ONE])
+            }
             Nir::Fneg => self.out.copy(srcs[0].negated()),
             Nir::Fabs => self.out.copy(srcs[0].absolute()),
             Nir::Fsat => {

@@ -7,7 +7,7 @@
 use nir::{If, Jump, Loop, Node, Region};
 
 use super::Selector;
-use super::emit::Selected;
+use super::emit::{Selected, vector};
 use crate::ir::{End, Reg, Src};
 
 /// The variables of a loop's header phis, and of its exit phis.
@@ -49,20 +49,39 @@ impl Selector<'_> {
         (self.src(src), inverted)
     }
 
+    /// A register for each dword of each phi.
     fn variables(&mut self, phis: &[nir::Value]) -> Vec<Reg> {
-        phis.iter().map(|_| self.out.reg()).collect()
+        let wide = phis.iter().filter(|&&phi| self.function[phi].shape.bits == 64).count();
+        (0..phis.len() + wide).map(|_| self.out.reg()).collect()
+    }
+
+    /// What a jump hands to those registers.
+    fn dwords_of(&self, args: &[nir::Src]) -> Vec<Src> {
+        let mut dwords = Vec::new();
+        for &arg in args {
+            dwords.push(self.src(arg));
+            if self.function.bits(arg) == 64 {
+                dwords.push(self.high(arg));
+            }
+        }
+        dwords
     }
 
     fn assign_all(&mut self, variables: &[Reg], args: &[nir::Src]) {
-        for (&variable, &arg) in variables.iter().zip(args) {
-            self.out.assign(variable, self.src(arg));
+        for (&variable, value) in variables.iter().zip(self.dwords_of(args)) {
+            self.out.assign(variable, value);
         }
     }
 
     fn read_phis(&mut self, phis: &[nir::Value], variables: &[Reg]) {
-        for (&phi, &variable) in phis.iter().zip(variables) {
+        let mut variables = variables.iter();
+        for &phi in phis {
             self.out.origin = self.function[phi].id;
-            self.values[phi.index()][0] = self.out.copy(variable.into());
+            let mut read = || variables.next().map(|&variable| self.out.copy(variable.into()));
+            self.values[phi.index()] = vector(read());
+            if self.function[phi].shape.bits == 64 {
+                self.high_dwords.insert(phi, vector(read()));
+            }
         }
     }
 
@@ -141,8 +160,7 @@ impl Selector<'_> {
         self.region(side)?;
         self.out.origin = owner;
         let mut copies = Vec::new();
-        for (&variable, &arg) in variables.iter().zip(&side.exit.args) {
-            let value = self.src(arg);
+        for (&variable, value) in variables.iter().zip(self.dwords_of(&side.exit.args)) {
             if value.constant().is_some() {
                 self.out.assign(variable, value);
             } else {

@@ -27,6 +27,7 @@ mod bindings;
 mod buffers;
 mod control;
 mod counters;
+mod doubles;
 mod emit;
 mod exports;
 mod fragment;
@@ -59,6 +60,7 @@ pub use geometry::copy_shader;
 pub use links::Links;
 use nir::{Function, Shader};
 use r600_isa::Chip;
+use rustc_hash::FxHashMap;
 pub use vertex::fetch_shader;
 #[cfg(test)]
 pub use {emit::results, lds::LdsAddress};
@@ -79,6 +81,10 @@ struct Selector<'a> {
     links: &'a Links<'a>,
     /// What stands for each NIR value's components.
     values: Vec<Vector>,
+    /// Of a 64-bit value, those are the low dwords, and these the high ones.
+    high_dwords: FxHashMap<nir::Value, Vector>,
+    /// How many operations on doubles have taken a pair of slots.
+    pairs_used: usize,
     components_read: Vec<u16>,
     /// The outputs stored so far, which wait for the end of the shader or for `EmitVertex`.
     outputs: BTreeMap<Slot, Vector>,
@@ -108,6 +114,8 @@ pub fn select(
         pipeline,
         links,
         values: vec![Vector::default(); function.instrs.len()],
+        high_dwords: FxHashMap::default(),
+        pairs_used: 0,
         components_read: function.components_read(),
         outputs: BTreeMap::new(),
         slot_loads: Default::default(),
@@ -127,6 +135,7 @@ pub fn select(
 
 impl Selector<'_> {
     fn prologue(&mut self) -> Selected {
+        self.check_float_controls()?;
         match self.shader.stage() {
             Stage::Fragment => self.begin_fragment()?,
             Stage::Geometry => self.begin_geometry()?,
@@ -180,6 +189,9 @@ impl Selector<'_> {
     fn instr(&mut self, value: nir::Value) -> Selected {
         let instr = &self.function[value];
         self.out.origin = instr.id;
+        if self.is_wide(instr) {
+            return self.wide_instr(value);
+        }
         if instr.shape.components > 0 && !matches!(instr.shape.bits, 1 | 32) {
             return self.out.lacks(format_args!("{}-bit values", instr.shape.bits));
         }

@@ -195,8 +195,8 @@ opcodes! {
     LdsIdxOp "LDS_IDX_OP" (3, on![Evergreen Cayman: 0x11], VECTOR, Int), "An operation on local data share memory.";
     // Doubles, which take a pair of slots for each value
     Add64 "ADD_64" (2, on![R700: 0x17, Evergreen Cayman: 0xCB], VECTOR, Float), "a + b, on doubles.";
-    Mul64 "MUL_64" (2, on![R700: 0x1B, Evergreen Cayman: 0xCA], VECTOR, Float), "a * b, on doubles.";
-    Fma64 "FMA_64" (3, on![Evergreen Cayman: 0x0A], VECTOR, Float), "a * b + c, on doubles.";
+    Mul64 "MUL_64" (2, on![R700: 0x1B, Evergreen Cayman: 0xCA], FOUR, Float), "a * b, on doubles.";
+    Fma64 "FMA_64" (3, on![Evergreen Cayman: 0x0A], FOUR, Float), "a * b + c, on doubles.";
     Min64 "MIN_64" (2, on![Evergreen Cayman: 0xBC], VECTOR, Float), "The lesser, on doubles.";
     Max64 "MAX_64" (2, on![Evergreen Cayman: 0xBD], VECTOR, Float), "The greater, on doubles.";
     Sete64 "SETE_64" (2, on![Evergreen Cayman: 0xB8], VECTOR, Float), "a == b, on doubles.";
@@ -258,6 +258,15 @@ impl AluOp {
     /// writes it.
     pub fn is_reduction(self) -> bool {
         matches!(self, AluOp::Dot4 | AluOp::Dot4Ieee | AluOp::Max4)
+    }
+
+    /// Whether it reads or gives doubles. These are neighbours in the table too.
+    ///
+    /// Its last slot reads the low dwords of the sources, and the others the high ones. The first
+    /// slot gives the low dword of the result, and the second the high one. Only a reciprocal or a
+    /// root reads both dwords in each slot, as its two sources.
+    pub fn is_double(self) -> bool {
+        (AluOp::Add64 as u8..=AluOp::Flt32ToFlt64 as u8).contains(&(self as u8))
     }
 
     /// Interpolation reads its barycentrics in a fixed cycle, so it allows one bank swizzle only.

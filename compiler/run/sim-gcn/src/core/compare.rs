@@ -85,6 +85,10 @@ fn class_of_float(bits: u32) -> u32 {
     class(f32::from_bits(bits).classify(), bits >> 31 != 0, bits >> 22 & 1)
 }
 
+pub fn class_of_double(value: f64) -> u32 {
+    class(value.classify(), value.is_sign_negative(), (value.to_bits() >> 51 & 1) as u32)
+}
+
 /// 0 and 1 are signalling and quiet NaNs; then come the numbers from -infinity (2) up to +infinity
 /// (9).
 fn class(category: FpCategory, is_negative: bool, quiet_bit: u32) -> u32 {

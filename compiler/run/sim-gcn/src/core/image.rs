@@ -224,7 +224,7 @@ impl Core<'_, '_> {
             Action::Atomic(_) => data.len() > 1,
             _ => false,
         };
-        if image.d16 || is_wide_atomic {
+        if image.d16 {
             return Err(not_emulated());
         }
         if self.poison_in(registers) & self.exec != 0 {
@@ -251,9 +251,11 @@ impl Core<'_, '_> {
             return Ok(());
         };
         let olds = channels_of(self.exec, |lane| {
-            let [data, expected] = [0, 1].map(|channel| channels[channel][lane].into());
-            let update = |old: u32| atomic(operation, old.into(), data, expected, false) as u32;
-            [texture.atomic(place(lane).0, update), 0, 0, 0]
+            let [x, y, z, w] = channels.map(|channel| u64::from(channel[lane]));
+            let [data, expected] = if is_wide_atomic { [x | y << 32, z | w << 32] } else { [x, y] };
+            let update = |old| atomic(operation, old, data, expected, is_wide_atomic);
+            let old = texture.atomic(place(lane).0, is_wide_atomic, update);
+            [old as u32, (old >> 32) as u32, 0, 0]
         });
         self.write_texels(op, image, &olds, true, 0);
         Ok(())

@@ -7,6 +7,8 @@ mod buffer;
 mod compare;
 mod control;
 mod cross_lane;
+mod double;
+mod float_mode;
 mod image;
 mod image_address;
 mod interpolate;
@@ -18,6 +20,7 @@ mod transfer;
 mod vector;
 mod wide;
 
+use core_pipeline::float::FloatControls;
 use core_source::Diagnostic;
 use gcn_isa::hazard::Access;
 use gcn_isa::{
@@ -48,13 +51,14 @@ pub enum Unit {
     Control,
     Vector(vector::Plan),
     Wide,
+    Double(double::Plan),
     CrossLane,
     Interpolation,
     Memory,
 }
 
 impl Unit {
-    pub fn of(instruction: &Instruction, chip: &Chip) -> Outcome<Unit> {
+    pub fn of(instruction: &Instruction, controls: FloatControls, chip: &Chip) -> Outcome<Unit> {
         let opcode = instruction.opcode;
         if has_half_data(opcode) || opcode == Opcode::image_bvh64_intersect_ray {
             return Err(not_emulated());
@@ -64,16 +68,21 @@ impl Unit {
             Format::Vintrp | Format::Vinterp | Format::Ldsdir => Unit::Interpolation,
             _ if info.class == Class::Salu => Unit::Scalar(scalar::Plan::new(instruction)),
             _ if info.class == Class::ScalarFloat || opcode.is_pseudo_scalar() => {
-                let plan = scalar_float::Plan::new(instruction, chip).ok_or_else(not_emulated)?;
+                let plan = scalar_float::Plan::new(instruction, controls, chip)
+                    .ok_or_else(not_emulated)?;
                 Unit::ScalarFloat(plan)
             }
             _ if control::is_idle(opcode) => Unit::Idle,
             format if format.is_salu() => Unit::Control,
             format if !format.is_valu() => Unit::Memory,
             _ if cross_lane::runs(opcode) => Unit::CrossLane,
+            _ if info.srcs.iter().chain(info.defs).any(|&ty| ty == Type::F64) => {
+                Unit::Double(double::Plan::new(instruction, controls).ok_or_else(not_emulated)?)
+            }
             _ if info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 64) => Unit::Wide,
             _ => {
-                let plan = vector::Plan::new(instruction, chip).ok_or_else(not_emulated)?;
+                let plan =
+                    vector::Plan::new(instruction, controls, chip).ok_or_else(not_emulated)?;
                 Unit::Vector(plan)
             }
         })
@@ -194,6 +203,7 @@ impl<'p> Core<'_, 'p> {
             Unit::ScalarFloat(plan) => self.scalar_float(op, plan),
             Unit::Control => flow = self.control(op)?,
             Unit::Vector(plan) => self.vector(op, plan),
+            Unit::Double(plan) => self.double(op, plan),
             Unit::Wide => self.wide(op)?,
             Unit::CrossLane => self.cross_lane(op)?,
             Unit::Interpolation => self.interpolate(op)?,

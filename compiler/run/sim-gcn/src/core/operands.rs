@@ -33,7 +33,7 @@ pub struct Source {
     first_bit: u32,
     width: u32,
     sign_extends: bool,
-    ty: Type,
+    pub ty: Type,
     /// The sign bit, where `abs` clears it and where `neg` flips it.
     clear: u32,
     flip: u32,
@@ -194,7 +194,8 @@ impl Source {
 /// What happens to a vector instruction's result on its way into the register.
 #[derive(Clone, Copy)]
 pub struct Destination {
-    ty: Type,
+    pub ty: Type,
+    keeps_denormals: bool,
     pub is_float: bool,
     /// A whole register is written, with no output modifier.
     is_plain: bool,
@@ -224,14 +225,29 @@ impl Destination {
         let is_float = ty.is_float();
         let clamp = valu.clamp && is_float;
         let is_plain = select == Select::Dword && ty.bits() == 32 && scale.is_none() && !clamp;
-        Destination { ty, is_float, is_plain, scale, clamp, field: select.bits(), unused }
+        Destination {
+            ty,
+            keeps_denormals: false,
+            is_float,
+            is_plain,
+            scale,
+            clamp,
+            field: select.bits(),
+            unused,
+        }
     }
 
-    /// Writes the lanes of `mask`, with denormals flushed. `result` is used up.
+    /// From now on a float result is not flushed. The hardware then ignores its scale.
+    pub fn keep_denormals(&mut self) {
+        self.keeps_denormals = true;
+        self.scale = self.scale.filter(|_| self.ty != Type::F32);
+    }
+
+    /// Writes the lanes of `mask`. `result` is used up.
     #[inline(always)]
     pub fn write(&self, result: &mut Vector, mask: u64, register: &mut Vector) {
         match (self.is_plain, self.ty) {
-            (true, Type::F32) => {
+            (true, Type::F32) if !self.keeps_denormals => {
                 register.merge_with(&result.values, result.poison, mask, float::flush)
             }
             (true, _) => register.merge(&result.values, result.poison, mask),
@@ -265,7 +281,7 @@ impl Destination {
 
     /// Flushes denormals, applies the output modifiers, and narrows 16-bit results.
     fn finish(&self, values: &mut Lanes, mask: u64) {
-        if self.ty == Type::F32 {
+        if self.ty == Type::F32 && !self.keeps_denormals {
             simd::update(values, mask, float::flush);
         }
         if let Some(scale) = self.scale {

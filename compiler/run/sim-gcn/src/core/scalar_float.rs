@@ -3,12 +3,14 @@
 //! Each instruction gives the same bits as its twin on the vector ALU, so it runs as one lane of
 //! that.
 
+use core_pipeline::float::FloatControls;
 use gcn_isa::Opcode::{self, *};
-use gcn_isa::{Chip, Fields, Instruction, Valu};
+use gcn_isa::{Chip, Fields, Instruction, Type, Valu};
 use sim::simd::{self, Kernel};
 
 use super::Core;
 use super::compare::mask_kernel;
+use super::float_mode::{Controlled, run};
 use super::kernels::kernel;
 use super::operands::{Destination, Half, Source};
 use crate::program::Op;
@@ -21,25 +23,34 @@ pub struct Plan {
     sources: [Source; 3],
     /// `None` for a comparison, which sets SCC.
     destination: Option<Destination>,
+    controlled: Option<Box<Controlled>>,
 }
 
 impl Plan {
     /// `None` if the emulator lacks the instruction.
-    pub fn new(instruction: &Instruction, chip: &Chip) -> Option<Plan> {
+    pub fn new(instruction: &Instruction, controls: FloatControls, chip: &Chip) -> Option<Plan> {
         let sources = |of| [0, 1, 2].map(|index| Source::new(of, index, Half::Low));
+        let control = |opcode, sources: [Source; 3], result| {
+            Controlled::new(opcode, sources.map(|it| it.ty), result, controls, chip).map(Box::new)
+        };
         if let Some(kernel) = mask_kernel(instruction.opcode) {
-            return Some(Plan { kernel, sources: sources(instruction), destination: None });
+            let sources = sources(instruction);
+            let controlled = control(instruction.opcode, sources, Type::Mask);
+            return Some(Plan { kernel, sources, destination: None, controlled });
         }
         let mut twin = instruction.clone();
         twin.opcode = vector_twin(instruction.opcode)?;
         if instruction.opcode == s_cvt_hi_f32_f16 {
             twin.fields = Fields::Valu(Valu { opsel: 1, ..Valu::default() });
         }
-        Some(Plan {
-            kernel: kernel(twin.opcode, false)?,
-            sources: sources(&twin),
-            destination: Some(Destination::new(&twin, Half::Low, chip)),
-        })
+        let kernel = kernel(twin.opcode, false)?;
+        let sources = sources(&twin);
+        let mut destination = Destination::new(&twin, Half::Low, chip);
+        let controlled = control(twin.opcode, sources, destination.ty);
+        if controlled.as_deref().is_some_and(Controlled::keeps_denormal_floats) {
+            destination.keep_denormals();
+        }
+        Some(Plan { kernel, sources, destination: Some(destination), controlled })
     }
 }
 
@@ -52,7 +63,8 @@ impl Core<'_, '_> {
         let b = plan.sources[1].read(registers, FIRST_LANE, second);
         let c = plan.sources[2].read(registers, FIRST_LANE, third);
         let result = &mut self.staging.result;
-        (plan.kernel)([&a.values, &b.values, &c.values], &mut result.values, FIRST_LANE);
+        let values = [&a.values, &b.values, &c.values];
+        run(plan.kernel, plan.controlled.as_deref(), values, &mut result.values, FIRST_LANE);
         let value = result.values[0];
         let poison = a.poison | b.poison | c.poison != 0;
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use core_pipeline::float::{from_double, to_double};
 use gcn_isa::{Action, AtomicOp, Data, Flags, Narrow};
 use sim::mask::lanes;
 use sim::simd::{self, Lanes, MAX_LANES};
@@ -98,8 +99,10 @@ impl Payload {
 #[inline(always)]
 pub fn atomic(operation: AtomicOp, old: u64, data: u64, expected: u64, wide: bool) -> u64 {
     let signed = |value: u64| if wide { value as i64 } else { (value as i32).into() };
-    let float = |combine: fn(f32, f32) -> f32| {
-        combine(f32::from_bits(old as u32), f32::from_bits(data as u32)).to_bits().into()
+    // A double has digits enough that the sum of two floats comes out as if rounded once.
+    let float = |combine: fn(f64, f64) -> f64| {
+        let bits = if wide { 64 } else { 32 };
+        from_double(combine(to_double(old, bits), to_double(data, bits)), bits)
     };
     match operation {
         AtomicOp::Add => old.wrapping_add(data),
@@ -119,8 +122,8 @@ pub fn atomic(operation: AtomicOp, old: u64, data: u64, expected: u64, wide: boo
         AtomicOp::Swap => data,
         AtomicOp::CompareSwap if old == expected => data,
         AtomicOp::CompareSwap => old,
-        AtomicOp::FMin => float(f32::min),
-        AtomicOp::FMax => float(f32::max),
+        AtomicOp::FMin => float(libm::fminimum_num),
+        AtomicOp::FMax => float(libm::fmaximum_num),
         AtomicOp::FAdd => float(|old, data| old + data),
     }
 }

@@ -4,6 +4,7 @@
 //! their modifiers applied (`operands.rs`), a *kernel* computes the results (`kernels.rs`), and the
 //! active lanes of those are written back. All that can be decided beforehand is in its [`Plan`].
 
+use core_pipeline::float::FloatControls;
 use gcn_isa::Opcode::*;
 use gcn_isa::{Chip, Flags, Format, Instruction, Reg};
 use sim::simd::{self, Kernel};
@@ -11,6 +12,7 @@ use sim::simd::{self, Kernel};
 use super::Core;
 use super::compare::mask_kernel;
 use super::cross_lane::Dpp;
+use super::float_mode::{Controlled, run};
 use super::kernels::kernel;
 use super::operands::{Destination, Half, Origin, Source, is_packed};
 use crate::program::{Op, first_register};
@@ -47,6 +49,7 @@ pub struct Plan {
     low: Part,
     high: Option<Box<Part>>,
     dpp: Option<Box<Dpp>>,
+    controlled: Option<Box<Controlled>>,
 }
 
 struct Part {
@@ -56,7 +59,7 @@ struct Part {
 
 impl Plan {
     /// `None` if the emulator lacks the instruction.
-    pub fn new(instruction: &Instruction, chip: &Chip) -> Option<Plan> {
+    pub fn new(instruction: &Instruction, controls: FloatControls, chip: &Chip) -> Option<Plan> {
         let opcode = instruction.opcode;
         let info = opcode.info();
         let valu = instruction.valu();
@@ -73,7 +76,12 @@ impl Plan {
             destination: Destination::new(instruction, half, chip),
         };
         let kernel = if is_comparison { None } else { Some(kernel(opcode, saturates)?) };
-        let low = part(Half::Low);
+        let mut low = part(Half::Low);
+        let source_types = low.sources.map(|source| source.ty);
+        let controlled = Controlled::new(opcode, source_types, low.destination.ty, controls, chip);
+        if controlled.as_ref().is_some_and(Controlled::keeps_denormal_floats) {
+            low.destination.keep_denormals();
+        }
         let selector = match low.sources[2].origin {
             Origin::Mask(reg) if opcode == v_cndmask_b32 => Some(reg),
             _ => None,
@@ -87,6 +95,7 @@ impl Plan {
             low,
             high: is_packed(opcode).then(|| Box::new(part(Half::High))),
             dpp: Dpp::new(valu.extension).map(Box::new),
+            controlled: controlled.map(Box::new),
         })
     }
 }
@@ -147,10 +156,10 @@ impl Core<'_, '_> {
         }
         let values = [&a.values, &b.values, &c.values];
         if let Some(kernel) = plan.mask_kernel {
-            kernel(values, &mut flags.values, exec);
+            run(kernel, plan.controlled.as_deref(), values, &mut flags.values, exec);
         }
         if let Some(kernel) = plan.kernel {
-            kernel(values, &mut result.values, exec);
+            run(kernel, plan.controlled.as_deref(), values, &mut result.values, exec);
         }
         if let Some(meter) = &mut self.context.meter
             && part.destination.is_float

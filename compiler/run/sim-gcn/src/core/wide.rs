@@ -1,12 +1,12 @@
-//! The vector ALU, for instructions with a 64-bit integer operand.
+//! The vector ALU, for instructions with a 64-bit operand.
 
 use gcn_isa::Opcode::*;
 use gcn_isa::{Action, Operand, Type};
 use sim::mask::lanes;
 
 use super::compare::holds;
-use super::{Core, Outcome, not_emulated};
-use crate::program::{Op, registers_of};
+use super::{Core, Outcome, double, not_emulated};
+use crate::program::{Op, first_register, registers_of};
 use crate::registers::{MAX_LANES, Scalar, Vector};
 
 /// An operand of one or two dwords.
@@ -50,8 +50,7 @@ impl Core<'_, '_> {
 
     #[inline(never)]
     pub(super) fn wide(&mut self, op: &Op) -> Outcome {
-        let has_double = op.info.srcs.iter().chain(op.info.defs).any(|&ty| ty == Type::F64);
-        if has_double || op.instruction.valu().clamp {
+        if op.instruction.valu().clamp {
             return Err(not_emulated());
         }
         let is_signed = op.info.srcs[0] == Type::I64;
@@ -75,6 +74,19 @@ impl Core<'_, '_> {
             _ => return Err(not_emulated()),
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn double(&mut self, op: &Op, plan: &double::Plan) {
+        self.run_wide(op, |a, b, c| plan.run([a, b, c]));
+        if let Some(meter) = &mut self.context.meter
+            && op.info.defs[0] == Type::F64
+        {
+            let [low, high] =
+                [0, 1].map(|it| &self.wave.registers.vgprs[first_register(op.def(0)) + it]);
+            let floats = sim::float::narrowed_doubles(&low.values, &high.values);
+            meter.look_for_nans(&floats, self.exec & !high.poison & !self.wave.helpers);
+        }
     }
 
     /// `operation` gives a lane's result, and its bit of the mask.

@@ -276,9 +276,9 @@ impl Machine<'_, '_> {
                 let mut olds = [0; MAX_LANES];
                 for lane in writers {
                     let (image, at) = self.begin_image_store(step, lane);
-                    let update = |old: u32| atomic.apply(self.wave, lane, old.into()) as u32;
-                    let old = self.env.context.resources.textures[image].atomic(at, update);
-                    olds[lane] = old.into();
+                    let update = |old| atomic.apply(self.wave, lane, old);
+                    let texture = &mut self.env.context.resources.textures[image];
+                    olds[lane] = texture.atomic(at, atomic.bits == 64, update);
                 }
                 self.wave.set_wide(atomic.dst, &olds, poison | self.order_poison());
             }

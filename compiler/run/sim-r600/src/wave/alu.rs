@@ -171,6 +171,7 @@ impl Wave<'_> {
             }
             if let Some(meter) = &mut env.context.meter
                 && alu.op.gives_float()
+                && !alu.op.is_double()
             {
                 meter.point_at(issue.offset(index));
                 meter.look_for_nans(&result.bits, self.valid & !result.taint.any());

@@ -89,6 +89,7 @@ impl Wave<'_> {
                 let low = &count_below(self.source(&alu.srcs[0], issue, env, first)?, 0);
                 apply(ADD_INTEGERS, [low, next()?, low], result, active);
             }
+            op if op.is_double() => *result = self.evaluate_double(alu, issue, env, first)?,
             op => return Err(self.error(format_args!("{} is not emulated", op.name()))),
         }
         Ok(())

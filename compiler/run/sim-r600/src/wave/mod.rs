@@ -5,6 +5,7 @@ mod atomics;
 mod buffers;
 mod control;
 mod counters;
+mod doubles;
 mod interpolate;
 mod joint;
 mod lds;

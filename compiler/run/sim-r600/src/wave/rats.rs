@@ -93,7 +93,7 @@ impl Operation {
                 AccessKind::Load => {}
                 AccessKind::Store => texture.store(at, [0, 1, 2, 3].map(|it| self.data[it][lane])),
                 AccessKind::Atomic => {
-                    texture.atomic(at, |old| self.update(lane, old));
+                    texture.atomic(at, false, |old| self.update(lane, old as u32).into());
                 }
             }
             old

@@ -68,11 +68,14 @@ fn current_value(attribute: &Attribute, nth: u32, current: &BTreeMap<String, Val
         "gl_Normal" => [0.0, 0.0, 1.0, 1.0].map(f32::to_bits),
         _ => [0, 0, 0, if attribute.kind == ScalarKind::Float { 1f32.to_bits() } else { 1 }],
     };
-    if let Some(value) = current.get(&attribute.name)
-        && let Some(column) = value.bits.chunks(value.rows as usize).nth(nth as usize)
-    {
-        for (component, &bits) in texel.iter_mut().zip(column) {
-            *component = bits as u32;
+    let Some(value) = current.get(&attribute.name) else { return texel };
+    let dwords = value.scalar.bytes() as usize / 4;
+    let columns = value.bits.chunks(value.rows as usize);
+    let mut locations = columns.flat_map(|column| column.chunks(4 / dwords));
+    if let Some(scalars) = locations.nth(nth as usize) {
+        let split = |&bits: &u64| [bits as u32, (bits >> 32) as u32].into_iter().take(dwords);
+        for (component, dword) in texel.iter_mut().zip(scalars.iter().flat_map(split)) {
+            *component = dword;
         }
     }
     texel

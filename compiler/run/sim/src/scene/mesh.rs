@@ -103,6 +103,23 @@ fn roles(pipeline: &Pipeline) -> Vec<Role> {
     attributes.map(|(index, attribute)| role(attribute, index == 0)).collect()
 }
 
+/// Packs vertices whose values are made up as floats. An attribute of doubles has x and y in one
+/// location, and z and w in the next.
+fn pack_floats(pipeline: &Pipeline, count: u32, value: impl Fn(usize, u32) -> Texel) -> Vec<u8> {
+    let attributes = &pipeline.attributes;
+    pack_vertices(pipeline, count, |index, vertex| {
+        let Attribute { name, kind, is_wide, .. } = &attributes[index];
+        if !is_wide || *kind != ScalarKind::Float {
+            return value(index, vertex);
+        }
+        let part = attributes[..index].iter().filter(|earlier| earlier.name == *name).count() % 2;
+        let floats = value(index - part, vertex);
+        let [first, second] =
+            [0, 1].map(|at| f64::from(f32::from_bits(floats[2 * part + at])).to_bits());
+        [first, first >> 32, second, second >> 32].map(|dword| dword as u32)
+    })
+}
+
 /// Whether the shader seems to work in three dimensions: it has such positions, and normals or a
 /// matrix.
 fn wants_dome(pipeline: &Pipeline, roles: &[Role]) -> bool {
@@ -154,7 +171,7 @@ pub fn draw_mesh(
 ) -> Draw {
     let roles = roles(pipeline);
     let count = mesh.vertices.len() as u32;
-    resources.vertex_buffer = pack_vertices(pipeline, count, |index, vertex| {
+    resources.vertex_buffer = pack_floats(pipeline, count, |index, vertex| {
         mesh_value(roles[index], &mesh.vertices[vertex as usize], pipeline.api, camera)
     });
     let (mode, _) = cell_corners(pipeline);
@@ -208,7 +225,7 @@ pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
     } else {
         cells * cells * corners.len() as u32
     };
-    resources.vertex_buffer = pack_vertices(pipeline, count, |index, vertex| {
+    resources.vertex_buffer = pack_floats(pipeline, count, |index, vertex| {
         let cell = vertex / corners.len() as u32;
         let [right, up] = CORNERS[corners[vertex as usize % corners.len()]];
         let place = [cell % cells + right, cell / cells + up];

@@ -77,6 +77,8 @@ pub struct Chip {
     pub half_writes: HalfWrites,
     /// The multiply-adds of mixed precision do not flush denormal halves.
     pub mix_keeps_denormals: bool,
+    /// Minimum, maximum and median flush denormals when the mode says so. Otherwise they never do.
+    pub min_and_max_flush: bool,
     /// A vector addition need not write a carry.
     pub has_carryless_add: bool,
     /// Sine and cosine take any angle. Otherwise they give zero beyond 256 turns.
@@ -110,6 +112,8 @@ pub struct Chip {
     pub has_second_alu: bool,
     /// Transcendentals run beside other vector instructions.
     pub overlaps_transcendentals: bool,
+    /// How many times as long as one on floats an instruction on doubles keeps the ALU busy.
+    pub double_slowdown: u32,
     pub latencies: Latencies,
 
     // Memory

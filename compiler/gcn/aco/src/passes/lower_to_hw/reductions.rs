@@ -4,6 +4,7 @@
 //! each step every lane fetches another's running total, mostly with DPP, and combines it with its
 //! own. DPP works within a *row* of 16 lanes; only GCN has modes that reach across rows.
 
+use core_pipeline::float::from_double;
 use gcn_isa::immediate::dpp;
 use gcn_isa::{Dpp16, Ds, Extension, Fields, Opcode, Reg, Type, Valu};
 
@@ -53,17 +54,17 @@ impl Lowering {
 
 /// The bits of the value that changes nothing when it is combined with another.
 fn identity(Reduction { combine, bits, .. }: Reduction) -> u64 {
-    let float = |half: u64, single: f32| if bits == 16 { half } else { single.to_bits().into() };
+    let float = |value| from_double(value, bits);
     match combine {
         Combine::IAdd | Combine::IOr | Combine::IXor | Combine::UMax => 0,
         Combine::IMul => 1,
         Combine::IAnd | Combine::UMin => u64::MAX,
         Combine::IMin => (1 << (bits - 1)) - 1,
         Combine::IMax => u64::MAX << (bits - 1),
-        Combine::FAdd => float(0x8000, -0.0),
-        Combine::FMul => float(0x3c00, 1.0),
-        Combine::FMin => float(0x7c00, f32::INFINITY),
-        Combine::FMax => float(0xfc00, f32::NEG_INFINITY),
+        Combine::FAdd => float(-0.0),
+        Combine::FMul => float(1.0),
+        Combine::FMin => float(f64::INFINITY),
+        Combine::FMax => float(f64::NEG_INFINITY),
     }
 }
 
@@ -149,6 +150,10 @@ impl Steps<'_> {
         match (self.total.size(), self.reduction.combine) {
             (2, Combine::IAdd) => self.add_64(),
             (2, Combine::IMul) => self.multiply_64(),
+            (2, Combine::FAdd) => self.combine_whole(Opcode::v_add_f64),
+            (2, Combine::FMul) => self.combine_whole(Opcode::v_mul_f64),
+            (2, Combine::FMin) => self.combine_whole(Opcode::v_min_f64),
+            (2, Combine::FMax) => self.combine_whole(Opcode::v_max_f64),
             (2, Combine::IMin) => self.take_fetched_if(Opcode::v_cmp_lt_i64),
             (2, Combine::IMax) => self.take_fetched_if(Opcode::v_cmp_gt_i64),
             (2, Combine::UMin) => self.take_fetched_if(Opcode::v_cmp_lt_u64),
@@ -159,6 +164,10 @@ impl Steps<'_> {
                 }
             }
         }
+    }
+
+    fn combine_whole(&mut self, opcode: Opcode) {
+        self.plain(opcode, self.total, &[self.fetched, self.total]);
     }
 
     fn add_64(&mut self) {

@@ -3,6 +3,7 @@
 //! At no cost, a vector instruction can negate each source or take its absolute value, and can
 //! scale its result by 2, 4 or 0.5 (`omod`) and clamp it to [0, 1].
 
+use core_pipeline::float::FloatMode;
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::{Extension, Flags, Format, Type, Valu};
 use smallvec::SmallVec;
@@ -94,6 +95,15 @@ pub(super) fn has_plain_sources(instr: &Instruction) -> bool {
     instr.valu().opsel == 0 && instr.valu().extension == Extension::None
 }
 
+fn single_mode(optimizer: &Optimizer) -> FloatMode {
+    optimizer.program.config.float_controls.single
+}
+
+/// Whether an instruction must keep what it gives for infinities, NaN and -0.
+pub(super) fn minds_special_floats(optimizer: &Optimizer, instr: &Instruction) -> bool {
+    instr.has(Attributes::PRECISE) || optimizer.program.preserves_special_floats
+}
+
 /// A product with a constant.
 struct Scaling {
     factor: f32,
@@ -146,7 +156,11 @@ pub(super) fn fold_sign(optimizer: &Optimizer, instr: &Instruction) -> Option<In
         let Some(product) = optimizer.computation(instr.operands[index]) else { continue };
         let Some(Scaling { factor, value, ty }) = scaling(optimizer, product) else { continue };
         // A selection has no type, but its modifiers work on the sign of a 32-bit float.
-        let is_selected = opcode == v_cndmask_b32 && ty == Type::F32 && index < 2;
+        // Unlike the product, it cannot flush a denormal.
+        let is_selected = opcode == v_cndmask_b32
+            && ty == Type::F32
+            && index < 2
+            && !single_mode(optimizer).flushes();
         let has_right_type = ty == source_type || is_selected;
         if factor.abs() != 1.0 || !has_right_type || !has_plain_result(product) {
             continue;
@@ -207,7 +221,11 @@ fn fuse_product(
     if has_other_readers || optimizer.is_loop_invariant(term.operand) {
         return None;
     }
+    let keeps_denormals = single_mode(optimizer).preserves();
     let forms: &[Opcode] = match (product.opcode()?, sum.opcode()?.info().defs[0]) {
+        // The unfused forms flush denormals whatever the mode.
+        (v_mul_f32, Type::F32) if keeps_denormals => &[v_fma_f32],
+        (v_mul_legacy_f32, Type::F32) if keeps_denormals => &[v_fma_legacy_f32],
         (v_mul_f32, Type::F32) => &[v_mad_f32, v_fma_f32],
         (v_mul_legacy_f32, Type::F32) => &[v_mad_legacy_f32, v_fma_legacy_f32],
         // v_mad_f16 would flush the denormals that half precision keeps.
@@ -260,8 +278,11 @@ pub(super) fn fold_output_modifier(
     }
     let mut modifiers = producer.valu();
     let factor = if value.neg { -factor } else { factor };
-    let may_scale =
-        opcode.has(Flags::OMOD) && has_plain_result(producer) && !instr.has(Attributes::PRECISE);
+    // The hardware ignores a scale while it keeps denormals, and a scaled -0 becomes +0.
+    let may_scale = opcode.has(Flags::OMOD)
+        && has_plain_result(producer)
+        && !single_mode(optimizer).preserves()
+        && !minds_special_floats(optimizer, instr);
     match factor {
         1.0 if clamp => {}
         -1.0 if matches!(opcode, v_mul_f32 | v_mul_f16) && !modifiers.clamp => modifiers.neg ^= 1,
@@ -280,7 +301,10 @@ pub(super) fn select_instead_of_multiply(
     optimizer: &Optimizer,
     instr: &Instruction,
 ) -> Option<Instruction> {
-    if !instr.is(v_mul_f32) || instr.valu() != Valu::default() || instr.has(Attributes::PRECISE) {
+    if !instr.is(v_mul_f32) || instr.valu() != Valu::default() {
+        return None;
+    }
+    if minds_special_floats(optimizer, instr) || single_mode(optimizer).flushes() {
         return None;
     }
     for side in 0..2 {

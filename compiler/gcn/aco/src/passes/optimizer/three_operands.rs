@@ -5,7 +5,7 @@ use gcn_isa::{Flags, Type};
 
 use super::floats::{Term, has_plain_result, has_plain_sources, rebuild};
 use super::{Optimizer, replacing};
-use crate::{Attributes, Instruction, Operand};
+use crate::{Instruction, Operand};
 
 /// Rows of `(outer, inner, fused)`: `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift has
 /// its count first, so its `a` and `b` are exchanged.
@@ -123,7 +123,7 @@ pub(super) fn clamp_with_median(optimizer: &Optimizer, instr: &Instruction) -> O
     let ty = median.info().defs[0];
     let is_min = instr.is(min);
     // The median of a NaN and two bounds is the lower, which only min(max(..)) agrees with.
-    if !is_min && instr.has(Attributes::PRECISE) {
+    if !is_min && ty.is_float() && super::floats::minds_special_floats(optimizer, instr) {
         return None;
     }
     let constant = |term: Term| {

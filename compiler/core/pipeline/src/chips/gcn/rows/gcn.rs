@@ -34,6 +34,7 @@ pub static GFX803: Chip = Chip {
     short_forms_name_halves: false,
     half_writes: HalfWrites::Clear,
     mix_keeps_denormals: false,
+    min_and_max_flush: false,
     has_carryless_add: false,
     sine_reduces_range: false,
     cmpx_writes_only_exec: false,
@@ -51,6 +52,7 @@ pub static GFX803: Chip = Chip {
     has_simd32: false,
     has_second_alu: false,
     overlaps_transcendentals: false,
+    double_slowdown: 16,
     latencies: GCN_LATENCIES,
     // Memory
     address_high: 0,
@@ -174,6 +176,7 @@ pub static GFX900: Chip = Chip {
     short_forms_name_halves: false,
     half_writes: HalfWrites::DependsOnOpcode,
     mix_keeps_denormals: false,
+    min_and_max_flush: true,
     has_carryless_add: true,
     sine_reduces_range: true,
     cmpx_writes_only_exec: false,
@@ -191,6 +194,7 @@ pub static GFX900: Chip = Chip {
     has_simd32: false,
     has_second_alu: false,
     overlaps_transcendentals: false,
+    double_slowdown: 16,
     latencies: GCN_LATENCIES,
     // Memory
     address_high: 0xffff_8000,

@@ -34,6 +34,7 @@ pub static GFX1201: Chip = Chip {
     short_forms_name_halves: true,
     half_writes: HalfWrites::Keep,
     mix_keeps_denormals: true,
+    min_and_max_flush: true,
     has_carryless_add: true,
     sine_reduces_range: true,
     cmpx_writes_only_exec: true,
@@ -51,6 +52,7 @@ pub static GFX1201: Chip = Chip {
     has_simd32: true,
     has_second_alu: true,
     overlaps_transcendentals: true,
+    double_slowdown: 32,
     latencies: RDNA_LATENCIES,
     // Memory
     address_high: 0xffff_8000,
