@@ -1,7 +1,10 @@
 //! What the stages of a pipeline share: the resource layout, and the fixed-function state that changes their code.
 
+pub mod feedback;
+
 use serde::{Deserialize, Serialize};
 
+use self::feedback::Feedback;
 use crate::Api;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +18,8 @@ pub struct Pipeline {
     pub vertex_stride: u32,
     /// In location order. Each has four 32-bit channels.
     pub color_targets: Vec<ColorTarget>,
+    #[serde(default)]
+    pub feedback: Feedback,
 }
 
 impl Pipeline {

@@ -65,6 +65,17 @@ impl Cache {
         Self::GLC.or_scope(scope, chip)
     }
 
+    /// For a store that no shader will read soon.
+    pub fn streamed_store(chip: &Chip) -> Cache {
+        /// The near caches do not keep the data, and the far ones do as usual.
+        const NON_TEMPORAL_NEAR: u8 = 4;
+        if chip.has_cache_scopes {
+            Cache { hint: NON_TEMPORAL_NEAR, ..Self::PLAIN }
+        } else {
+            Cache { slc: true, ..Self::PLAIN }
+        }
+    }
+
     pub fn atomic(returns: bool, chip: &Chip) -> Cache {
         Cache { glc: returns, ..Self::PLAIN.or_scope(CacheScope::Device, chip) }
     }

@@ -208,6 +208,18 @@ pub mod message {
     pub const ALLOC_PRIMITIVES_SHIFT: u32 = 12;
 }
 
+/// NGG workgroups take turns at transform feedback's counters, in the order of their *ordered ids*.
+pub mod ordered {
+    /// An id wraps round at this.
+    pub const IDS: u32 = 1 << 12;
+    /// In the offset of `ds_ordered_count`: the next workgroup may have its turn.
+    pub const RELEASE: u16 = 1 << 8;
+    /// With it: this workgroup will not ask again.
+    pub const DONE: u16 = 1 << 9;
+    /// GFX12 keeps a turn's id and a count of bytes for each buffer in memory.
+    pub const COUNTER_BYTES: u32 = 8;
+}
+
 /// Targets of `exp`.
 pub mod export_target {
     /// The first of the eight colour targets ("multiple render targets").

@@ -267,7 +267,9 @@ fn memory_forms(opcode: Opcode, cache: Cache, chip: &'static Chip) -> Vec<Instru
         Format::Ds if opcode.has(Flags::PAIR) => {
             vec![form(&[], Fields::Ds(Ds { offset0: 3, offset1: 200, gds: false }))]
         }
-        Format::Ds => vec![form(&[], Fields::Ds(Ds { offset0: 0x8123, ..Ds::default() }))],
+        Format::Ds => {
+            vec![form(&[], Fields::Ds(Ds { offset0: 0x8123, offset1: 0, gds: opcode.needs_gds() }))]
+        }
         Format::Mubuf | Format::Mtbuf => {
             let typed = BufferFormat { channels: 3, number: Number::Float }.code(chip);
             let format = if info.format == Format::Mtbuf { typed } else { 0 };

@@ -96,6 +96,8 @@ fn note(info: &mut Info, func: &Function, instr: &Instr) {
         Demote | DemoteIf | Terminate | TerminateIf => info.uses_discard = true,
         Barrier => info.uses_control_barrier |= indices.execution_scope != Scope::None,
         EmitVertex => info.active_stream_mask |= 1 << (indices.stream % 8),
+        // The other streams lead to no stage.
+        StoreOutput if indices.stream != 0 => {}
         _ => note_io(info, func, instr),
     }
 }

@@ -97,6 +97,13 @@ impl Access {
     }
 }
 
+/// A byte in the record of a transform feedback buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct XfbPlace {
+    pub buffer: u32,
+    pub offset: u32,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub name: String,
@@ -121,6 +128,11 @@ pub struct Variable {
     pub invariant: bool,
     /// The geometry stream of an output.
     pub stream: u8,
+    /// Where transform feedback puts an output, tightly packed. A member of an array of structs
+    /// has a place for each struct.
+    pub xfb_places: Vec<XfbPlace>,
+    /// The size of a record in those buffers; 0 if that was not declared.
+    pub xfb_stride: u32,
     pub desc_set: u32,
     /// `None` only in OpenGL, until `assign_layout`.
     pub binding: Option<u32>,
@@ -153,6 +165,8 @@ impl Variable {
             compact: false,
             invariant: false,
             stream: 0,
+            xfb_places: Vec::new(),
+            xfb_stride: 0,
             desc_set: 0,
             binding: None,
             read_only_view: false,

@@ -14,6 +14,7 @@
 //! ```
 
 mod data_type;
+mod feedback;
 mod members;
 mod opengl;
 mod packing;
@@ -63,7 +64,10 @@ fn run(
         let place = BindingRef { desc_set: binding.set, binding: binding.binding };
         binding.declared = moved.get(&place).copied().unwrap_or(binding.declared);
     }
-    let has_changed = is_opengl || !moved.is_empty();
+    if let Some(last) = last_before_raster(shaders) {
+        pipeline.feedback = feedback::lay_out(&mut shaders[last])?;
+    }
+    let has_changed = is_opengl || !moved.is_empty() || !pipeline.feedback.captures.is_empty();
     (pipeline.attributes, pipeline.vertex_stride) = state::attributes(shaders);
     pipeline.color_targets = state::color_targets(shaders);
 

@@ -96,7 +96,7 @@ pub fn check_interface_sizes(shader: &Shader) -> Result<(), Diagnostic> {
 }
 
 /// Visits the scalar type and the number of dwords of each slot of a type.
-fn for_each_slot(ty: &Type, visit: &mut impl FnMut(ScalarType, u8)) {
+pub(super) fn for_each_slot(ty: &Type, visit: &mut impl FnMut(ScalarType, u8)) {
     if let Type::Vector(scalar, components) = *ty {
         let dwords = components * scalar.bits.div_ceil(32);
         for first in (0..dwords).step_by(4) {

@@ -89,7 +89,7 @@ pub fn compile(
         let main = select::select(shader, &links, pipeline, chip)?;
         let fetch = select::fetch_shader(shader, pipeline, chip)?;
         let copy = if shader.stage().emits_vertices() {
-            Some(select::copy_shader(shader, &links, chip)?)
+            Some(select::copy_shader(shader, &links, &pipeline.feedback, chip)?)
         } else {
             None
         };

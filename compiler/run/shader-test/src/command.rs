@@ -60,6 +60,12 @@ pub enum Command {
         count: u32,
         instances: u32,
     },
+    /// A draw with transform feedback, which fills its buffers from their starts.
+    DrawCaptured {
+        mode: Mode,
+        first: u32,
+        count: u32,
+    },
     Compute([u32; 3]),
     /// Makes a texture and binds it to `unit`, which becomes the active unit.
     Texture {
@@ -103,7 +109,13 @@ pub enum Command {
 
 impl Command {
     pub fn runs_shaders(&self) -> bool {
-        matches!(self, Self::DrawRect(_) | Self::DrawArrays { .. } | Self::Compute(_))
+        matches!(
+            self,
+            Self::DrawRect(_)
+                | Self::DrawArrays { .. }
+                | Self::DrawCaptured { .. }
+                | Self::Compute(_)
+        )
     }
 }
 
@@ -132,6 +144,7 @@ pub struct DrawRect {
 pub enum BufferName {
     Storage(u32),
     AtomicCounters(u32),
+    Feedback(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -215,6 +228,22 @@ pub enum Probe {
         compare: Compare,
         bits: u64,
     },
+    Count {
+        what: Count,
+        expected: u32,
+    },
+}
+
+/// A number that OpenGL can be asked for, by its name there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Count {
+    /// In stream 0 of the last draw with transform feedback.
+    PrimitivesGenerated,
+    /// Those of them that the buffers had room for.
+    TransformFeedbackPrimitivesWritten,
+    /// The outputs that the program captures.
+    TransformFeedbackVaryings,
 }
 
 /// Pixels to probe. Rectangles are x, y, width and height; relative ones are fractions of the

@@ -81,8 +81,19 @@ pub fn is_shader_test(text: &str) -> bool {
 /// Parses a whole file.
 pub fn parse(text: &str) -> Result<ShaderTest, Error> {
     let mut test = ShaderTest::default();
-    for section in sections::split(text)? {
+    let sections = sections::split(text)?;
+    let kinds: Vec<SectionKind> = sections.iter().map(|section| section.kind).collect();
+    for section in sections {
         match section.kind {
+            SectionKind::SpirvTwin(stage) if kinds.contains(&SectionKind::Shader(stage)) => {}
+            SectionKind::SpirvTwin(_) => {
+                let header = sections::lines(text).find(|line| line.start == section.header.start);
+                return Err(Error {
+                    line: header.map_or(1, |line| line.number),
+                    range: section.header,
+                    message: "a section of SPIR-V needs the same shader in GLSL beside it".into(),
+                });
+            }
             SectionKind::Require => test.requirements.read(&section.lines)?,
             SectionKind::Shader(stage) => {
                 test.shaders.push(Shader { stage, range: section.body, passthrough: false })

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use core_pipeline::feedback::FEEDBACK_BUFFERS;
+
 use crate::command::*;
 use crate::cursor::{Cursor, Parsed};
 use crate::gl_enums::*;
@@ -52,6 +54,7 @@ const COMMANDS: &[(&str, Arguments)] = &[
     ("draw rect", |c| draw_rect(c, false)),
     ("draw instanced rect", |c| draw_rect(c, true)),
     ("draw arrays", draw_arrays),
+    ("xfb draw arrays", draw_captured),
     ("compute", compute),
     // Textures and framebuffers.
     ("texture", parse_texture::texture),
@@ -64,11 +67,15 @@ const COMMANDS: &[(&str, Arguments)] = &[
     ("atomic counter buffer", |c| counter_buffer(c.unsigned()?, c)),
     ("atomic counter", set_counter),
     ("ssbo", storage_buffer),
+    ("xfb buffer object", feedback_buffer),
     // Checks.
     ("tolerance", tolerance),
     ("probe atomic counter buffer", probe_counter_by_offset),
     ("probe atomic counter", probe_counter_by_index),
     ("probe ssbo", probe_storage),
+    ("probe xfb buffer", probe_captured),
+    ("verify query_object", verify_count),
+    ("verify program_query", verify_count),
     ("probe depth", probe_depth),
     ("probe all", |c| probe_color(c, |_| Ok(Area::All))),
     ("probe warn all", |_| Ok(Command::NoEffect)),
@@ -218,6 +225,38 @@ fn draw_arrays(cursor: &mut Cursor) -> Parsed<Command> {
         ));
     }
     Ok(Command::DrawArrays { mode, first, count, instances })
+}
+
+fn draw_captured(cursor: &mut Cursor) -> Parsed<Command> {
+    match draw_arrays(cursor)? {
+        Command::DrawArrays { mode, first, count, instances: 1 } => {
+            Ok(Command::DrawCaptured { mode, first, count })
+        }
+        _ => Err("it cannot be instanced".to_owned()),
+    }
+}
+
+fn feedback_buffer_name(cursor: &mut Cursor) -> Parsed<BufferName> {
+    cursor.at_most(FEEDBACK_BUFFERS as u32 - 1, "the buffer's number").map(BufferName::Feedback)
+}
+
+fn feedback_buffer(cursor: &mut Cursor) -> Parsed<Command> {
+    let buffer = feedback_buffer_name(cursor)?;
+    Ok(Command::Buffer { buffer, bytes: cursor.at_most(MAX_BUFFER_BYTES, "the buffer's size")? })
+}
+
+/// `float BUFFER INDEX VALUE`, where the index counts values of that type.
+fn probe_captured(cursor: &mut Cursor) -> Parsed<Command> {
+    let scalar: Scalar = cursor.name("a scalar type")?;
+    let buffer = feedback_buffer_name(cursor)?;
+    let offset = cursor.unsigned()?.saturating_mul(scalar.bytes() as u32);
+    let bits = cursor.bits(scalar)?;
+    Ok(Command::Probe(Probe::Buffer { buffer, offset, scalar, compare: Compare::Equal, bits }))
+}
+
+fn verify_count(cursor: &mut Cursor) -> Parsed<Command> {
+    let what = gl_name(cursor, "a query")?;
+    Ok(Command::Probe(Probe::Count { what, expected: cursor.unsigned()? }))
 }
 
 fn counter_buffer(binding: u32, cursor: &mut Cursor) -> Parsed<Command> {

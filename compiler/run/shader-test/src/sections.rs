@@ -10,6 +10,8 @@ use crate::Error;
 pub enum SectionKind {
     Require,
     Shader(Stage),
+    /// The same shader as the stage's GLSL, which piglit keeps for drivers that take SPIR-V.
+    SpirvTwin(Stage),
     Passthrough,
     VertexData,
     Test,
@@ -24,6 +26,12 @@ const HEADERS: &[(&str, SectionKind)] = &[
     ("[geometry shader]", SectionKind::Shader(Stage::Geometry)),
     ("[fragment shader]", SectionKind::Shader(Stage::Fragment)),
     ("[compute shader]", SectionKind::Shader(Stage::Compute)),
+    ("[vertex shader spirv]", SectionKind::SpirvTwin(Stage::Vertex)),
+    ("[tessellation control shader spirv]", SectionKind::SpirvTwin(Stage::TessControl)),
+    ("[tessellation evaluation shader spirv]", SectionKind::SpirvTwin(Stage::TessEval)),
+    ("[geometry shader spirv]", SectionKind::SpirvTwin(Stage::Geometry)),
+    ("[fragment shader spirv]", SectionKind::SpirvTwin(Stage::Fragment)),
+    ("[compute shader spirv]", SectionKind::SpirvTwin(Stage::Compute)),
     ("[vertex data]", SectionKind::VertexData),
     ("[test]", SectionKind::Test),
 ];

@@ -16,12 +16,23 @@ pub enum Private {
     TessFactors,
     TessOffchip,
     AttributeRing,
+    /// For each feedback buffer: the ordered id whose turn it is, and the bytes that are taken.
+    FeedbackCounters,
 }
 
 impl Private {
-    const ALL: [Private; 7] = {
+    const ALL: [Private; 8] = {
         use Private::*;
-        [Lds, Scratch, EsGsRing, GsVsRing, TessFactors, TessOffchip, AttributeRing]
+        [
+            Lds,
+            Scratch,
+            EsGsRing,
+            GsVsRing,
+            TessFactors,
+            TessOffchip,
+            AttributeRing,
+            FeedbackCounters,
+        ]
     };
 
     pub fn name(self) -> &'static str {
@@ -33,6 +44,7 @@ impl Private {
             Self::TessFactors => "the factor ring",
             Self::TessOffchip => "the off-chip ring",
             Self::AttributeRing => "the attribute ring",
+            Self::FeedbackCounters => "transform feedback's counters",
         }
     }
 }
@@ -99,6 +111,11 @@ impl PrivateMemory {
     /// The dword at `offset`, if something defined has been stored there.
     pub fn defined(&self, offset: usize) -> Option<u32> {
         read(&self.bytes, offset, 4).filter(|_| self.mark(offset) == Mark::Defined)
+    }
+
+    /// Stores a dword as the fixed-function hardware does. One past the end is dropped.
+    pub fn define(&mut self, offset: usize, value: u32) {
+        self.store(offset, 4, value.into());
     }
 
     /// Unwritten memory is not poison, since the source itself may read what it never wrote.

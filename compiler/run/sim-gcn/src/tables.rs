@@ -32,6 +32,7 @@ pub struct Tables {
     set_table: u32,
     push_constants: u32,
     vertex_buffers: u32,
+    feedback_buffers: u32,
     pub num_workgroups: u32,
 }
 
@@ -72,6 +73,7 @@ impl Tables {
             set_table: builder.table(&sets),
             push_constants,
             vertex_buffers: builder.vertex_buffers(programs),
+            feedback_buffers: builder.feedback_buffers(),
             num_workgroups: builder.reserve(16),
         }
     }
@@ -85,6 +87,11 @@ impl Tables {
             Arg::DescriptorSetTable => self.set_table,
             Arg::PushConstants => self.push_constants,
             Arg::VertexBuffers => self.vertex_buffers,
+            Arg::FeedbackBuffers => self.feedback_buffers,
+            Arg::FeedbackCounters => {
+                let address = memory.address_of(Region::Private(Private::FeedbackCounters));
+                return Some([address as u32, (address >> 32) as u32]);
+            }
             Arg::InlinePushConstant(dword) => {
                 read(self.push_constants + 4 * u32::from(dword), memory)?
             }
@@ -244,6 +251,13 @@ impl Builder<'_> {
             self.put(start + 16 * place.buffer, &words);
         }
         start
+    }
+
+    fn feedback_buffers(&mut self) -> u32 {
+        let descriptors = self.resources.capture.buffers.map(|buffer| {
+            self.buffer(Region::Buffer(buffer), 0, self.resources.buffers[buffer].len() as u32)
+        });
+        self.table(descriptors.as_flattened())
     }
 
     /// Interleaves `indices` elements of `element_bytes` each.

@@ -126,6 +126,12 @@ impl Geometry {
         Self { shape, vertices, primitives, ..Self::default() }
     }
 
+    /// The vertices of each primitive in turn.
+    pub fn corners(&self) -> impl Iterator<Item = u32> {
+        let count = self.shape.vertex_count();
+        self.primitives.iter().flat_map(move |primitive| &primitive.vertices[..count]).copied()
+    }
+
     /// Of the vertices from `first_vertex` on, keeps those of the primitives from `first_primitive`
     /// on.
     pub fn drop_unused_vertices(&mut self, first_vertex: usize, first_primitive: usize) {

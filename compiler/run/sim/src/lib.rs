@@ -14,6 +14,7 @@
 mod access;
 mod assembly;
 mod budget;
+mod capture;
 pub mod contents;
 mod context;
 mod dispatch;
@@ -42,6 +43,7 @@ mod wave_sampler;
 
 pub use access::{Access, AccessKind, Space, TEXEL_BYTES};
 pub use budget::{Budget, Work};
+pub use capture::{CaptureState, CapturedValue};
 pub use context::{Context, Tally, WriterSearch, objection};
 pub use dispatch::{Dispatch, Workgroups, cell, volume};
 pub use engine::{Engine, FragmentTraits, Program};

@@ -97,6 +97,10 @@ impl Plane {
                 }
             }
         }
+        for (number, _) in pipeline.feedback.buffers.iter() {
+            let name = format!("feedback buffer {number}");
+            planes.push(Self::of_buffer(&name, resources.captured(number)));
+        }
         planes
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use core_pipeline::Pipeline;
 
-use crate::{Sampler, Texel, Texture};
+use crate::{CaptureState, Sampler, Texel, Texture};
 
 /// One element of a binding, as indices into the lists of [`Resources`]. Those that its kind lacks
 /// are 0.
@@ -29,6 +29,7 @@ pub struct Resources {
     pub push_constants: Vec<u8>,
     /// Laid out as [`core_pipeline::Pipeline::attributes`] says, and indexed by vertex id.
     pub vertex_buffer: Vec<u8>,
+    pub capture: CaptureState,
 }
 
 impl Default for Resources {
@@ -40,6 +41,7 @@ impl Default for Resources {
             descriptors: BTreeMap::new(),
             push_constants: Vec::new(),
             vertex_buffer: Vec::new(),
+            capture: CaptureState::default(),
         }
     }
 }

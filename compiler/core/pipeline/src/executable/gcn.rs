@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Slot;
+use crate::feedback::FeedbackBuffers;
 
 /// The launch configuration of one program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,6 +54,8 @@ pub struct Config {
     pub tessellator: Option<TessellatorMode>,
     /// In the program that holds the geometry shader: the vertices of each output primitive, 1 to 3.
     pub gs_output_vertices: u32,
+    /// In the program that stores to them: the buffers of transform feedback.
+    pub feedback: FeedbackBuffers,
 }
 
 impl Config {
@@ -129,6 +132,12 @@ pub enum Arg {
     NumWorkgroups,
     /// The 64-bit address of those three dwords.
     NumWorkgroupsAddress,
+    /// The address of an array with the descriptors of the four feedback buffers. While nothing is captured, their
+    /// sizes are zero.
+    FeedbackBuffers,
+    /// GFX12: the 64-bit address of two dwords for each feedback buffer: the ordered id of the workgroup whose turn it
+    /// is, and the bytes that are taken.
+    FeedbackCounters,
     /// The address of the epilog's first instruction.
     EpilogAddress,
     /// Switches for queries, and RADV's other pixel and NGG state words. Zero is the plain case.
@@ -141,9 +150,15 @@ pub enum Arg {
     /// messages, `[27:24]` its index in the workgroup, `[31:28]` the workgroup's waves. The exec mask is undefined at
     /// launch, and a merged program sets it from these counts.
     MergedWaveInfo,
-    /// NGG: `[20:12]` the workgroup's vertices (with a geometry shader, the most that it can emit), `[30:22]` its input
-    /// primitives (times the GS invocations).
+    /// NGG: `[11:0]` the workgroup's *ordered id*, its place in the draw; `[20:12]` its vertices (with a geometry shader,
+    /// the most that it can emit); `[30:22]` its input primitives (times the GS invocations).
     GsGroupInfo,
+    /// In a legacy hardware VS: `[22:16]` how many of its first lanes are captured, `[25:24]` the stream of its vertices.
+    FeedbackConfig,
+    /// The record of this wave's first vertex, counted from each buffer's [`Arg::FeedbackOffset`].
+    FeedbackIndex,
+    /// Where the feedback buffer of this number was filled to, in dwords.
+    FeedbackOffset(u8),
     /// The hull workgroup's byte offset into [`Ring::TessOffchip`], given to it and to the waves that evaluate its patches.
     TessOffchipOffset,
     /// The hull workgroup's byte offset into [`Ring::TessFactors`].
@@ -415,7 +430,7 @@ pub enum TessSpacing {
 /// Within a stream, with `stride = 4 * max_vertices * stream_dwords`, vertex `v` of lane `l` starts at byte
 /// `(l / 16) * stride * 16 + v * 64 + (l % 16) * 4`, and its dwords are `max_vertices * 64` bytes apart. The hardware
 /// counts each lane's vertices and cuts from the `GS_OP_EMIT` and `GS_OP_CUT` messages, then runs the copy shader on
-/// the vertices of stream 0.
+/// the vertices of stream 0, and of each stream that is captured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LegacyGeometry {
     /// The size of an input vertex. A GFX8 ES wave has 64 times this of the ES-GS ring; later chips keep it in LDS.

@@ -14,6 +14,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Slot;
+use crate::feedback::FeedbackBuffers;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -42,6 +43,9 @@ pub struct Config {
     /// Of a work group; for `Ls`, `Hs` and the evaluation shader, of a group of [`Tessellation::patches_per_group`].
     pub lds_bytes: u32,
     pub vertex_outputs: VertexOutputs,
+    /// On `Vs`. `MEM_STREAM` writes go to word `array_base` of the vertex's record, wherever the hardware puts that.
+    #[serde(default)]
+    pub feedback: FeedbackBuffers,
     pub pixel: Pixel,
     /// On `Es`: a lane's `MEM_RING` writes go to word `array_base` of its own item of this many words.
     pub ring_item_words: u32,

@@ -4,12 +4,14 @@
 //! and a NIR variable has only one of each. So there is a variable for each member. An array of
 //! structs becomes arrays of its members: `v[i].colour` is element `i` of the variable `v.colour`.
 
+mod feedback;
+
 use std::ops::Range;
 
 use core_pipeline::{Slot, Stage};
 use core_source::Diagnostic;
 use nir::{Interpolation, Mode, Sampling, Type, Variable};
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode};
+use rspirv::spirv::{BuiltIn, Decoration};
 
 use super::Translator;
 use super::built_ins::{self, SystemValue};
@@ -54,7 +56,12 @@ impl Translator<'_, '_> {
         };
         variable.per_vertex =
             has_vertices && !variable.patch && matches!(variable.ty, Type::Array(_));
-        self.declare_member(variable, subject, type_id, &mut Cursor::default())
+        let is_output = variable.mode == Mode::ShaderOut;
+        let storage = self.declare_member(variable, subject, type_id, &mut Cursor::default())?;
+        if is_output {
+            self.place_captured(&storage, subject, type_id)?;
+        }
+        Ok(storage)
     }
 
     /// Declares an input or output, or a member of one. `variable` has its type and what it
@@ -67,7 +74,7 @@ impl Translator<'_, '_> {
         cursor: &mut Cursor,
     ) -> Result<Storage> {
         self.qualify(&mut variable, subject);
-        self.refuse_transform_feedback(&variable, subject)?;
+
         let decoration = |decoration| self.module.decoration(subject, decoration);
         // In an array of blocks each member takes the slots of all its copies, so only the first
         // location counts. The array of vertices takes no slots.
@@ -185,20 +192,6 @@ impl Translator<'_, '_> {
         if let Some(stream) = decoration(Decoration::Stream) {
             variable.stream = saturate(stream);
         }
-    }
-
-    fn refuse_transform_feedback(&self, variable: &Variable, subject: Subject) -> Result<()> {
-        let is_captured = variable.mode == Mode::ShaderOut
-            && self.module.decoration(subject, Decoration::Offset).is_some()
-            && self.has_mode(ExecutionMode::Xfb);
-        if !is_captured {
-            return Ok(());
-        }
-        let name = &variable.name;
-        let message =
-            format!("transform feedback is not supported, and `{name}` is captured by it");
-        let help = "without its xfb_offset, or the decoration Offset, the rest will compile";
-        Err(self.error_at(variable, message).with_help(help))
     }
 
     fn error_at(&self, variable: &Variable, message: String) -> Diagnostic {

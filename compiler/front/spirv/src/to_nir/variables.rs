@@ -151,8 +151,8 @@ impl Translator<'_, '_> {
         let stays_unused = |variable: &Variable| match variable.location {
             // The user's own inputs and outputs are part of the interface, used or not.
             Some(Slot::Attribute(_) | Slot::Var(_) | Slot::Patch(_) | Slot::FragData(_)) => true,
-            // An initialiser writes a built-in.
-            Some(_) => variable.initializer.is_some(),
+            // An initialiser writes a built-in, and a captured one takes room in its buffer.
+            Some(_) => variable.initializer.is_some() || !variable.xfb_places.is_empty(),
             // A local that no function lists is left from an abandoned attempt at one.
             None => is_only_entry_point && variable.mode != Mode::FunctionTemp,
         };

@@ -338,4 +338,6 @@ pub enum AtomicOp {
     FMin,
     FMax,
     FAdd,
+    /// The low dword is a turn's number, and the high one a counter.
+    OrderedAdd,
 }

@@ -117,6 +117,9 @@ macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     ds_wrxchg_rtn_b64: Ds [Gfx8 Gfx9 Gfx10_3: 109, Gfx11 Gfx12: 109 "ds_storexchg_rtn_b64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(Swap)) "Atomically replaces a value in LDS; returns the old one.";
     ds_cmpst_b64: Ds [Gfx8 Gfx9 Gfx10_3: 80, Gfx11 Gfx12: 80 "ds_cmpstore_b64"] (U32 B64 B64) -> () Lds {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in LDS.";
     ds_cmpst_rtn_b64: Ds [Gfx8 Gfx9 Gfx10_3: 112, Gfx11 Gfx12: 112 "ds_cmpstore_rtn_b64"] (U32 B64 B64) -> (B64) Lds {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in LDS; returns the old one.";
+    ds_ordered_count: Ds [Gfx8 Gfx9: 191, Gfx10_3 Gfx11: 63] (U32) -> (B32) Lds {READS_M0} "Waits for the turn of the workgroup whose ordered id is in m0, and can pass the turn on.";
+    ds_add_gs_reg_rtn: Ds [Gfx11: 122] (B32) -> (B64) Lds {} "Adds to one of transform feedback's counters; returns the old value.";
+    ds_sub_gs_reg_rtn: Ds [Gfx11: 123] (B32) -> (B64) Lds {} "Subtracts from one of transform feedback's counters; returns the old value.";
     ds_swizzle_b32: Ds [Gfx8 Gfx9: 61, Gfx10_3 Gfx11 Gfx12: 53] (B32) -> (B32) Lds {} "Shuffles lanes by a fixed pattern; touches no memory.";
     ds_permute_b32: Ds [Gfx8 Gfx9: 62, Gfx10_3 Gfx11 Gfx12: 178] (U32 B32) -> (B32) Lds {} "Sends b to lane a / 4; touches no memory.";
     ds_bpermute_b32: Ds [Gfx8 Gfx9: 63, Gfx10_3 Gfx11 Gfx12: 179] (U32 B32) -> (B32) Lds {} "Fetches b from lane a / 4; touches no memory.";

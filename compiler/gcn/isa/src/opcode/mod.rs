@@ -31,6 +31,7 @@ mod pointers;
 #[macro_use]
 mod images;
 mod columns;
+mod gds;
 mod queries;
 
 pub use columns::*;

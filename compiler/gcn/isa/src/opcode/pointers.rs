@@ -57,6 +57,7 @@ macro_rules! pointers_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     global_atomic_swap_x2: Global [Gfx9: 96, Gfx10_3: 80, Gfx11 Gfx12: 65 "global_atomic_swap_b64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Swap)) "Atomically replaces a value in global memory.";
     global_atomic_cmpswap_x2: Global [Gfx9: 97, Gfx10_3: 81, Gfx11 Gfx12: 66 "global_atomic_cmpswap_b64"] (Any Any B128) -> (B64) Vmem {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in global memory.";
 
+    global_atomic_ordered_add_b64: Global [Gfx12: 115] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(OrderedAdd)) "Adds to a counter's high dword if its low one says that it is this workgroup's turn, and passes the turn on.";
     // Flat
     flat_load_dword: Flat [Gfx8 Gfx9: 20, Gfx10_3: 12, Gfx11 Gfx12: 20 "flat_load_b32"] (B64 Any) -> (B32) Vmem {} does(Load(Dwords(1))) "Loads a dword from a flat address.";
     flat_store_dword: Flat [Gfx8 Gfx9 Gfx10_3: 28, Gfx11 Gfx12: 26 "flat_store_b32"] (B64 Any B32) -> () Vmem {} does(Store(Dwords(1))) "Stores a dword to a flat address.";

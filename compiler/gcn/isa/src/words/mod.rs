@@ -89,3 +89,9 @@ pub(crate) fn bit_fields(words: &[u32], chip: &Chip) -> Vec<BitField> {
     fields.sort_by_key(|field| field.first_bit);
     fields
 }
+
+/// The field of each source of an LDS instruction.
+fn lds_source_fields(opcode: crate::Opcode) -> [layout::Field; 3] {
+    use layout::Field::{Addr, Data, Data1};
+    if opcode.uses_gs_register() { [Data, Data1, Addr] } else { [Addr, Data, Data1] }
+}

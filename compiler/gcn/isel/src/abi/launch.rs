@@ -10,7 +10,8 @@ use aco::{Reg, RegClass};
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::Arg::{self, *};
 use core_pipeline::executable::gcn::HwStage;
-use gcn_isa::Chip;
+use core_pipeline::feedback::FeedbackBuffers as Buffers;
+use gcn_isa::{Chip, Opcode};
 use nir::{Function, Instr, Intrinsic, Op, Shader};
 
 use crate::emit::Emitter;
@@ -32,6 +33,8 @@ pub struct Launch<'a> {
     pub has_epilog: bool,
     /// The program writes the view's number as its layer.
     pub exports_view: bool,
+    /// The buffers that the program captures outputs into.
+    pub feedback: Buffers,
     /// A pixel shader asks the hardware which vertex of each triangle provokes.
     pub wants_provoking_vertex: bool,
     /// The VGPRs of a pixel or compute shader, which has only those that it asks for.
@@ -44,6 +47,7 @@ impl<'a> Launch<'a> {
             shaders,
             has_epilog: false,
             exports_view: false,
+            feedback: Buffers::default(),
             wants_provoking_vertex: false,
             chosen_vgprs: &[],
         }
@@ -59,7 +63,7 @@ impl<'a> Launch<'a> {
             HwStage::Compute => (ScratchBase, COMPUTE_USER_SGPRS),
             _ => (RingTable, chip.graphics_user_sgprs),
         };
-        let user = self.user_sgprs(max_user_sgprs - dwords_of(first));
+        let user = self.user_sgprs(max_user_sgprs - dwords_of(first), chip);
         let system = self.system_sgprs(stage, chip);
         let sgprs =
             if is_merged { [vec![first], system, user] } else { [vec![first], user, system] };
@@ -81,14 +85,17 @@ impl<'a> Launch<'a> {
     }
 
     /// What the driver is to pass in at most `room` SGPRs. What does not fit goes through memory.
-    fn user_sgprs(&self, room: usize) -> Vec<Arg> {
+    fn user_sgprs(&self, room: usize, chip: &Chip) -> Vec<Arg> {
+        let captures = !self.feedback.is_empty();
         let fetches_attributes = self
             .shaders
             .iter()
             .any(|shader| shader.stage() == Stage::Vertex && !shader.info.inputs_read.is_empty());
         let wanted = [
             (NumWorkgroupsAddress, self.reads(Intrinsic::LoadNumWorkgroups)),
+            (FeedbackCounters, captures && Opcode::global_atomic_ordered_add_b64.exists_on(chip)),
             (VertexBuffers, fetches_attributes),
+            (FeedbackBuffers, captures),
             (BaseVertex, self.has(Stage::Vertex)),
             (DrawId, self.reads(Intrinsic::LoadDrawId)),
             (StartInstance, self.reads(Intrinsic::LoadBaseInstance)),
@@ -140,13 +147,26 @@ impl<'a> Launch<'a> {
             HwStage::Geometry => vec![GsVsOffset, GsWaveId],
             HwStage::Export if evaluates => vec![TessOffchipOffset, Unused, EsGsOffset],
             HwStage::Export => vec![EsGsOffset],
-            HwStage::Vertex if evaluates => vec![Unused, TessOffchipOffset],
+            HwStage::Vertex => self.hardware_vertex_sgprs(),
             HwStage::Pixel if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
             HwStage::Pixel => vec![PrimMask],
             HwStage::Compute if !chip.has_ids_in_trap_sgprs => self.compute_sgprs(),
             _ => Vec::new(),
         };
         args.push(scratch_or(Unused));
+        args
+    }
+
+    fn hardware_vertex_sgprs(&self) -> Vec<Arg> {
+        let evaluates = self.has(Stage::TessEval);
+        let mut args = Vec::new();
+        if !self.feedback.is_empty() {
+            args.extend([FeedbackConfig, FeedbackIndex]);
+            args.extend(self.feedback.iter().map(|(number, _)| FeedbackOffset(number as u8)));
+        } else if evaluates {
+            args.push(Unused);
+        }
+        args.extend(evaluates.then_some(TessOffchipOffset));
         args
     }
 
@@ -214,7 +234,7 @@ fn vertex_shader_vgprs(stage: HwStage, chip: &Chip) -> [Arg; 4] {
 
 fn dwords_of(arg: Arg) -> usize {
     match arg {
-        RingTable | ScratchBase | NumWorkgroupsAddress | Barycentric(_) => 2,
+        RingTable | ScratchBase | FeedbackCounters | NumWorkgroupsAddress | Barycentric(_) => 2,
         _ => 1,
     }
 }

@@ -1,14 +1,18 @@
 //! The conventions that the compiler shares with the driver and the hardware.
 
+mod feedback;
 mod fragment_exports;
 mod launch;
+mod ngg_feedback;
 mod patches;
 mod record;
 mod resources;
 mod vertex_exports;
 
+pub use feedback::{capture_wave, stream_record};
 pub use fragment_exports::FragmentExports;
 pub use launch::Launch;
+pub use ngg_feedback::{GroupCapture, StreamPrimitives};
 pub use patches::{PatchLayout, PatchPlan, is_own_input};
 pub use record::{Outputs, Record, SLOT_BYTES, SlotSet};
 pub use resources::{DescriptorPart, PUSH_CONSTANT_BYTES, Resources, prepare_set_addresses};

@@ -142,6 +142,12 @@ impl Record {
         if self.dwords == 0 { 0 } else { 4 * (self.dwords | 1) }
     }
 
+    /// The components that it has.
+    pub fn slot_set(&self) -> SlotSet {
+        let masks = self.slots.iter().map(|(&slot, &(_, mask))| (slot, mask)).collect();
+        SlotSet { masks, arrays: Vec::new() }
+    }
+
     /// Where a slot is, and how many dwords it has.
     pub fn place(&self, slot: Slot) -> Option<(u32, usize)> {
         self.slots.get(&slot).map(|&(offset, mask)| (offset, mask.count_ones() as usize))

@@ -30,6 +30,14 @@ pub const MERGED_GS_WAVE_ID: ArgField = field(MergedWaveInfo, 16, 8);
 /// The wave's index in its workgroup.
 pub const MERGED_WAVE_INDEX: ArgField = field(MergedWaveInfo, 24, 4);
 
+/// How many waves the workgroup has.
+pub const MERGED_WAVES: ArgField = field(MergedWaveInfo, 28, 4);
+
+/// How many lanes of a legacy vertex wave are captured, and the stream of their vertices.
+pub const CAPTURED_LANES: ArgField = field(FeedbackConfig, 16, 7);
+pub const COPIED_STREAM: ArgField = field(FeedbackConfig, 24, 2);
+
+pub const NGG_ORDERED_ID: ArgField = field(GsGroupInfo, 0, 12);
 pub const NGG_GROUP_VERTICES: ArgField = field(GsGroupInfo, 12, 9);
 pub const NGG_GROUP_PRIMITIVES: ArgField = field(GsGroupInfo, 22, 9);
 

@@ -7,6 +7,7 @@
 pub mod arg_field;
 mod arithmetic;
 mod boolean;
+mod compaction;
 mod lanes;
 mod lds;
 mod memory;
@@ -21,6 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use arg_field::ArgField;
+pub use compaction::{RANK_SCRATCH_BYTES, Rank};
 pub use lanes::{Half, QuadLanes};
 pub use memory::{Address, BufferAccess, Size};
 pub use opcodes::{atomic_opcode, memory_opcode, row};

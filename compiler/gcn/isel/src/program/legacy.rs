@@ -1,22 +1,24 @@
 //! The geometry pipeline before NGG, in which only a hardware VS can export.
 //!
 //! A geometry shader therefore writes its vertices to a ring, and a *copy shader* reads them back
-//! and exports them.
+//! and exports them. Each of its streams has a part of the ring, and the copy shader runs for those
+//! that transform feedback captures too.
 
 use aco::{Operand, Program};
 use core_pipeline::executable::gcn::{Arg, HwStage, LegacyGeometry, Ring};
+use core_pipeline::feedback::STREAMS;
 use core_pipeline::{Part, Slot, Stage};
 use core_source::Diagnostic;
 use gcn_isa::Cache;
 use gcn_isa::descriptor::buffer;
 use gcn_isa::immediate::message;
-use nir::Shader;
+use nir::{AluOp, Shader};
 
 use super::{Plan, begin_half, finish, geometry_inputs, output_primitive_vertices, set_workgroup};
-use crate::abi::{Launch, Outputs, Record, VertexExports};
+use crate::abi::{Launch, Outputs, Record, VertexExports, capture_wave, stream_record};
 use crate::emit::{Address, BufferAccess, Emitter, Half, Size, arg_field};
 use crate::select::{Selected, Selector};
-use crate::stage::{GeometryAbi, VertexSink};
+use crate::stage::{GeometryAbi, VertexCounts, VertexSink};
 
 const WAVE_SIZE: u32 = 64;
 const MAX_GROUP_VERTICES: u32 = 255;
@@ -32,15 +34,14 @@ impl Plan<'_> {
         shader: &Shader,
         exports: &VertexExports,
     ) -> Selected<Program> {
-        let shaders = [shader];
-        let launch = Launch { exports_view: exports.view_as_layer, ..Launch::of(&shaders) };
-        let mut e = self.start(HwStage::Vertex, launch);
+        let mut e = self.start(HwStage::Vertex, self.exporting_launch(&[shader], exports));
         let mut outputs = self.vertex_outputs(&mut e, shader)?;
         if exports.passes_primitive_id() {
             let id =
                 if shader.stage() == Stage::Vertex { Arg::VertexPrimitiveId } else { Arg::PatchId };
             outputs.set_default(Slot::PrimitiveId, e.arg(id));
         }
+        capture_wave(&mut e, self.feedback(), 0, &outputs);
         exports.create(&mut e, outputs);
         Ok(finish(e, true))
     }
@@ -53,6 +54,7 @@ impl Plan<'_> {
     ) -> Selected<Vec<Program>> {
         let info = geometry.info.geometry;
         let (inputs, vertices) = geometry_inputs(geometry);
+        let records = self.stream_records(exports);
         // As many vertices as fit into LDS, and at least those of one primitive.
         let fitting = (GROUP_LDS_BYTES / inputs.lds_stride().max(1)).max(vertices);
         let config = LegacyGeometry {
@@ -61,10 +63,11 @@ impl Plan<'_> {
             group_primitives: WAVE_SIZE,
             invocations: info.invocations.max(1),
             max_vertices: info.vertices_out,
-            stream_dwords: [exports.record.dwords, 0, 0, 0],
+            stream_dwords: records.each_ref().map(|record| record.dwords),
         };
         // All that one invocation emits is one element of the ring, whose descriptor has its size.
-        let ring_stride = u64::from(info.vertices_out) * u64::from(4 * exports.record.dwords);
+        let widest = config.stream_dwords.into_iter().max().unwrap_or(0);
+        let ring_stride = u64::from(info.vertices_out) * u64::from(4 * widest);
         if ring_stride >= 1 << buffer::STRIDE.width {
             return Err(Diagnostic::chip_limit(
                 "the geometry shader's max_vertices vertices take 16 KiB or more",
@@ -75,12 +78,21 @@ impl Plan<'_> {
             programs.push(self.export_program(source, &inputs)?);
         }
         let merged_source = source.filter(|_| self.chip.merges_stages);
-        programs.push(self.geometry_program(merged_source, geometry, &exports.record, &config)?);
-        programs.push(self.copy_program(exports, &config));
+        programs.push(self.geometry_program(merged_source, geometry, &records, &config)?);
+        programs.push(self.copy_program(exports, &records, &config));
         for program in &mut programs {
             program.config.legacy_gs = Some(config);
         }
         Ok(programs)
+    }
+
+    /// What a geometry shader must pass on of each stream's vertices.
+    pub(super) fn stream_records(&self, exports: &VertexExports) -> [Record; STREAMS] {
+        let nothing = Record::default();
+        std::array::from_fn(|stream| {
+            let exported = if stream == 0 { &exports.record } else { &nothing };
+            stream_record(self.feedback(), stream as u8, exported)
+        })
     }
 
     /// GFX8: the stage before the geometry shader.
@@ -89,7 +101,8 @@ impl Plan<'_> {
         let outputs = self.vertex_outputs(&mut e, shader)?;
         e.because("outputs to the ES-GS ring");
         let ring = BufferAccess::new(e.ring_descriptor(Ring::EsGsWrite), Address::fixed(0));
-        store_to_ring(&mut e, ring, Arg::EsGsOffset, 4, record.pack(&outputs));
+        let wave_offset = e.arg(Arg::EsGsOffset);
+        store_to_ring(&mut e, ring, wave_offset, 4, record.pack(&outputs));
         Ok(finish(e, true))
     }
 
@@ -97,7 +110,7 @@ impl Plan<'_> {
         &self,
         source: Option<&Shader>,
         geometry: &Shader,
-        outputs: &Record,
+        records: &[Record; STREAMS],
         config: &LegacyGeometry,
     ) -> Selected<Program> {
         let shaders: Vec<&Shader> = source.into_iter().chain([geometry]).collect();
@@ -111,15 +124,7 @@ impl Plan<'_> {
             begin_half(&mut e, Half::Second);
         }
         e.because("GS-VS ring");
-        let stride = 4 * config.max_vertices * outputs.dwords;
-        let fields = [(buffer::STRIDE, stride), (buffer::NUM_RECORDS, WAVE_SIZE)];
-        let descriptor = e.ring_with(Ring::GsVsWrite, &fields);
-        let sink = RingSink {
-            record: outputs,
-            max_vertices: config.max_vertices,
-            descriptor,
-            wave_id: wave_id(&mut e),
-        };
+        let sink = RingSink::new(&mut e, records, geometry);
         GeometryAbi::run(&mut Selector::new(&mut e, geometry, &self.resources), &inputs, &sink)?;
 
         e.because("end of the geometry wave");
@@ -133,24 +138,55 @@ impl Plan<'_> {
         Ok(finish(e, true))
     }
 
-    /// Exports the vertices of stream 0.
-    fn copy_program(&self, exports: &VertexExports, config: &LegacyGeometry) -> Program {
+    /// Exports the vertices of stream 0, and captures those of any. A wave has only one stream's.
+    fn copy_program(
+        &self,
+        exports: &VertexExports,
+        records: &[Record; STREAMS],
+        config: &LegacyGeometry,
+    ) -> Program {
         let mut e = self.emitter(HwStage::Vertex, vec![Part::GsCopy, Stage::Geometry.into()]);
-        Launch { exports_view: exports.view_as_layer, ..Launch::of(&[]) }.declare(&mut e);
+        self.exporting_launch(&[], exports).declare(&mut e);
+        let feedback = self.feedback();
+        let others: Vec<u8> = feedback.buffers.streams().filter(|&stream| stream != 0).collect();
+
         e.because("GS-VS ring");
         let descriptor = e.ring_descriptor(Ring::GsVsRead);
         let start = e.shl(e.arg(Arg::CopyVertexOffset), 2);
         let cache = Cache { slc: true, ..e.coherent() };
         let ring = BufferAccess { cache, ..BufferAccess::new(descriptor, Address::new(start, 0)) };
-        // The ring interleaves 16 lanes, each with `max_vertices` dwords for one component.
-        let component_stride = 16 * 4 * config.max_vertices;
-        let mut dwords = Vec::new();
-        for component in 0..exports.record.dwords {
-            dwords.extend(e.buffer_load(ring.plus(component * component_stride), Size::Dwords(1)));
+        let own_stream =
+            if others.is_empty() { Operand::ZERO } else { e.arg_field(arg_field::COPIED_STREAM) };
+
+        for stream in others.into_iter().chain([0]) {
+            e.because("GS-VS ring");
+            let is_own = e.alu(AluOp::Ieq, &[own_stream, u32::from(stream).into()]);
+            e.when(is_own, |e| {
+                let record = &records[usize::from(stream)];
+                let outputs = load_emitted(e, ring, record, config.max_vertices);
+                capture_wave(e, feedback, stream, &outputs);
+                if stream == 0 {
+                    exports.create(e, outputs);
+                }
+            });
         }
-        exports.create(&mut e, exports.record.unpack(&dwords));
         finish(e, true)
     }
+}
+
+fn load_emitted(
+    e: &mut Emitter,
+    ring: BufferAccess,
+    record: &Record,
+    max_vertices: u32,
+) -> Outputs {
+    // The ring interleaves 16 lanes, each with `max_vertices` dwords for one component.
+    let component_stride = 16 * 4 * max_vertices;
+    let mut dwords = Vec::new();
+    for component in 0..record.dwords {
+        dwords.extend(e.buffer_load(ring.plus(component * component_stride), Size::Dwords(1)));
+    }
+    record.unpack(&dwords)
 }
 
 /// The number by which a geometry wave signs its messages.
@@ -167,11 +203,11 @@ fn wave_id(e: &mut Emitter) -> Operand {
 fn store_to_ring(
     e: &mut Emitter,
     start: BufferAccess,
-    wave_offset: Arg,
+    wave_offset: Operand,
     step: u32,
     dwords: Vec<Operand>,
 ) {
-    let ring = start.to_ring(e.arg(wave_offset), STREAMING);
+    let ring = start.to_ring(wave_offset, STREAMING);
     for (value, index) in dwords.into_iter().zip(0..) {
         e.buffer_store_dwords(ring.plus(index * step), &[value]);
     }
@@ -179,21 +215,52 @@ fn store_to_ring(
 
 /// Puts vertices into the GS-VS ring, and tells the hardware of each.
 struct RingSink<'a> {
-    record: &'a Record,
+    records: &'a [Record; STREAMS],
+    /// For each stream, the descriptor of its part of the ring, and where this wave's share begins.
+    parts: [(Operand, Operand); STREAMS],
+    /// A bit for each stream that the shader emits to.
+    active_streams: u8,
     max_vertices: u32,
-    descriptor: Operand,
     wave_id: Operand,
 }
 
-impl VertexSink for RingSink<'_> {
-    fn emit(&self, e: &mut Emitter, outputs: &Outputs, index: Operand, _: Operand) {
-        // The ring has one component of all of an invocation's vertices, and then the next.
-        let start = BufferAccess::new(self.descriptor, Address::new(e.shl(index, 2), 0));
-        store_to_ring(e, start, Arg::GsVsOffset, 4 * self.max_vertices, self.record.pack(outputs));
-        e.send_message(message::GS | message::GS_OP_EMIT, self.wave_id);
+impl<'a> RingSink<'a> {
+    fn new(e: &mut Emitter, records: &'a [Record; STREAMS], geometry: &Shader) -> Self {
+        let max_vertices = geometry.info.geometry.vertices_out;
+        let mut earlier_streams = 0;
+        let parts = records.each_ref().map(|record| {
+            let stride = 4 * max_vertices * record.dwords;
+            let fields = [(buffer::STRIDE, stride), (buffer::NUM_RECORDS, WAVE_SIZE)];
+            let start = e.add(e.arg(Arg::GsVsOffset), earlier_streams);
+            earlier_streams += WAVE_SIZE * stride;
+            (e.ring_with(Ring::GsVsWrite, &fields), start)
+        });
+        let active_streams = geometry.info.active_stream_mask;
+        Self { records, parts, active_streams, max_vertices, wave_id: wave_id(e) }
     }
 
-    fn end_strip(&self, e: &mut Emitter) {
-        e.send_message(message::GS | message::GS_OP_CUT, self.wave_id);
+    fn send(&self, e: &mut Emitter, operation: u16, stream: u8) {
+        let stream = u16::from(stream) << message::STREAM_SHIFT;
+        e.send_message(message::GS | operation | stream, self.wave_id);
+    }
+}
+
+impl VertexSink for RingSink<'_> {
+    fn streams(&self) -> Vec<u8> {
+        (0..STREAMS as u8).filter(|stream| self.active_streams >> stream & 1 != 0).collect()
+    }
+
+    fn emit(&self, e: &mut Emitter, stream: u8, outputs: &Outputs, counted: VertexCounts) {
+        let (descriptor, wave_offset) = self.parts[usize::from(stream)];
+        let dwords = self.records[usize::from(stream)].pack(outputs);
+        // The ring has one component of all of an invocation's vertices, and then the next.
+        let start = BufferAccess::new(descriptor, Address::new(e.shl(counted.in_all, 2), 0));
+        store_to_ring(e, start, wave_offset, 4 * self.max_vertices, dwords);
+        self.send(e, message::GS_OP_EMIT, stream);
+    }
+
+    fn end_strip(&self, e: &mut Emitter, stream: u8, counted: VertexCounts) -> Operand {
+        self.send(e, message::GS_OP_CUT, stream);
+        counted.in_all
     }
 }

@@ -11,18 +11,21 @@
 //! *merged* into HS and ES into GS: one wave runs both shaders, one after the other. *NGG* (next
 //! generation geometry) is a merged stage that feeds the rasteriser by itself.
 //!
-//! Where a stage of a merged program is missing, its half is left out.
+//! Where a stage of a merged program is missing, its half is left out. With transform feedback,
+//! GFX10.3 does without NGG.
 
 mod epilog;
 mod hull;
 mod legacy;
 mod ngg;
 mod ngg_geometry;
+mod ngg_places;
 mod pixel;
 
 use aco::{Builder, Operand, Program};
 use core_listing::Trace;
 use core_pipeline::executable::gcn::HwStage;
+use core_pipeline::feedback::Feedback;
 use core_pipeline::{Fault, Options, Part, Pipeline, Stage, Target};
 use core_session::Session;
 use core_source::Diagnostic;
@@ -110,7 +113,9 @@ impl<'a> Plan<'a> {
     fn programs_before_rasteriser(&self, source: Option<&Shader>) -> Selected<Vec<Program>> {
         let geometry = self.shader(Stage::Geometry);
         let Some(last) = geometry.or(source) else { return Ok(Vec::new()) };
-        let ngg = self.options.uses_ngg(self.target);
+        // As in RADV, a chip that has the choice leaves transform feedback to the legacy hardware.
+        let prefers_legacy = self.chip.has_legacy_geometry && !self.feedback().buffers.is_empty();
+        let ngg = self.options.uses_ngg(self.target) && !prefers_legacy;
         let state = ExportState {
             multiview: self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0),
             shares_vertices: ngg,
@@ -129,6 +134,23 @@ impl<'a> Plan<'a> {
 
     fn shader(&self, stage: Stage) -> Option<&'a Shader> {
         self.shaders.iter().find(|shader| shader.stage() == stage)
+    }
+
+    fn feedback(&self) -> &'a Feedback {
+        &self.resources.pipeline.feedback
+    }
+
+    /// The launch of the program that hands vertices to the rasteriser and to transform feedback.
+    fn exporting_launch<'s>(
+        &self,
+        shaders: &'s [&'s Shader],
+        exports: &VertexExports,
+    ) -> Launch<'s> {
+        Launch {
+            exports_view: exports.view_as_layer,
+            feedback: self.feedback().buffers,
+            ..Launch::of(shaders)
+        }
     }
 
     fn marks_export_end(&self) -> bool {

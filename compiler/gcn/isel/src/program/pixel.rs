@@ -19,7 +19,7 @@ const EPILOG_CALL: EpilogCall = EpilogCall { fixed: &[], first_vgpr: 0 };
 
 impl Plan<'_> {
     /// 1 if the rasteriser gets points, 2 for lines and 3 for triangles.
-    fn rasterised_corners(&self) -> u32 {
+    pub(super) fn rasterised_corners(&self) -> u32 {
         if let Some(geometry) = self.shader(Stage::Geometry) {
             return output_primitive_vertices(geometry);
         }

@@ -26,13 +26,6 @@ impl Selector<'_> {
         if uses_shading_rate && !self.e.chip().has_variable_rate_shading {
             return Err(self.chip_lacks(call.instr.id, "variable-rate shading"));
         }
-        if call.indices.stream != 0 {
-            let what = format!(
-                "output to vertex stream {}, which only transform feedback can use",
-                call.indices.stream
-            );
-            return Err(self.unsupported(call.instr.id, &what));
-        }
         if let Some(result) = abi.intrinsic(self, call) {
             return Ok(result);
         }

@@ -1,8 +1,5 @@
 //! The geometry shader, which reads the vertices of its primitive from a ring or from LDS, and
-//! counts what it emits.
-//!
-//! Only stream 0 is rasterised and there is no transform feedback, so vertices of other streams go
-//! nowhere.
+//! counts what it emits to each stream.
 
 use aco::Operand;
 use core_pipeline::executable::gcn::{Arg, Ring};
@@ -14,49 +11,69 @@ use crate::abi::{Outputs, Record};
 use crate::emit::{Address, BufferAccess, Dwords, Emitter, Size, arg_field};
 use crate::select::{Call, Selected, Selector, StageAbi, one};
 
-/// The [`Selector::carried`] variables: the vertices emitted in all, and in the current strip.
-const EMITTED: usize = 0;
-const IN_STRIP: usize = 1;
+/// How many vertices an invocation has tried to emit to one stream.
+#[derive(Clone, Copy)]
+pub struct VertexCounts {
+    pub in_all: Operand,
+    /// Since the current strip began.
+    pub in_strip: Operand,
+}
 
 /// Where emitted vertices go.
 pub trait VertexSink {
-    /// Takes this invocation's vertex number `index`, which has `in_strip` vertices before it in
-    /// its strip.
-    fn emit(&self, e: &mut Emitter, outputs: &Outputs, index: Operand, in_strip: Operand);
+    /// The streams that it takes. What is emitted to the others goes nowhere.
+    fn streams(&self) -> Vec<u8>;
 
-    fn end_strip(&self, _: &mut Emitter) {}
+    /// Takes the vertex that comes after those that are `counted`.
+    fn emit(&self, e: &mut Emitter, stream: u8, outputs: &Outputs, counted: VertexCounts);
+
+    /// Gives the number of the stream's next vertex.
+    fn end_strip(&self, e: &mut Emitter, stream: u8, counted: VertexCounts) -> Operand;
 }
 
 pub struct GeometryAbi<'a> {
+    /// Each has its two counts in [`Selector::carried`].
+    streams: Vec<u8>,
     inputs: &'a Record,
     sink: &'a dyn VertexSink,
     loaded: LoadedSlots,
 }
 
 impl<'a> GeometryAbi<'a> {
-    /// Selects a geometry shader, and returns how many vertices each invocation has tried to emit.
+    /// Selects a geometry shader, and returns the last counts of each of the sink's streams.
     pub fn run(
         selector: &mut Selector,
         inputs: &'a Record,
         sink: &'a dyn VertexSink,
-    ) -> Selected<Operand> {
-        selector.carried = vec![Operand::ZERO; 2];
-        selector.run(&mut Self { inputs, sink, loaded: LoadedSlots::default() })?;
-        Ok(selector.carried[EMITTED])
+    ) -> Selected<Vec<VertexCounts>> {
+        let streams = sink.streams();
+        selector.carried = vec![Operand::ZERO; 2 * streams.len()];
+        selector.run(&mut Self { streams, inputs, sink, loaded: LoadedSlots::default() })?;
+        let pairs = selector.carried.as_chunks().0.iter();
+        Ok(pairs.map(|&[in_all, in_strip]| VertexCounts { in_all, in_strip }).collect())
     }
 
-    fn emit_vertex(&self, selector: &mut Selector) {
-        // The outputs are undefined after this, and what held them may not be visible at the next
-        // vertex.
-        let outputs = std::mem::take(&mut selector.outputs);
-        let index = selector.carried[EMITTED];
-        let in_strip = selector.carried[IN_STRIP];
+    /// An `emit_vertex` or an `end_primitive`.
+    fn advance_stream(&self, selector: &mut Selector, call: Call) {
+        // The outputs are undefined after a vertex, and what held them may not be visible at the
+        // next one.
+        let outputs = (call.intrinsic == EmitVertex).then(|| std::mem::take(&mut selector.outputs));
+        let stream = call.indices.stream;
+        let Some(position) = self.streams.iter().position(|&known| known == stream) else { return };
+        let carried = &mut selector.carried.as_chunks_mut().0[position];
+        let [in_all, in_strip] = *carried;
+        let counted = VertexCounts { in_all, in_strip };
         let e = &mut *selector.e;
+
+        let Some(outputs) = outputs else {
+            *carried = [self.sink.end_strip(e, stream, counted), Operand::ZERO];
+            return;
+        };
         // Vertices beyond `max_vertices` are dropped, lest they overwrite another invocation's.
         let max_vertices = selector.shader.info.geometry.vertices_out;
-        let has_room = e.alu(AluOp::Ult, &[index, max_vertices.into()]);
-        e.when(has_room, |e| self.sink.emit(e, &outputs, index, in_strip));
-        selector.carried = vec![e.add(index, 1), e.add(in_strip, 1)];
+        let has_room = e.alu(AluOp::Ult, &[in_all, max_vertices.into()]);
+        e.when(has_room, |e| self.sink.emit(e, stream, &outputs, counted));
+        *carried = [e.add(in_all, 1), e.add(in_strip, 1)];
     }
 }
 
@@ -121,13 +138,8 @@ impl StageAbi for GeometryAbi<'_> {
                 self.loaded
                     .read(selector, call, |e, input| load_input(e, self.inputs, input, vertices))
             }
-            EmitVertex => {
-                self.emit_vertex(selector);
-                Some(Dwords::new())
-            }
-            EndPrimitive => {
-                selector.carried[IN_STRIP] = Operand::ZERO;
-                self.sink.end_strip(selector.e);
+            EmitVertex | EndPrimitive => {
+                self.advance_stream(selector, call);
                 Some(Dwords::new())
             }
             _ => None,

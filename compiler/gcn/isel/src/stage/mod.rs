@@ -13,7 +13,7 @@ pub use compute::ComputeAbi;
 pub use control::ControlAbi;
 pub use evaluation::{EvaluationAbi, tessellator_mode};
 pub use fragment::FragmentAbi;
-pub use geometry::{GeometryAbi, VertexSink};
+pub use geometry::{GeometryAbi, VertexCounts, VertexSink};
 pub use vertex::VertexAbi;
 
 use aco::Operand;

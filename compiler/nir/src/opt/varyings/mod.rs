@@ -153,10 +153,12 @@ fn remove_unused(producer: &mut Shader, consumer: &mut Shader, pipeline: &Pipeli
     // A store with a dynamic offset belongs to several locations, and stays if any is used.
     let mut unused = EntitySet::new();
     let mut used = EntitySet::new();
-    for (Location { slot, .. }, varying) in interface::between(producer, consumer) {
+    for (location, varying) in interface::between(producer, consumer) {
+        let slot = location.slot;
         let hardware_ignores = is_plain(slot, consumer.stage())
             || (slot == Slot::PointSize && !may_draw_points(producer, pipeline));
-        if hardware_ignores && varying.loads.is_empty() && varying.read_backs.is_empty() {
+        let is_read = !varying.loads.is_empty() || !varying.read_backs.is_empty();
+        if hardware_ignores && !is_read && !is_captured(location, consumer, pipeline) {
             unused.extend(varying.stores);
         } else {
             used.extend(varying.stores);
@@ -165,6 +167,12 @@ fn remove_unused(producer: &mut Shader, consumer: &mut Shader, pipeline: &Pipeli
     let is_kept = &mut |store| !unused.contains(store) || used.contains(store);
     let changed = !unused.is_empty() && producer.main_mut().body.retain_instrs(is_kept);
     Ok(PairChanges { producer: changed, consumer: false })
+}
+
+/// Transform feedback reads what the fragment shader may, and knows it by its place.
+fn is_captured(location: Location, consumer: &Shader, pipeline: &Pipeline) -> bool {
+    consumer.stage() == Stage::Fragment
+        && pipeline.feedback.is_captured(location.slot, location.component)
 }
 
 /// Vulkan fixes the topology when it makes a pipeline, and OpenGL only when it draws.
@@ -176,10 +184,13 @@ fn may_draw_points(last: &Shader, pipeline: &Pipeline) -> bool {
     }
 }
 
-fn compact(producer: &mut Shader, consumer: &mut Shader, _: &Pipeline) -> PairOutcome {
+fn compact(producer: &mut Shader, consumer: &mut Shader, pipeline: &Pipeline) -> PairOutcome {
     let interface = interface::between(producer, consumer);
     let pinned_varyings = interface.iter().filter(|(_, varying)| varying.is_pinned);
-    let pinned: BTreeSet<Slot> = pinned_varyings.map(|(location, _)| location.slot).collect();
+    let mut pinned: BTreeSet<Slot> = pinned_varyings.map(|(location, _)| location.slot).collect();
+    if consumer.stage() == Stage::Fragment {
+        pinned.extend(pipeline.feedback.captures.iter().map(|capture| capture.slot));
+    }
     let moves = plan_moves(&interface, &pinned).unwrap_or_default();
     if moves.is_empty() {
         return Ok(PairChanges::default());

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use core_pipeline::executable::r600::{Buffer, DriverValue, Geometry, HardwareStage, SystemValue};
+use core_pipeline::feedback::{Feedback, STREAMS};
 use core_pipeline::{Part, Slot, Stage};
 use core_source::Diagnostic;
 use nir::{Intrinsic, Shader};
@@ -18,7 +19,6 @@ use super::emit::{Emitter, Selected, Vector};
 use super::links::{Item, Links, SLOT_BYTES};
 use crate::ir::{End, Op, Program, Reg, Spaces, Src};
 
-const STREAMS: usize = 4;
 /// `MEM_RING`'s base has 13 bits.
 const MAX_ITEM_WORDS: u32 = 1 << 13;
 /// The copy shader is told its stream in the top bits of its ring offset.
@@ -67,6 +67,20 @@ impl Emitter {
         let instr = self.emit(Op::Memory(write), &[], &data);
         instr.srcs.extend(index);
         instr.writes = Spaces::OUTPUT;
+    }
+
+    /// Fetches a vertex that a geometry shader emitted, of which it wrote these components.
+    fn read_vertex(
+        &mut self,
+        item: Src,
+        written: &BTreeMap<Slot, u8>,
+    ) -> Selected<BTreeMap<Slot, Vector>> {
+        self.because("the copy shader reads the geometry shader's vertices from the ring");
+        let mut outputs = BTreeMap::new();
+        for ((&slot, &mask), byte) in written.iter().zip((0..).step_by(SLOT_BYTES as usize)) {
+            outputs.insert(slot, self.read_ring(item, byte, mask)?);
+        }
+        Ok(outputs)
     }
 
     fn read_ring(&mut self, item: Src, byte: u32, mask: u8) -> Selected<Vector> {
@@ -197,10 +211,12 @@ impl Selector<'_> {
     }
 }
 
-/// The vertex shader that exports what a geometry shader wrote to its first stream.
+/// The vertex shader that exports what a geometry shader wrote to its first stream, and hands every
+/// stream to transform feedback.
 pub fn copy_shader(
     shader: &Shader,
     links: &Links,
+    feedback: &Feedback,
     chip: &'static Chip,
 ) -> Result<Program, Diagnostic> {
     let mut out = Emitter::new(
@@ -211,17 +227,22 @@ pub fn copy_shader(
     );
     out.because("the copy shader reads the geometry shader's vertices from the ring");
     let mut item = out.system_value(SystemValue::CopyOffset);
+    let written = stream_outputs(shader);
     let has_other_streams = shader.info.active_stream_mask > 1;
     if has_other_streams {
         let stream = out.alu(AluOp::LshrInt, &[item, Src::int(STREAM_SHIFT)]);
         item = out.alu(AluOp::AndInt, &[item, Src::int((1 << STREAM_SHIFT) - 1)]);
+        for other in feedback.buffers.streams().filter(|&number| number != 0) {
+            let is_other = out.alu(AluOp::SeteInt, &[stream, Src::int(other.into())]);
+            out.begin_if(is_other, false);
+            let outputs = out.read_vertex(item, &written[usize::from(other)])?;
+            out.stream_out(&outputs, feedback, other)?;
+            out.end_block(End::Merge);
+        }
         out.begin_if(stream, true);
     }
-    let [written, ..] = stream_outputs(shader);
-    let mut outputs = BTreeMap::new();
-    for ((&slot, &mask), byte) in written.iter().zip((0..).step_by(SLOT_BYTES as usize)) {
-        outputs.insert(slot, out.read_ring(item, byte, mask)?);
-    }
+    let outputs = out.read_vertex(item, &written[0])?;
+    out.stream_out(&outputs, feedback, 0)?;
     out.export_vertex(&outputs, links)?;
     if has_other_streams {
         out.end_block(End::Merge);

@@ -42,6 +42,7 @@ mod preloads;
 mod rats;
 mod sampling;
 mod slots;
+mod stream_out;
 mod tessellation;
 mod texels;
 mod texture;
@@ -142,6 +143,7 @@ impl Selector<'_> {
         match self.out.program.config.stage {
             HardwareStage::Vs => {
                 self.pass_on_primitive_id();
+                self.out.stream_out(&self.outputs, &self.pipeline.feedback, 0)?;
                 self.out.export_vertex(&self.outputs, self.links)?;
             }
             HardwareStage::Es => self.write_input_ring(),

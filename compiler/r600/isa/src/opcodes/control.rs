@@ -65,6 +65,17 @@ opcodes! {
 impl CfOp {
     pub const RINGS: [CfOp; 4] = [CfOp::MemRing, CfOp::MemRing1, CfOp::MemRing2, CfOp::MemRing3];
 
+    /// The writes to transform feedback buffers, by stream and then by buffer.
+    pub const STREAM_OUT: [[CfOp; 4]; 4] = {
+        use CfOp::*;
+        [
+            [MemStream0Buf0, MemStream0Buf1, MemStream0Buf2, MemStream0Buf3],
+            [MemStream1Buf0, MemStream1Buf1, MemStream1Buf2, MemStream1Buf3],
+            [MemStream2Buf0, MemStream2Buf1, MemStream2Buf2, MemStream2Buf3],
+            [MemStream3Buf0, MemStream3Buf1, MemStream3Buf2, MemStream3Buf3],
+        ]
+    };
+
     pub fn encoding(self, chip: &Chip) -> Option<u32> {
         self.row()[chip.generation as usize]
     }

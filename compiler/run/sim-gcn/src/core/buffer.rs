@@ -214,7 +214,7 @@ impl Core<'_, '_> {
 
     pub(super) fn lds(&mut self, op: &Op, ds: Ds) -> Outcome {
         let bytes = match op.info.action {
-            _ if ds.gds => return Err(not_emulated()),
+            _ if ds.gds => return self.global_data_share(op, ds),
             Action::Other => return self.lds_shuffle(op, ds.offset0),
             Action::Load(Data::Dwords(count)) | Action::Store(Data::Dwords(count)) => {
                 4 * u32::from(count)

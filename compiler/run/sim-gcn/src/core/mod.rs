@@ -7,6 +7,7 @@ mod buffer;
 mod compare;
 mod control;
 mod cross_lane;
+mod gds;
 mod image;
 mod image_address;
 mod interpolate;

@@ -117,6 +117,12 @@ pub fn atomic(operation: AtomicOp, old: u64, data: u64, expected: u64, wide: boo
         AtomicOp::Dec if old == 0 || old > data => data,
         AtomicOp::Dec => old - 1,
         AtomicOp::Swap => data,
+        AtomicOp::OrderedAdd if old as u32 == data as u32 => {
+            let next_turn = (old as u32).wrapping_add(1) % gcn_isa::immediate::ordered::IDS;
+            let count = ((old >> 32) as u32).wrapping_add((data >> 32) as u32);
+            u64::from(count) << 32 | u64::from(next_turn)
+        }
+        AtomicOp::OrderedAdd => old,
         AtomicOp::CompareSwap if old == expected => data,
         AtomicOp::CompareSwap => old,
         AtomicOp::FMin => float(f32::min),

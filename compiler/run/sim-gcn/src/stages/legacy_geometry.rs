@@ -5,7 +5,7 @@ use std::ops::Range;
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::{Arg, HwStage, LegacyGeometry};
 use gcn_isa::immediate::message;
-use sim::{Result, objection};
+use sim::{Geometry, OutputPrimitive, Result, objection};
 
 use super::feed::{Feed, Group, draw_argument, shape_of};
 use super::{DrawInstance, gs_wave_id, merged_wave_info};
@@ -24,13 +24,34 @@ const WAVE_SIZE: usize = 64;
 /// The GS-VS ring interleaves the dwords of so many lanes.
 const INTERLEAVED_LANES: usize = 16;
 
-/// The strips of stream 0 that `lane` has emitted, as ranges of its vertices.
-fn strips(wave: &Wave, lane: usize, max_vertices: u32) -> Vec<Range<u32>> {
+/// What a workgroup has emitted to one stream.
+struct Emitted {
+    stream: u8,
+    /// Its primitives, over the vertices of `offsets`.
+    geometry: Geometry,
+    /// Where each vertex begins in the ring.
+    offsets: Vec<usize>,
+}
+
+impl Emitted {
+    /// Gives each primitive vertices of its own, since a lane stores only one record.
+    fn stop_sharing(&mut self) {
+        self.offsets =
+            self.geometry.corners().map(|vertex| self.offsets[vertex as usize]).collect();
+        let corners = self.geometry.shape.vertex_count() as u32;
+        for (primitive, index) in self.geometry.primitives.iter_mut().zip(0..) {
+            primitive.vertices = [0, 1, 2].map(|corner| index * corners + corner.min(corners - 1));
+        }
+    }
+}
+
+/// The strips that `lane` has emitted to a stream, as ranges of its vertices.
+fn strips(wave: &Wave, lane: usize, stream: u8, max_vertices: u32) -> Vec<Range<u32>> {
     let mut strips = Vec::new();
     let mut open = 0..0;
     for sent in &wave.messages {
-        let stream = sent.code >> message::STREAM_SHIFT;
-        if !sent.is_emit_or_cut() || stream != 0 || sent.lanes >> lane & 1 == 0 {
+        let is_of_stream = sent.code >> message::STREAM_SHIFT == u16::from(stream);
+        if !sent.is_emit_or_cut() || !is_of_stream || sent.lanes >> lane & 1 == 0 {
             continue;
         }
         if sent.code & message::GS_OP_EMIT != 0 && open.end < max_vertices {
@@ -89,7 +110,15 @@ impl<'p> DrawInstance<'_, 'p> {
             self.gpu.allocate_lds(program.config.lds_bytes)?;
             self.gpu.launch(Launch::new(program, threads, &arguments, watched))?;
             self.check_messages(program)?;
-            self.copy_vertices(program, sizes, group, wave_bytes)?;
+            // The copy shader's waves replace those of the geometry shader, and their messages.
+            let copy = self.gpu.require(HwStage::Vertex)?;
+            let others = copy.config.feedback.streams().filter(|&stream| stream != 0);
+            let streams = [0].into_iter().chain(others);
+            let emitted: Vec<Emitted> =
+                streams.map(|stream| self.assemble(sizes, group, stream, wave_bytes)).collect();
+            for emitted in emitted {
+                self.copy_vertices(copy, emitted)?;
+            }
         }
         Ok(())
     }
@@ -125,40 +154,64 @@ impl<'p> DrawInstance<'_, 'p> {
         Ok(())
     }
 
-    /// Makes primitives of what the geometry waves emitted, and runs the copy shader on their
-    /// vertices.
-    fn copy_vertices(
-        &mut self,
-        geometry: &Program,
+    /// Makes primitives of what the geometry waves emitted to a stream.
+    fn assemble(
+        &self,
         sizes: LegacyGeometry,
         group: &Group,
+        stream: u8,
         wave_bytes: usize,
-    ) -> Result<()> {
-        let stride = 4 * (sizes.max_vertices * sizes.stream_dwords[0]) as usize;
-        // Where each emitted vertex begins in the ring.
+    ) -> Emitted {
+        let strides = sizes.stream_dwords.map(|dwords| 4 * (sizes.max_vertices * dwords) as usize);
+        let stride = strides[usize::from(stream)];
+        let earlier_streams = WAVE_SIZE * strides[..stream.into()].iter().sum::<usize>();
+
+        let mut geometry = Geometry { shape: self.output.shape, ..Geometry::default() };
         let mut offsets = Vec::new();
         for (thread, (primitive, _)) in group.primitives.iter().enumerate() {
-            let wave = thread / geometry.wave_size;
-            let lane = thread % geometry.wave_size;
+            let wave = thread / WAVE_SIZE;
+            let lane = thread % WAVE_SIZE;
+            let part = RING_START + wave * wave_bytes + earlier_streams;
             let block = lane / INTERLEAVED_LANES * INTERLEAVED_LANES * stride;
-            let start = RING_START + wave * wave_bytes + block + lane % INTERLEAVED_LANES * 4;
-            for strip in strips(&self.gpu.waves[wave], lane, sizes.max_vertices) {
-                let first = (self.output.vertices.len() + offsets.len()) as u32;
+            let start = part + block + lane % INTERLEAVED_LANES * 4;
+            for strip in strips(&self.gpu.waves[wave], lane, stream, sizes.max_vertices) {
+                let first = offsets.len() as u32;
                 let vertices = first..first + strip.len() as u32;
-                self.output.push_strip(vertices, primitive.id, self.draw.provoking_last);
+                geometry.push_strip(vertices, primitive.id, self.draw.provoking_last);
                 offsets.extend(strip.map(|vertex| start + 4 * INTERLEAVED_LANES * vertex as usize));
             }
         }
+        Emitted { stream, geometry, offsets }
+    }
 
-        let program = self.gpu.require(HwStage::Vertex)?;
+    /// Runs the copy shader on a stream's vertices.
+    fn copy_vertices(&mut self, program: &'p Program, mut emitted: Emitted) -> Result<()> {
+        if program.config.feedback.has_stream(emitted.stream) {
+            emitted.stop_sharing();
+        }
+        let Emitted { stream, geometry, offsets } = emitted;
+        let corners = geometry.shape.vertex_count();
+        let reserved = self.gpu.reserve(program, stream, corners, geometry.primitives.len());
+        if stream == 0 {
+            let base = self.output.vertices.len() as u32;
+            for OutputPrimitive { vertices, id } in geometry.primitives {
+                let vertices = vertices.map(|vertex| base + vertex);
+                self.output.primitives.push(OutputPrimitive { vertices, id });
+            }
+        }
+
         let draw = self.draw;
-        for offsets in offsets.chunks(program.wave_size) {
+        for (wave, offsets) in offsets.chunks(program.wave_size).enumerate() {
+            let first = wave * program.wave_size;
             let arguments = |arg, lane: usize| match arg {
                 Arg::CopyVertexOffset => one(offsets[lane] / 4),
-                _ => draw_argument(draw, arg),
+                _ => (reserved.argument(arg, first..first + offsets.len()))
+                    .or_else(|| draw_argument(draw, arg)),
             };
             self.gpu.launch(Launch::new(program, offsets.len(), &arguments, None))?;
-            self.collect_vertices(program, offsets.len())?;
+            if stream == 0 {
+                self.collect_vertices(program, offsets.len())?;
+            }
         }
         self.draw.check_amplification(self.output.vertices.len())
     }

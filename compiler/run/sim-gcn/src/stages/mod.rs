@@ -3,6 +3,7 @@
 
 mod compute;
 mod feed;
+mod feedback;
 mod hull;
 mod legacy_geometry;
 mod ngg;
@@ -28,6 +29,8 @@ struct DrawInstance<'a, 'p> {
     launched: [usize; Stage::ALL.len()],
     /// Those of the geometry shader that have been fed, launched or not.
     geometry_invocations: usize,
+    /// The place in the draw of the next NGG workgroup.
+    ordered_id: u32,
 }
 
 pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
@@ -37,6 +40,8 @@ pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
         output: Geometry::default(),
         launched: [0; Stage::ALL.len()],
         geometry_invocations: 0,
+        // It starts just before it wraps round, so that a program must ask for it.
+        ordered_id: gcn_isa::immediate::ordered::IDS - 1,
     };
     match instance.gpu.find(HwStage::Hull) {
         Some(hull) => instance.tessellate(hull)?,

@@ -2,7 +2,7 @@
 
 use core_pipeline::executable::gcn::{Arg, Ngg};
 use core_pipeline::{Slot, Stage};
-use gcn_isa::immediate::{export_target, message};
+use gcn_isa::immediate::{export_target, message, ordered};
 use sim::{OutputPrimitive, Param, Result, objection};
 
 use super::feed::{Feed, Group, draw_argument, shape_of};
@@ -48,8 +48,7 @@ impl<'p> DrawInstance<'_, 'p> {
             let first_primitive = self.output.primitives.len();
             self.collect_group(program, ngg, &group)?;
             if program.has(Stage::Geometry) {
-                // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted
-                // or not.
+                // A workgroup may export vertices that no primitive names.
                 self.output.drop_unused_vertices(first_vertex, first_primitive);
                 self.draw.check_amplification(self.output.vertices.len())?;
             }
@@ -73,11 +72,13 @@ impl<'p> DrawInstance<'_, 'p> {
         }
         let draw = self.draw;
         let vertex_slots = if program.has(Stage::Geometry) { emitted } else { vertices };
+        let id = self.ordered_id;
+        self.ordered_id = (id + 1) % ordered::IDS;
         let arguments = |arg, thread| match arg {
             Arg::MergedWaveInfo => {
                 one(merged_wave_info(thread, counts, threads, program.wave_size))
             }
-            Arg::GsGroupInfo => one(vertex_slots << 12 | primitives << 22),
+            Arg::GsGroupInfo => one(id as usize | vertex_slots << 12 | primitives << 22),
             Arg::AttributeRingOffset => one(RING_OFFSET),
             _ => group.argument(arg, thread, program.chip).or_else(|| draw_argument(draw, arg)),
         };
@@ -86,7 +87,9 @@ impl<'p> DrawInstance<'_, 'p> {
             RING_START + size_of::<Param>() * program.config.params.len() * MAX_THREADS;
         self.gpu.reset_memory(Private::AttributeRing, ring_bytes);
         self.gpu.allocate_lds(program.config.lds_bytes)?;
-        self.gpu.launch(Launch::new(program, threads, &arguments, watched))
+        self.gpu.load_counters(program, id);
+        self.gpu.launch(Launch::new(program, threads, &arguments, watched))?;
+        self.gpu.save_counters(program, id)
     }
 
     /// The numbers of vertices and primitives that the workgroup has asked to export.

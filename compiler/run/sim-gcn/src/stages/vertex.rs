@@ -76,18 +76,23 @@ impl<'p> DrawInstance<'_, 'p> {
     pub(super) fn run_vertices(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {
         feed.drop_adjacency(self.draw);
         let wants_ids = program.config.params.iter().any(|param| param.slot == Slot::PrimitiveId);
-        if wants_ids {
+        // Transform feedback takes one record from each lane.
+        if wants_ids || !program.config.feedback.is_empty() {
             feed.stop_sharing();
         }
         let corners = feed.primitives.first().map_or(3, |primitive| primitive.vertices.len());
         let base = self.output.vertices.len() as u32;
         let draw = self.draw;
+        let reserved = self.gpu.reserve(program, 0, corners, feed.primitives.len());
         for (wave, inputs) in feed.vertices.chunks(program.wave_size).enumerate() {
+            let first = wave * program.wave_size;
             let arguments = |arg, lane: usize| match arg {
                 Arg::VertexPrimitiveId if wants_ids => {
-                    one(feed.primitives[(wave * program.wave_size + lane) / corners].id)
+                    one(feed.primitives[(first + lane) / corners].id)
                 }
-                _ => inputs[lane].argument(arg).or_else(|| draw_argument(draw, arg)),
+                _ => (inputs[lane].argument(arg))
+                    .or_else(|| reserved.argument(arg, first..first + inputs.len()))
+                    .or_else(|| draw_argument(draw, arg)),
             };
             let watched = self.watch(feed.stage(), inputs.len());
             self.gpu.launch(Launch::new(program, inputs.len(), &arguments, watched))?;

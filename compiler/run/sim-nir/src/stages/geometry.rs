@@ -1,10 +1,11 @@
 //! The vertex and geometry stages, and the hand-over to the rasteriser.
 
+use core_pipeline::feedback::{Capture, STREAMS};
 use core_pipeline::{ScalarKind, Slot, Stage};
 use core_source::Diagnostic;
 use nir::Intrinsic;
 use sim::mask::lanes;
-use sim::{Context, Draw, Geometry, OutputPrimitive, Result, Shape, Vertex};
+use sim::{CapturedValue, Context, Draw, Geometry, OutputPrimitive, Result, Shape, Vertex};
 
 use super::{Executor, Setup, scalar};
 use crate::bytecode::Stop;
@@ -61,6 +62,35 @@ impl Stream {
         }
     }
 
+    /// Hands the primitives to transform feedback, as those of the geometry stream `number`.
+    pub(super) fn capture(&self, setup: &Setup, number: u8, context: &mut Context) {
+        let feedback = &setup.pipeline.feedback;
+        let words = setup.interface.words();
+        let values_of = |vertex: usize| {
+            let record = &self.records[vertex * words..][..words];
+            feedback.of_stream(number).map(
+                move |&Capture { slot, component, buffer, offset, bytes }| {
+                    let bits = setup.interface.read(record, slot)[usize::from(component)];
+                    CapturedValue { buffer, offset, bytes, bits: bits.unwrap_or(0) }
+                },
+            )
+        };
+        context.resources.capture_primitives(feedback.buffers, number, &self.geometry, values_of);
+    }
+
+    /// Adds what one invocation of the geometry shader has emitted.
+    fn append(&mut self, setup: &Setup, mut emitted: Emitted, id: u32, provoking_last: bool) {
+        // The end of the shader ends its last strip.
+        emitted.end_strip();
+        let first = self.vertex_count(setup) as u32;
+        let mut start = first;
+        for end in emitted.cuts.iter().map(|cut| first + cut) {
+            self.geometry.push_strip(start..end, id, provoking_last);
+            start = end;
+        }
+        self.records.append(&mut emitted.records);
+    }
+
     /// Turns the records into the rasteriser's vertices.
     pub(super) fn into_geometry(self, setup: &Setup, context: &mut Context) -> Geometry {
         let mut geometry = self.geometry;
@@ -109,21 +139,19 @@ struct Invocation<'a> {
     instance: u32,
 }
 
-/// What one geometry invocation has emitted.
+/// What one geometry invocation has emitted to one stream.
 #[derive(Clone, Default)]
 struct Emitted {
     records: Vec<Word>,
-    /// On all streams.
     vertices: u32,
     /// The number of records after which a strip ends.
     cuts: Vec<u32>,
 }
 
 impl Emitted {
-    fn end_strip(&mut self, record_words: usize) {
-        let count = (self.records.len() / record_words) as u32;
-        if self.cuts.last() != Some(&count) {
-            self.cuts.push(count);
+    fn end_strip(&mut self) {
+        if self.cuts.last() != Some(&self.vertices) {
+            self.cuts.push(self.vertices);
         }
     }
 }
@@ -185,7 +213,8 @@ impl Executor {
         Ok(stream)
     }
 
-    /// The geometry stage: a lane for each instance of each primitive.
+    /// The geometry stage: a lane for each instance of each primitive. It gives stream 0, and the
+    /// others go to transform feedback only.
     pub(super) fn run_primitives(
         &mut self,
         setup: &Setup,
@@ -194,11 +223,12 @@ impl Executor {
         context: &mut Context,
     ) -> Result<Stream> {
         let words = setup.interface.words();
-        let mut stream = Stream::new(match self.info.geometry.output {
+        let shape = match self.info.geometry.output {
             Some(nir::Primitive::Points) => Shape::Points,
             Some(nir::Primitive::LineStrip | nir::Primitive::Lines) => Shape::Lines,
             _ => Shape::Triangles,
-        });
+        };
+        let mut streams = [(); STREAMS].map(|()| Stream::new(shape));
         let instances = self.info.geometry.invocations.max(1);
         let primitives = input.primitives(draw);
         draw.check_amplification(primitives.len() * instances as usize)?;
@@ -226,50 +256,50 @@ impl Executor {
             });
             self.identify_in_order(Stage::Geometry, first_invocation);
             let outputs = self.emit(setup, &inputs, batch.len(), context)?;
-            for (mut emitted, invocation) in outputs.into_iter().zip(batch) {
-                // The end of the shader ends its last strip.
-                emitted.end_strip(words);
-                let first = stream.vertex_count(setup) as u32;
-                let mut start = first;
-                for end in emitted.cuts.iter().map(|cut| first + cut) {
-                    let id = invocation.primitive_id;
-                    stream.geometry.push_strip(start..end, id, draw.provoking_last);
-                    start = end;
+            for (emitted, invocation) in outputs.into_iter().zip(batch) {
+                for (stream, emitted) in streams.iter_mut().zip(emitted) {
+                    stream.append(setup, emitted, invocation.primitive_id, draw.provoking_last);
                 }
-                stream.records.append(&mut emitted.records);
             }
-            stream.check_size(setup, draw, context)?;
+            for stream in &streams {
+                stream.check_size(setup, draw, context)?;
+            }
         }
-        Ok(stream)
+        let [rasterised, others @ ..] = streams;
+        for (stream, number) in others.iter().zip(1..) {
+            stream.capture(setup, number, context);
+        }
+        Ok(rasterised)
     }
 
-    /// Runs a wave of geometry invocations, and keeps what they emit on stream 0.
+    /// Runs a wave of geometry invocations, and keeps what each emits to each stream.
     fn emit(
         &mut self,
         setup: &Setup,
         inputs: &[Word],
         count: usize,
         context: &mut Context,
-    ) -> Result<Vec<Emitted>> {
+    ) -> Result<Vec<[Emitted; STREAMS]>> {
         let words = setup.interface.words();
         let mut environment = setup.environment(&self.trace, inputs, context);
-        let mut emitted = vec![Emitted::default(); count];
+        let mut emitted = vec![<[Emitted; STREAMS]>::default(); count];
         loop {
             let stop = self.wave.run(&self.code, &mut environment)?;
             if stop == Stop::Done {
                 return Ok(emitted);
             }
             for lane in lanes(self.wave.exec) {
-                let own = &mut emitted[lane];
-                let has_room = own.vertices < self.info.geometry.vertices_out;
                 match stop {
-                    Stop::EmitVertex { stream } if has_room => {
-                        own.vertices += 1;
-                        if stream == 0 {
+                    Stop::EmitVertex { stream } => {
+                        let own = &mut emitted[lane][usize::from(stream) % STREAMS];
+                        if own.vertices < self.info.geometry.vertices_out {
+                            own.vertices += 1;
                             own.records.extend(self.wave.record(lane, words));
                         }
                     }
-                    Stop::EndPrimitive { stream: 0 } => own.end_strip(words),
+                    Stop::EndPrimitive { stream } => {
+                        emitted[lane][usize::from(stream) % STREAMS].end_strip();
+                    }
                     _ => {}
                 }
             }

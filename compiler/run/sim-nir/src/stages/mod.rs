@@ -201,6 +201,7 @@ impl Engine for Interpreter {
         if let Some(evidence) = &setup.evidence {
             evidence.borrow_mut().vertices.clone_from(&stream.records);
         }
+        stream.capture(setup, 0, context);
         Ok(stream.into_geometry(setup, context))
     }
 

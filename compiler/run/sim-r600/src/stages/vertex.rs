@@ -2,7 +2,7 @@
 
 use core_pipeline::executable::r600::{HardwareStage, SystemValue, VertexOutputs};
 use r600_isa::{Export, ExportTarget};
-use sim::{Context, Draw, Geometry, Param, Result, Vertex};
+use sim::{CapturedValue, Context, Draw, Geometry, Param, Result, Vertex};
 
 use super::{watched_lane, waves};
 use crate::Emulator;
@@ -14,7 +14,11 @@ use crate::wave::{Environment, Wave};
 /// What the invocations of one stage have made so far.
 #[derive(Default)]
 pub struct Shaded {
+    /// The geometry stream that they are of.
+    pub stream: u8,
     pub count: usize,
+    /// For each of them, what `Vs` wrote for transform feedback.
+    captured: Vec<Vec<CapturedValue>>,
     /// From `Vs`.
     pub vertices: Vec<Vertex>,
     /// From `Es`.
@@ -35,9 +39,16 @@ impl Shaded {
             let mut wave = Wave::launch(shader, range.len(), watched, |what, lane| {
                 value(what, range.start + lane)
             })?;
+            wave.stream = self.stream;
             wave.run(env)?;
+            if !shader.config.feedback.is_empty() {
+                self.captured.resize(self.count + range.len(), Vec::new());
+                for &(lane, value) in &wave.captured {
+                    self.captured[self.count + lane].push(value);
+                }
+            }
             self.count += range.len();
-            if shader.config.stage == HardwareStage::Vs {
+            if shader.config.stage == HardwareStage::Vs && self.stream == 0 {
                 check_positions(&wave, &shader.config.vertex_outputs)?;
                 self.vertices.extend(
                     (0..range.len()).map(|lane| vertex(&wave, &shader.config.vertex_outputs, lane)),
@@ -46,6 +57,13 @@ impl Shaded {
             self.ring.append(std::mem::take(&mut wave.output_rings[0]));
         }
         Ok(())
+    }
+
+    /// Puts the records of each primitive's vertices into the feedback buffers.
+    pub fn capture(&self, shader: &Shader, geometry: &Geometry, context: &mut Context) {
+        let values_of = |vertex: usize| self.captured[vertex].iter().copied();
+        let layout = shader.config.feedback;
+        context.resources.capture_primitives(layout, self.stream, geometry, values_of);
     }
 
     pub fn check_size(&self, draw: &Draw, context: &mut Context) -> Result<()> {
@@ -133,6 +151,7 @@ impl Emulator {
             let inputs: Vec<_> = (0..).zip(draw.primitives().map(<[u32]>::to_vec)).collect();
             (Geometry::of_draw(draw, Vec::new()), inputs)
         };
+        shaded.capture(shader, &geometry, env.context);
         geometry.vertices = shaded.vertices;
         if shader.config.stage == HardwareStage::Es {
             env.input_ring = shaded.ring;

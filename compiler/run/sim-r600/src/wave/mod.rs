@@ -82,6 +82,10 @@ pub struct Wave<'a> {
     /// For each stream, an item for each lane.
     pub output_rings: [Memory; 4],
     pub emissions: Vec<Emission>,
+    /// The geometry stream that a copy shader's vertices are of. Only those of 0 are exported.
+    pub stream: u8,
+    /// What it has written for transform feedback, each with its lane.
+    pub captured: Vec<(usize, sim::CapturedValue)>,
     trace: Option<WaveTrace>,
 }
 
@@ -131,6 +135,8 @@ impl<'a> Wave<'a> {
                 Memory::new(stores::item_words(config, stream) * lanes)
             }),
             emissions: Vec::new(),
+            stream: 0,
+            captured: Vec::new(),
             trace: watched.map(|lane| WaveTrace::new(LANES as u8, lane as u8)),
         };
         // Whether an array's element is written before it is read is up to the source, even at a

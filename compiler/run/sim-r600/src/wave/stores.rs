@@ -3,7 +3,7 @@
 use core_pipeline::executable::r600::{Config, HardwareStage};
 use r600_isa::{CfOp, Chan, Export, ExportTarget, Flow, Gds, MemoryWrite, Select};
 use sim::mask;
-use sim::{AccessKind, Context, Result, Texel};
+use sim::{AccessKind, CapturedValue, Context, Result, Texel};
 
 use super::buffers::report_scratch;
 use super::{Environment, Wave};
@@ -65,7 +65,9 @@ impl Wave<'_> {
 
     pub(super) fn check_exports_done(&self) -> Result<()> {
         let needed: &[ExportTarget] = match self.shader.config.stage {
-            HardwareStage::Vs => &[ExportTarget::Position, ExportTarget::Parameter],
+            HardwareStage::Vs if self.stream == 0 => {
+                &[ExportTarget::Position, ExportTarget::Parameter]
+            }
             HardwareStage::Ps => &[ExportTarget::Pixel],
             _ => &[],
         };
@@ -95,6 +97,26 @@ impl Wave<'_> {
         self.rats.acknowledge();
     }
 
+    /// Notes what each lane writes to its vertex's record in a transform feedback buffer.
+    fn stream_out(
+        &mut self,
+        write: &MemoryWrite,
+        buffer: u8,
+        lanes: u64,
+        context: &mut Context,
+    ) -> Result<()> {
+        for chan in Chan::in_mask(write.mask) {
+            let values = *self.read(write.gpr.into(), chan)?;
+            self.require(values.taint, lanes, "a captured output", context)?;
+            let offset = 4 * (u32::from(write.array_base) + chan as u32);
+            for lane in mask::lanes(lanes) {
+                let value = CapturedValue { buffer, offset, bytes: 4, bits: values.bits[lane] };
+                self.captured.push((lane, value));
+            }
+        }
+        Ok(())
+    }
+
     /// Scratch and rings keep poison, since a spill saves a register whether or not every lane has
     /// written it.
     pub(super) fn write_memory(
@@ -103,6 +125,10 @@ impl Wave<'_> {
         lanes: u64,
         context: &mut Context,
     ) -> Result<()> {
+        let buffer_among = |of_stream: &[CfOp; 4]| of_stream.iter().position(|&op| op == write.op);
+        if let Some(buffer) = CfOp::STREAM_OUT.iter().find_map(buffer_among) {
+            return self.stream_out(write, buffer as u8, lanes, context);
+        }
         let stream = CfOp::RINGS.iter().position(|&ring| ring == write.op);
         if stream.is_none() && write.op != CfOp::MemScratch {
             return Err(self.error(format!("{} is not emulated", write.op.name())));

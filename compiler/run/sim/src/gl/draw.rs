@@ -8,6 +8,7 @@ use run_data::{BufferTable, Inputs};
 use shader_test::{BufferName, DrawRect, Mode};
 
 use super::Runner;
+use super::feedback::PrimitiveCounts;
 use super::uniforms::Linked;
 use super::vertices::{self, Arrays};
 use crate::{Descriptor, Dispatch, Draw, FirstRows, Plane, Result, raster, table};
@@ -45,7 +46,8 @@ impl Runner<'_> {
         let pipeline = &self.programs[program].program.pipeline;
         let arrays = Arrays::Rect { position, texcoords: rect.texcoords };
         let vertices = vertices::pack(pipeline, &arrays, &self.attributes, 4)?;
-        self.draw(program, draw, vertices, rect.instances)
+        self.draw(program, draw, vertices, rect.instances)?;
+        Ok(())
     }
 
     pub(super) fn draw_arrays(
@@ -53,7 +55,7 @@ impl Runner<'_> {
         mode: Mode,
         ids: Range<u32>,
         instances: u32,
-    ) -> Result<()> {
+    ) -> Result<PrimitiveCounts> {
         let draw =
             Draw::new(mode, ids.clone(), self.state.patch_vertices, self.state.provoking_last);
         let program = self.program_for_draw(&draw)?;
@@ -69,9 +71,10 @@ impl Runner<'_> {
         mut draw: Draw,
         vertices: Vec<u8>,
         instances: u32,
-    ) -> Result<()> {
+    ) -> Result<PrimitiveCounts> {
+        let mut counts = PrimitiveCounts::default();
         if draw.indices.is_empty() {
-            return Ok(());
+            return Ok(counts);
         }
         draw.default_outer_levels = self.state.outer_levels;
         draw.default_inner_levels = self.state.inner_levels;
@@ -83,11 +86,14 @@ impl Runner<'_> {
         for instance in 0..instances {
             draw.instance = instance;
             let geometry = program.engine.run_geometry(&draw, context)?;
+            counts.generated += geometry.primitives.len() as u32;
+            let corners = geometry.shape.vertex_count() as u32;
+            counts.written = context.resources.capture.records[0] / corners;
             if !self.state.rasterizer_discard {
                 raster::render(&draw, &geometry, program, &self.raster, &self.drawn, context)?;
             }
         }
-        Ok(())
+        Ok(counts)
     }
 
     /// Runs a slice of the dispatch, and keeps what is left of it.
@@ -105,7 +111,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn program_for_draw(&mut self, draw: &Draw) -> Result<usize> {
+    pub(super) fn program_for_draw(&mut self, draw: &Draw) -> Result<usize> {
         self.program_for(PipelineState {
             topology: Some(draw.topology),
             patch_control_points: (draw.topology == Topology::Patches)

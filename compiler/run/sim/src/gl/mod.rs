@@ -6,6 +6,7 @@
 
 mod built_ins;
 mod draw;
+mod feedback;
 mod probe;
 mod targets;
 mod textures;
@@ -22,7 +23,9 @@ use shader_test::{BufferName, Capability, Command, Compare, ShaderTest, Statemen
 pub(crate) use built_ins::{IDENTITY, Matrix, built_in_value};
 
 use crate::raster::RasterState;
-use crate::{Context, Dispatch, Format, Framebuffer, Program, Resources, Result, Selection};
+use crate::{
+    CaptureState, Context, Dispatch, Format, Framebuffer, Program, Resources, Result, Selection,
+};
 use textures::TextureUnits;
 use uniforms::{Assignment, Linked};
 
@@ -63,6 +66,8 @@ pub struct Runner<'a> {
     /// The value of each attribute that a draw has no array for.
     attributes: BTreeMap<String, Value>,
     buffers: BTreeMap<BufferName, usize>,
+    /// What the last draw with transform feedback counted.
+    queried: Option<feedback::PrimitiveCounts>,
     units: TextureUnits,
     window: Framebuffer,
     /// The framebuffers that draws write and that probes read. Both start as the window.
@@ -130,6 +135,7 @@ impl<'a> Runner<'a> {
             ubo_element: 0,
             attributes: BTreeMap::new(),
             buffers: BTreeMap::new(),
+            queried: None,
             units: TextureUnits::default(),
             drawn: window.clone(),
             read: window.clone(),
@@ -188,6 +194,10 @@ impl<'a> Runner<'a> {
 
     fn execute(&mut self, command: Command, line: u32) -> Result<()> {
         let resources = &mut self.context.resources;
+        if command.runs_shaders() {
+            // Transform feedback lasts for one draw.
+            resources.capture = CaptureState::default();
+        }
         match command {
             Command::Uniform { name, value } => {
                 self.assignments.push(Assignment { name, value, block_element: self.ubo_element });
@@ -200,6 +210,9 @@ impl<'a> Runner<'a> {
             Command::DrawRect(rect) => self.draw_rect(&rect)?,
             Command::DrawArrays { mode, first, count, instances } => {
                 self.draw_arrays(mode, first..first + count, instances)?;
+            }
+            Command::DrawCaptured { mode, first, count } => {
+                self.draw_captured(mode, first..first + count)?;
             }
             Command::Compute(workgroups) => self.dispatch(workgroups)?,
             Command::Texture { unit, texture } => self.units.create(unit, &texture, resources)?,

@@ -53,6 +53,10 @@ impl Runner<'_> {
             Probe::Depth { x, y, expected } => {
                 self.probe_depth(Area::Pixel([x as f32, y as f32]), expected)
             }
+            Probe::Count { what, expected } => {
+                let found = self.count(what)?;
+                Ok((found != expected).then(|| format!("GL_{what} is {found}, not {expected}")))
+            }
             Probe::Buffer { buffer, offset, scalar, compare, bits } => {
                 let found = little_endian(self.buffer_bytes(buffer, offset, scalar.bytes())?);
                 let failure = compare_bits(scalar, compare, found, bits);

@@ -165,6 +165,7 @@ fn copy_of(resources: &Resources) -> Resources {
         descriptors: resources.descriptors.clone(),
         push_constants: resources.push_constants.clone(),
         vertex_buffer: Vec::new(),
+        capture: Default::default(),
     }
 }
 

@@ -34,10 +34,10 @@ impl Reader<'_> {
         } else {
             (low | u16::from(high) << 8, 0)
         };
-        let srcs = [(Field::Addr, 0), (Field::Data, 1), (Field::Data1, 2)];
+        let fields = crate::words::lds_source_fields(self.opcode);
         self.build(
             &[self.vgprs(Field::Vdst, self.def_dwords())],
-            &srcs.map(|(field, index)| self.vgprs(field, self.src_dwords(index))),
+            &[0, 1, 2].map(|index| self.vgprs(fields[index], self.src_dwords(index))),
             Fields::Ds(Ds { offset0, offset1, gds: self.flag(Field::Gds) }),
         )
     }

@@ -44,7 +44,8 @@ impl Writer<'_> {
         }
         self.put(Field::Gds, ds.gds);
         self.vgpr(Field::Vdst, self.def(0));
-        for (index, field) in [Field::Addr, Field::Data, Field::Data1].into_iter().enumerate() {
+        let source_fields = crate::words::lds_source_fields(self.instruction.opcode);
+        for (index, field) in source_fields.into_iter().enumerate() {
             self.vgpr(field, self.src(index));
         }
     }
