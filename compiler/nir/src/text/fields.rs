@@ -94,6 +94,8 @@ pub const VARIABLE: &[Field<Variable>] = fields![
     "compact" compact,
     "invariant" invariant,
     "stream" stream,
+    "xfb_places" xfb_places,
+    "xfb_stride" xfb_stride,
     "desc_set" desc_set,
     "binding" binding,
     "read_only_view" read_only_view,

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use crate::{
     Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, Interpolation, Intrinsic,
     MemoryModes, Preserve, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
+    XfbPlace,
 };
 
 /// A value whose text has no comma or bracket.
@@ -92,6 +93,21 @@ enum_text!(
 );
 flags_text!(Access, MemoryModes, Preserve, Semantics);
 opcode_text!(AluOp, Intrinsic);
+
+/// Each as `buffer:offset`.
+impl Text for Vec<XfbPlace> {
+    fn show(&self) -> String {
+        self.iter().map(|place| format!("{}:{}", place.buffer, place.offset)).join("|")
+    }
+
+    fn read(text: &str) -> Option<Self> {
+        let read_one = |text: &str| {
+            let (buffer, offset) = text.split_once(':')?;
+            Some(XfbPlace { buffer: buffer.parse().ok()?, offset: offset.parse().ok()? })
+        };
+        text.split('|').map(read_one).collect()
+    }
+}
 
 impl Text for Slot {
     fn show(&self) -> String {

@@ -228,6 +228,13 @@ pub enum Probe {
         compare: Compare,
         bits: u64,
     },
+    /// A float or a double of a feedback buffer, within the red channel's tolerance.
+    Captured {
+        buffer: BufferName,
+        offset: u32,
+        scalar: Scalar,
+        bits: u64,
+    },
     Count {
         what: Count,
         expected: u32,

@@ -251,7 +251,7 @@ fn probe_captured(cursor: &mut Cursor) -> Parsed<Command> {
     let buffer = feedback_buffer_name(cursor)?;
     let offset = cursor.unsigned()?.saturating_mul(scalar.bytes() as u32);
     let bits = cursor.bits(scalar)?;
-    Ok(Command::Probe(Probe::Buffer { buffer, offset, scalar, compare: Compare::Equal, bits }))
+    Ok(Command::Probe(Probe::Captured { buffer, offset, scalar, bits }))
 }
 
 fn verify_count(cursor: &mut Cursor) -> Parsed<Command> {

@@ -28,7 +28,7 @@ const HONOURED_DECORATIONS: &[Decoration] = {
         SpecId,
         // Inputs and outputs.
         BuiltIn, Location, Component, Index, Flat, NoPerspective, PerVertexKHR, Centroid, Sample,
-        Patch, Stream,
+        Patch, Stream, XfbBuffer, XfbStride,
         // Memory.
         Restrict, Aliased, Volatile, Coherent, NonWritable, NonReadable, NonUniform,
         // Arithmetic.
@@ -49,8 +49,6 @@ const DECORATIONS_WITHOUT_EFFECT: &[Decoration] = {
         Block, GLSLShared, GLSLPacked,
         // An input attachment is read through its descriptor.
         InputAttachmentIndex,
-        // These only place what an output's `Offset` captures, and such an output is refused.
-        XfbBuffer, XfbStride,
         // Notes for tools.
         UserSemantic, UserTypeGOOGLE, CounterBuffer,
     ]
@@ -65,7 +63,7 @@ pub const MODES_WITHOUT_EFFECT: &[ExecutionMode] = {
         OriginLowerLeft, DepthReplacing, StencilRefReplacingEXT,
         // Lanes come together again at the end of every `if` and loop in any case.
         SubgroupUniformControlFlowKHR, MaximallyReconvergesKHR,
-        // It does nothing until an output has an `Offset`, and such an output is refused.
+        // The outputs ask for this one when they are declared.
         Xfb,
     ]
 };

@@ -39,6 +39,16 @@ fn compare_bits(scalar: Scalar, compare: Compare, bits: u64, expected: u64) -> O
     }
 }
 
+/// How far apart two floats are. Integers are never near each other.
+fn distance(scalar: Scalar, both: [u64; 2]) -> f64 {
+    let [first, second] = match scalar {
+        Scalar::Float => both.map(|bits| f32::from_bits(bits as u32).into()),
+        Scalar::Double => both.map(f64::from_bits),
+        _ => return f64::INFINITY,
+    };
+    (first - second).abs()
+}
+
 impl Runner<'_> {
     pub(super) fn probe(&mut self, probe: &Probe) -> Result<Option<String>> {
         match *probe {
@@ -52,6 +62,13 @@ impl Runner<'_> {
             }
             Probe::Depth { x, y, expected } => {
                 self.probe_depth(Area::Pixel([x as f32, y as f32]), expected)
+            }
+            Probe::Captured { buffer, offset, scalar, bits } => {
+                let found = little_endian(self.buffer_bytes(buffer, offset, scalar.bytes())?);
+                let is_near = distance(scalar, [found, bits]) <= self.state.tolerance[0].into();
+                let failure =
+                    compare_bits(scalar, Compare::Equal, found, bits).filter(|_| !is_near);
+                Ok(failure.map(|failure| format!("byte {offset} {failure}")))
             }
             Probe::Count { what, expected } => {
                 let found = self.count(what)?;
