@@ -121,6 +121,9 @@ macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     ds_min_rtn_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 114, Gfx12: 114 "ds_min_num_rtn_f64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(FMin)) "Atomically takes the minimum with a double in LDS; returns the old one.";
     ds_max_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 83, Gfx12: 83 "ds_max_num_f64"] (U32 B64) -> () Lds {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in LDS.";
     ds_max_rtn_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 115, Gfx12: 115 "ds_max_num_rtn_f64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in LDS; returns the old one.";
+    ds_ordered_count: Ds [Gfx8 Gfx9: 191, Gfx10_3 Gfx11: 63] (U32) -> (B32) Lds {READS_M0} "Waits for the turn of the workgroup whose ordered id is in m0, and can pass the turn on.";
+    ds_add_gs_reg_rtn: Ds [Gfx11: 122] (B32) -> (B64) Lds {} "Adds to one of transform feedback's counters; returns the old value.";
+    ds_sub_gs_reg_rtn: Ds [Gfx11: 123] (B32) -> (B64) Lds {} "Subtracts from one of transform feedback's counters; returns the old value.";
     ds_swizzle_b32: Ds [Gfx8 Gfx9: 61, Gfx10_3 Gfx11 Gfx12: 53] (B32) -> (B32) Lds {} "Shuffles lanes by a fixed pattern; touches no memory.";
     ds_permute_b32: Ds [Gfx8 Gfx9: 62, Gfx10_3 Gfx11 Gfx12: 178] (U32 B32) -> (B32) Lds {} "Sends b to lane a / 4; touches no memory.";
     ds_bpermute_b32: Ds [Gfx8 Gfx9: 63, Gfx10_3 Gfx11 Gfx12: 179] (U32 B32) -> (B32) Lds {} "Fetches b from lane a / 4; touches no memory.";

@@ -9,6 +9,7 @@ mod control;
 mod cross_lane;
 mod double;
 mod float_mode;
+mod gds;
 mod image;
 mod image_address;
 mod interpolate;
