@@ -106,14 +106,7 @@ fn price_gcn(executable: &Executable, chip: &'static gcn_isa::Chip) -> Vec<Price
 fn issue_cycles(class: Class, is_vector: bool, wave_size: u32, chip: &gcn_isa::Chip) -> u32 {
     let simd_lanes = if chip.has_simd32 { 32 } else { 16 };
     let passes = if is_vector { wave_size / simd_lanes } else { 1 };
-    let cycles_per_pass = match class {
-        Class::Transcendental if chip.overlaps_transcendentals => 1,
-        Class::Transcendental | Class::QuarterRate => 4,
-        Class::Valu64 => 2,
-        Class::Double => 16,
-        _ => 1,
-    };
-    passes * cycles_per_pass
+    passes * class.cycles_per_pass(chip)
 }
 
 fn price_r600(program: &r600_isa::Program, waves: f64) -> Vec<Priced> {

@@ -1,8 +1,8 @@
 //! The chip table: every chip that we compile for, and all that differs between them.
 //!
 //! A row has a part for its family, a [`gcn::Chip`] or an [`r600::Chip`], with a named field for
-//! each hardware fact. Other code asks for such a fact, and never which chip it has. Only a
-//! variant inherits from another part, so a new design does not compile until each fact is decided.
+//! each hardware fact. Other code asks for such a fact, and never which chip it has. A chip
+//! that refines another lists only what differs, and takes the rest with `..`.
 
 pub mod gcn;
 mod names;
@@ -48,15 +48,25 @@ macro_rules! chip_table {
 
 chip_table! {
     Gfx803: "GCN 4, Radeon RX 580", Gcn(gcn::GFX803),
-        ["RX 580", "RX 590", "RX 570", "RX 560", "RX 480", "RX 470"];
+        ["RX 580", "RX 590", "RX 570", "RX 560", "RX 550", "RX 480", "RX 470", "RX 460"];
     Gfx900: "GCN 5, Radeon RX Vega", Gcn(gcn::GFX900), ["RX Vega 64", "RX Vega 56"];
     #[default]
     Gfx1030: "RDNA 2, Radeon RX 6800", Gcn(gcn::GFX1030),
         ["RX 6800", "RX 6800 XT", "RX 6900 XT", "RX 6950 XT", "Pro W6800"];
+    Gfx1031: "RDNA 2, Radeon RX 6700", Gcn(gcn::GFX1031),
+        ["RX 6700 XT", "RX 6700", "RX 6750 XT", "RX 6800M", "RX 6700M"];
+    Gfx1032: "RDNA 2, Radeon RX 6600", Gcn(gcn::GFX1032),
+        ["RX 6600", "RX 6600 XT", "RX 6650 XT", "RX 6600M", "Pro W6600"];
     Gfx1033: "RDNA 2, Steam Deck", Gcn(gcn::GFX1033),
         ["Steam Deck", "Steam Deck OLED", "ROG Xbox Ally"];
+    Gfx1034: "RDNA 2, Radeon RX 6500 XT", Gcn(gcn::GFX1034), ["RX 6500 XT", "RX 6400"];
+    Gfx1035: "RDNA 2, Radeon 680M", Gcn(gcn::GFX1035), ["680M", "660M"];
     Gfx1100: "RDNA 3, Radeon RX 7900", Gcn(gcn::GFX1100),
         ["RX 7900 XTX", "RX 7900 XT", "RX 7900 GRE", "Pro W7900", "Pro W7800"];
+    Gfx1101: "RDNA 3, Radeon RX 7800 XT", Gcn(gcn::GFX1101),
+        ["RX 7800 XT", "RX 7700 XT", "RX 7700", "Pro W7700"];
+    Gfx1102: "RDNA 3, Radeon RX 7600", Gcn(gcn::GFX1102),
+        ["RX 7600", "RX 7600 XT", "RX 7700S", "RX 7600S", "RX 7600M XT", "Pro W7600"];
     Gfx1103: "RDNA 3, ROG Ally", Gcn(gcn::GFX1103),
         ["ROG Ally", "ROG Ally X", "Legion Go", "Ryzen Z1 Extreme", "780M", "760M", "740M"];
     Gfx1150: "RDNA 3.5, Radeon 890M", Gcn(gcn::GFX1150),
@@ -118,7 +128,7 @@ impl Target {
         self.row().products
     }
 
-    /// Whether it runs the same code as another chip, and differs at most in its sizes.
+    /// Whether it has the instructions of another chip, and differs in little but its sizes.
     #[doc(hidden)]
     pub fn is_variant(self) -> bool {
         gcn::Chip::of(self).is_some_and(|chip| chip.is_variant)

@@ -97,6 +97,8 @@ mod tests {
             ("AMD Radeon(TM) 780M Graphics", Target::Gfx1103),
             ("ASUS ROG Ally", Target::Gfx1103),
             ("RX 7900", Target::Gfx1100),
+            ("RX 7800", Target::Gfx1101),
+            ("RX 6700", Target::Gfx1031),
             ("vega", Target::Gfx900),
         ];
         for (name, target) in names {
@@ -106,7 +108,7 @@ mod tests {
 
     #[test]
     fn other_products_are_not_taken_for_ours() {
-        for name in ["RX 5700", "RX 680", "RTX 4090", "Vega 8", "gfx1031", "gfx", "Radeon", ""] {
+        for name in ["RX 5700", "RX 690", "RTX 4090", "Vega 8", "gfx1010", "gfx", "Radeon", ""] {
             let message = name.parse::<Target>().unwrap_err().to_string();
             assert!(message.starts_with("there is no target"), "{message}");
         }

@@ -1,7 +1,7 @@
 //! A rough model of how long instructions take: a wave issues them in order, and each waits until
 //! its operands are ready.
 
-use gcn_isa::{Class, Opcode};
+use gcn_isa::Opcode;
 
 use crate::{Instruction, Program, REGISTER_COUNT};
 
@@ -26,14 +26,7 @@ pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
     } else {
         program.wave.lanes() / 32
     };
-    let cycles_per_pass = match instr.class() {
-        Some(Class::Transcendental) if chip.overlaps_transcendentals => 1,
-        Some(Class::Transcendental | Class::QuarterRate) => 4,
-        Some(Class::Valu64) => 2,
-        Some(Class::Double) => 16,
-        _ => 1,
-    };
-    passes * cycles_per_pass
+    passes * instr.class().map_or(1, |class| class.cycles_per_pass(chip))
 }
 
 /// Whether a second ALU can take one half of a wave64, so that both halves run in one pass.

@@ -225,6 +225,17 @@ impl Class {
             Class::Wait | Class::Barrier | Class::Message | Class::Other => latencies.other,
         }
     }
+
+    /// Cycles for which it holds its unit, for each SIMD's width of lanes.
+    pub fn cycles_per_pass(self, chip: &Chip) -> u32 {
+        match self {
+            Class::Transcendental if chip.overlaps_transcendentals => 1,
+            Class::Transcendental | Class::QuarterRate => 4,
+            Class::Valu64 => 2,
+            Class::Double => 16,
+            _ => 1,
+        }
+    }
 }
 
 impl std::fmt::Display for Opcode {

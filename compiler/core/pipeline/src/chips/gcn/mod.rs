@@ -29,7 +29,7 @@ pub struct Chip {
     /// LLVM's name for it.
     pub name: &'static str,
     pub generation: Generation,
-    /// It runs the same code as another row, and differs at most in its sizes.
+    /// It has the instructions of another row, and differs in little but its sizes.
     pub is_variant: bool,
 
     // Waves and registers

@@ -145,5 +145,18 @@ pub static GFX1030: Chip = Chip {
     needs_export_priority: false,
 };
 
-/// Van Gogh.
+/// Navi 22.
+pub static GFX1031: Chip = Chip { name: "gfx1031", is_variant: true, ..GFX1030 };
+
+/// Navi 23. It and the later chips spare a passthrough NGG group one message.
+pub static GFX1032: Chip =
+    Chip { name: "gfx1032", is_variant: true, allocates_for_passthrough: true, ..GFX1030 };
+
+/// Van Gogh, which is older than Navi 23.
 pub static GFX1033: Chip = Chip { name: "gfx1033", is_variant: true, ..GFX1030 };
+
+/// Navi 24.
+pub static GFX1034: Chip = Chip { name: "gfx1034", ..GFX1032 };
+
+/// Rembrandt.
+pub static GFX1035: Chip = Chip { name: "gfx1035", ..GFX1032 };

@@ -145,11 +145,17 @@ pub static GFX1100: Chip = Chip {
     needs_export_priority: false,
 };
 
-/// Phoenix, which has the small register file.
-pub static GFX1103: Chip = Chip {
-    name: "gfx1103",
+/// Navi 32.
+pub static GFX1101: Chip = Chip { name: "gfx1101", is_variant: true, ..GFX1100 };
+
+/// Navi 33, which has the small register file.
+pub static GFX1102: Chip = Chip {
+    name: "gfx1102",
     is_variant: true,
     physical_vgprs_wave64: 512,
     vgpr_granule_wave64: 8,
     ..GFX1100
 };
+
+/// Phoenix.
+pub static GFX1103: Chip = Chip { name: "gfx1103", ..GFX1102 };

@@ -1,125 +1,29 @@
-//! The RDNA 4 chips. [`Chip`] explains each field.
+//! The RDNA 4 chips, as far as they differ from RDNA 3. [`Chip`] explains each field.
 
-use super::{RDNA_LATENCIES, separate};
+use super::{GFX1100, separate};
 use crate::chips::gcn::Counter::{Bvh, Exp, Km, Lgkm, Sample, Vm, Vs};
-use crate::chips::gcn::{Chip, Generation, HalfWrites};
+use crate::chips::gcn::{Chip, Generation};
 
-/// Navi 48.
+/// Navi 48. Its memory offsets have 24 bits, but Mesa 25 keeps to RDNA 3's limits.
 pub static GFX1201: Chip = Chip {
     name: "gfx1201",
     generation: Generation::Gfx12,
-    is_variant: false,
     // Waves and registers
-    has_wave32: true,
-    lanes_per_counted_wave: 32,
-    sgpr_limit: 106,
-    vgpr_limit: 256,
-    physical_sgprs: 128 * 16,
-    sgpr_granule: 128,
-    gives_waves_all_sgprs: true,
-    hidden_sgprs: 0,
-    hidden_sgprs_with_scratch: 0,
-    physical_vgprs_wave64: 768,
-    vgpr_granule_wave64: 12,
-    deallocates_vgprs: true,
-    has_null_register: true,
     has_scalar_floats: true,
-    max_waves_per_simd: 16,
-    simds_per_cu: 2,
-    has_workgroup_processors: true,
-    // The vector ALU
-    constant_bus_limit: 2,
-    vop3_takes_literal: true,
-    vop3_always_takes_opsel: true,
-    short_forms_name_halves: true,
-    half_writes: HalfWrites::Keep,
-    mix_keeps_denormals: true,
-    has_carryless_add: true,
-    sine_reduces_range: true,
-    cmpx_writes_only_exec: true,
-    has_vopd: true,
-    has_sdwa: false,
-    sdwa_takes_scalars: false,
-    sdwa_accumulates: false,
     // Moves between lanes
-    dpp_crosses_rows: false,
-    dpp_fetches_inactive: true,
-    has_dpp_compare: true,
-    has_vop3_dpp: true,
     permutes_within_32_lanes: false,
-    // Timing
-    has_simd32: true,
-    has_second_alu: true,
-    overlaps_transcendentals: true,
-    latencies: RDNA_LATENCIES,
     // Memory
-    address_high: 0xffff_8000,
     getpc_zero_extends: true,
-    lds_bytes: 65536,
-    lds_granule: 1024,
-    lds_needs_m0: false,
-    lds_compare_swap_data_first: true,
-    smem_has_two_offsets: true,
-    smem_flags_its_offsets: false,
-    smem_offset_is_signed: true,
-    // The offset fields have 24 bits, but Mesa 25 keeps to RDNA 3's limits.
-    smem_offset_max: 0xf_ffff,
-    buffer_offset_max: 4095,
     buffer_soffset_takes_constants: false,
-    global_offset_range: (-4096, 4095),
     has_cache_scopes: true,
-    coherent_loads_need_dlc: false,
-    coherent_stores_need_glc: false,
-    clauses_take_stores: true,
-    // Scratch memory
-    scratch_granule: 256,
-    has_scratch_instructions: true,
-    has_addressless_scratch: true,
-    scratch_takes_two_addresses: true,
-    has_flat_scratch_sgprs: false,
-    sets_up_scratch: true,
     // Buffers and images
-    buffer_records_are_bytes: false,
-    has_oob_select: true,
-    bounds_strided_buffers_by_index: false,
-    needs_resource_level: false,
-    splits_wide_buffer_accesses: true,
-    image_instructions_have_dim: true,
     max_image_addresses: 4,
-    last_image_address_is_range: true,
-    packs_d16: true,
-    stores_1d_as_2d: false,
-    has_fmask: false,
-    shifts_integer_gathers: false,
-    clamps_cube_layer_with_face: false,
     // Geometry
-    has_ngg: true,
-    has_legacy_geometry: false,
-    merges_stages: true,
-    graphics_user_sgprs: 32,
     instance_id_comes_last: false,
-    shifts_vertex_vgprs: false,
-    has_hull_wave_id: true,
-    has_tess_control_word: false,
-    has_gs_alloc_message: true,
     primitive_vertex_bits: 9,
     packs_gs_vertices_in_threes: true,
-    allocates_for_passthrough: true,
-    has_attribute_ring: true,
     stores_attributes_first: false,
-    packs_viewport_with_layer: true,
-    rasterises_early: true,
-    // Pixels
-    reports_provoking_vertex: true,
-    interpolates_in_registers: true,
-    has_variable_rate_shading: true,
-    swaps_shading_rate_fields: true,
-    has_export_valid_mask: false,
-    has_null_export: false,
-    has_compressed_exports: false,
-    swizzles_dual_source: true,
     // Compute
-    packs_local_ids: true,
     has_wave_id_field: false,
     has_ids_in_trap_sgprs: true,
     // Waits and hazards
@@ -132,21 +36,13 @@ pub static GFX1201: Chip = Chip {
         separate(Bvh, 7),
         separate(Km, 31),
     ],
-    loads_own_all_lanes: true,
     loads_write_in_order: false,
-    accelerates_point_samples: false,
-    has_wait_state_hazards: false,
-    has_stale_vccz: false,
-    has_m0_interp_hazard: false,
-    has_float_atomic_denorm_hazard: false,
     has_trans_use_hazard: false,
     has_partial_forwarding_hazard: false,
     has_mask_write_hazard: false,
-    has_cmpx_permlane_hazard: true,
-    has_lds_direct_hazards: true,
     parameter_loads_wait_for_vmem: true,
     has_sgpr_read_hazard: true,
-    needs_export_priority: false,
+    ..GFX1100
 };
 
 /// Navi 44.
