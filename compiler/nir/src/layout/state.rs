@@ -96,7 +96,7 @@ pub fn check_interface_sizes(shader: &Shader) -> Result<(), Diagnostic> {
 }
 
 /// Visits the scalar type and the number of dwords of each slot of a type.
-fn for_each_slot(ty: &Type, visit: &mut impl FnMut(ScalarType, u8)) {
+pub(super) fn for_each_slot(ty: &Type, visit: &mut impl FnMut(ScalarType, u8)) {
     if let Type::Vector(scalar, components) = *ty {
         let dwords = components * scalar.bits.div_ceil(32);
         for first in (0..dwords).step_by(4) {
@@ -141,7 +141,8 @@ pub fn attributes(shaders: &[Shader]) -> (Vec<Attribute>, u32) {
     for (slot, SlotUse { var, kind, components }) in slots(shaders, Stage::Vertex, Mode::ShaderIn) {
         if let Slot::Attribute(location) = slot {
             let name = var.name.clone();
-            attributes.push(Attribute { name, location, kind, components, offset });
+            let is_wide = var.ty.without_arrays().scalar_type().is_some_and(|it| it.bits == 64);
+            attributes.push(Attribute { name, location, kind, components, offset, is_wide });
             offset += 4 * u32::from(components);
         }
     }

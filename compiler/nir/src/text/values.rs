@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use core_pipeline::Slot;
+use core_pipeline::float::{Denormals, Rounding};
 use itertools::Itertools;
 
 use crate::{
     Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, Interpolation, Intrinsic,
-    MemoryModes, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
+    MemoryModes, Preserve, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
+    XfbPlace,
 };
 
 /// A value whose text has no comma or bracket.
@@ -78,17 +80,34 @@ plain_text!(u8, i8, u32, bool);
 enum_text!(
     AtomicOp,
     BaseType,
+    Denormals,
     DepthLayout,
     Dim,
     Interpolation,
     Primitive,
+    Rounding,
     Sampling,
     Scope,
     TessDomain,
     TessSpacing
 );
-flags_text!(Access, MemoryModes, Semantics);
+flags_text!(Access, MemoryModes, Preserve, Semantics);
 opcode_text!(AluOp, Intrinsic);
+
+/// Each as `buffer:offset`.
+impl Text for Vec<XfbPlace> {
+    fn show(&self) -> String {
+        self.iter().map(|place| format!("{}:{}", place.buffer, place.offset)).join("|")
+    }
+
+    fn read(text: &str) -> Option<Self> {
+        let read_one = |text: &str| {
+            let (buffer, offset) = text.split_once(':')?;
+            Some(XfbPlace { buffer: buffer.parse().ok()?, offset: offset.parse().ok()? })
+        };
+        text.split('|').map(read_one).collect()
+    }
+}
 
 impl Text for Slot {
     fn show(&self) -> String {

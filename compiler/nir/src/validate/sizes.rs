@@ -70,7 +70,8 @@ pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
     }
 }
 
-/// A sparse read ends in a residency code. Back ends refuse 64-bit texels by name.
+/// A sparse read ends in a residency code. Back ends refuse 64-bit texels by name; the front end
+/// reads one as two channels of 32 bits.
 pub fn is_texel(shape: Shape, is_sparse: bool) -> bool {
     shape.bits >= 16 && (1..=4).contains(&shape.components.saturating_sub(is_sparse.into()))
 }
@@ -81,7 +82,7 @@ pub fn can_combine(op: AluOp, bits: u8) -> bool {
     match op {
         Iand | Ior | Ixor => true,
         Iadd | Imul | Imin | Imax | Umin | Umax => bits > 1,
-        Fadd | Fmul | Fmin | Fmax => matches!(bits, 16 | 32),
+        Fadd | Fmul | Fmin | Fmax => bits >= 16,
         _ => false,
     }
 }

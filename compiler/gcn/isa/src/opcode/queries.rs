@@ -232,7 +232,7 @@ impl Class {
             Class::Transcendental if chip.overlaps_transcendentals => 1,
             Class::Transcendental | Class::QuarterRate => 4,
             Class::Valu64 => 2,
-            Class::Double => 16,
+            Class::Double => chip.double_slowdown,
             _ => 1,
         }
     }
