@@ -5,11 +5,13 @@ use std::ffi::OsString;
 use clap::Args;
 use shaderscope::{BufferLayoutRules, HlslOptions, RegisterShift, Stage};
 
-const PROFILE_STAGES: [(&str, Option<Stage>); 7] = [
+const PROFILE_STAGES: [(&str, Option<Stage>); 9] = [
     ("vs", Some(Stage::Vertex)),
     ("hs", Some(Stage::TessControl)),
     ("ds", Some(Stage::TessEval)),
     ("gs", Some(Stage::Geometry)),
+    ("as", Some(Stage::Task)),
+    ("ms", Some(Stage::Mesh)),
     ("ps", Some(Stage::Fragment)),
     ("cs", Some(Stage::Compute)),
     ("lib", None),

@@ -32,6 +32,9 @@ pub const DEFAULT_UNIFORM_BYTES: u32 = 256 * 1024;
 pub const PATCH_VERTICES: u32 = 64;
 pub const GEOMETRY_VERTICES: u32 = 1024;
 pub const GEOMETRY_INVOCATIONS: u32 = 128;
+/// The vertices of a meshlet, and its primitives.
+pub const MESHLET_ELEMENTS: u32 = 256;
+pub const PAYLOAD_BYTES: u32 = 16 * 1024;
 pub const DESCRIPTOR_SETS: u32 = 32;
 /// Descriptors in one binding.
 pub const DESCRIPTORS: u32 = 1 << 20;

@@ -62,6 +62,8 @@ pub struct CompilerOptions {
     pub lower_txf_offset: bool,
     /// `load_local_invocation_index` is computed from the id.
     pub lower_local_invocation_index: bool,
+    /// A mesh workgroup is told only its number, and not its x, y and z.
+    pub numbers_mesh_workgroups: bool,
     /// An `if` with up to this many cheap instructions becomes selects.
     pub flatten_limit: u32,
     /// The same for an `if` that reads a uniform buffer, or `None` if such an `if` always stays.
@@ -97,6 +99,7 @@ impl CompilerOptions {
         lower_txd_shadow: false,
         lower_txf_offset: true,
         lower_local_invocation_index: true,
+        numbers_mesh_workgroups: false,
         flatten_limit: 8,
         flatten_limit_with_ubo: None,
         // RADV has made registers of them only by the time of its last, smaller flattening.

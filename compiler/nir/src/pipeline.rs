@@ -88,6 +88,7 @@ static LOWER: Steps = &[
     Run(&lower::invariant::PASS),
     // Built-ins, images, inputs, outputs and buffers become intrinsics that a back end knows.
     Run(&lower::system_values::PASS),
+    When(is_mesh, &[Run(&lower::mesh_ids::PASS)]),
     Run(&lower::descriptors::PASS),
     Run(&opengl_state::DEPTH_MODE),
     Run(&lower::tex::PASS),
@@ -193,6 +194,10 @@ static FINISH: Steps = &[
 
 fn is_opengl(_: &Shader, context: &Context) -> bool {
     context.pipeline.api == Api::OpenGl
+}
+
+fn is_mesh(shader: &Shader, _: &Context) -> bool {
+    shader.stage() == core_pipeline::Stage::Mesh
 }
 
 fn has_temporaries(shader: &Shader, _: &Context) -> bool {

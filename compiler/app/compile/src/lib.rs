@@ -60,11 +60,30 @@ pub fn link(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> 
 
 /// Runs the NIR passes. The back end says which operations they are to lower for it.
 pub fn optimise(linked: &mut Linked, session: &mut Session) -> Result<(), Diagnostic> {
+    check_mesh_shading(&linked.shaders, session.target)?;
     let options = match session.target.family() {
         Family::Gcn => aco_isel::nir_options(session.target),
         Family::R600 => r600::nir_options(session.target),
     };
     nir::pipeline::run(&mut linked.shaders, &linked.pipeline, &options, session)
+}
+
+/// Refuses a task or mesh shader on a chip without them, at the call that only such a shader has.
+fn check_mesh_shading(shaders: &[Shader], target: Target) -> Result<(), Diagnostic> {
+    use nir::Intrinsic::{LaunchMeshWorkgroups, SetVertexAndPrimitiveCount};
+
+    let found = shaders.iter().find(|shader| shader.stage().is_mesh_shading());
+    let Some(shader) = found.filter(|_| !target.has_mesh_shaders()) else { return Ok(()) };
+    let mut span = None;
+    for function in &shader.functions {
+        function.for_each_instr(|_, instr| {
+            if let Some((LaunchMeshWorkgroups | SetVertexAndPrimitiveCount, _)) = instr.intrinsic() {
+                span = span.or(shader.trace.span(instr.id));
+            }
+        });
+    }
+    let message = format!("{target} has no {} shaders: they came with RDNA 2", shader.stage());
+    Err(Diagnostic::chip_limit(message).at(span))
 }
 
 /// What a back end makes of a pipeline.

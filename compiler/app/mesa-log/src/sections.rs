@@ -52,6 +52,8 @@ fn stage_named(name: &str) -> Option<Stage> {
         "MESA_SHADER_TESS_CTRL" | "TessellationControl" | "TCS" => Stage::TessControl,
         "MESA_SHADER_TESS_EVAL" | "TessellationEvaluation" | "TES" => Stage::TessEval,
         "MESA_SHADER_GEOMETRY" | "Geometry" | "GS" => Stage::Geometry,
+        "MESA_SHADER_TASK" | "TaskEXT" | "TS" => Stage::Task,
+        "MESA_SHADER_MESH" | "MeshEXT" | "MS" => Stage::Mesh,
         "MESA_SHADER_FRAGMENT" | "Fragment" | "FS" => Stage::Fragment,
         "MESA_SHADER_COMPUTE" | "GLCompute" | "CS" => Stage::Compute,
         _ => return HEADINGS.iter().find(|&&(_, words)| words == name).map(|&(stage, _)| stage),
@@ -59,11 +61,13 @@ fn stage_named(name: &str) -> Option<Stage> {
 }
 
 /// How the heading of a disassembly names each stage.
-const HEADINGS: [(Stage, &str); 6] = [
+const HEADINGS: [(Stage, &str); 8] = [
     (Stage::Vertex, "Vertex Shader"),
     (Stage::TessControl, "Tessellation Control Shader"),
     (Stage::TessEval, "Tessellation Evaluation Shader"),
     (Stage::Geometry, "Geometry Shader"),
+    (Stage::Task, "Task Shader"),
+    (Stage::Mesh, "Mesh Shader"),
     (Stage::Fragment, "Pixel Shader"),
     (Stage::Compute, "Compute Shader"),
 ];

@@ -24,6 +24,10 @@ pub enum Slot {
     Viewport,
     PointCoord,
     ShadingRate,
+    /// The one to three vertices of a mesh shader's primitive.
+    PrimitiveIndices,
+    /// 1 if a mesh shader's primitive is not to be drawn.
+    CullPrimitive,
     TessLevelOuter,
     TessLevelInner,
     /// A user's varying, by location.
@@ -56,6 +60,11 @@ impl Slot {
         self
     }
 
+    /// Whether it only says which primitives a meshlet has, so that no later stage can read it.
+    pub fn is_connectivity(self) -> bool {
+        matches!(self, Self::PrimitiveIndices | Self::CullPrimitive)
+    }
+
     pub fn is_per_patch(self) -> bool {
         matches!(self, Self::Patch(_) | Self::TessLevelOuter | Self::TessLevelInner)
     }
@@ -80,6 +89,8 @@ impl fmt::Display for Slot {
             Self::Viewport => f.write_str("VARYING_SLOT_VIEWPORT"),
             Self::PointCoord => f.write_str("VARYING_SLOT_PNTC"),
             Self::ShadingRate => f.write_str("VARYING_SLOT_PRIMITIVE_SHADING_RATE"),
+            Self::PrimitiveIndices => f.write_str("VARYING_SLOT_PRIMITIVE_INDICES"),
+            Self::CullPrimitive => f.write_str("VARYING_SLOT_CULL_PRIMITIVE"),
             Self::TessLevelOuter => f.write_str("VARYING_SLOT_TESS_LEVEL_OUTER"),
             Self::TessLevelInner => f.write_str("VARYING_SLOT_TESS_LEVEL_INNER"),
             Self::Var(index) => write!(f, "VARYING_SLOT_VAR{index}"),

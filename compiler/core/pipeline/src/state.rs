@@ -18,6 +18,9 @@ pub struct Pipeline {
     pub vertex_stride: u32,
     /// In location order. Each has four 32-bit channels.
     pub color_targets: Vec<ColorTarget>,
+    /// It has a mesh shader, so a draw is a grid of workgroups and has no vertices.
+    #[serde(default)]
+    pub draws_meshlets: bool,
     #[serde(default)]
     pub feedback: Feedback,
 }

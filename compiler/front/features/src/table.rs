@@ -65,7 +65,7 @@ macro_rules! optional {
 pub static REFUSED: &[Refused] = &[
     Refused { name: "ray-tracing pipelines", glsl_part: "_ray_tracing" },
     Refused { name: "ray queries", glsl_part: "_ray_query" },
-    Refused { name: "mesh shading", glsl_part: "_mesh_shader" },
+    Refused { name: "NVIDIA mesh shaders: use GL_EXT_mesh_shader", glsl_part: "NV_mesh_shader" },
 ];
 
 features! {
@@ -126,6 +126,10 @@ features! {
             OES_geometry_shader + EXT_geometry_shader,
         ],
         capabilities: [Geometry, GeometryPointSize],
+    }
+    "Task and mesh shaders" on gcn_if(|chip| chip.has_mesh_shaders) => {
+        vulkan_glsl: [EXT_mesh_shader],
+        capabilities: [MeshShadingEXT in "SPV_EXT_mesh_shader"],
     }
     "Tessellation" on gcn_and_r600_if(|chip| chip.has_lds) => {
         glsl: [

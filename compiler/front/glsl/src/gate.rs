@@ -91,6 +91,7 @@ pub const INT_TO_UINT: Gate = since(400, NEVER).or(&[
     EXT_shader_implicit_conversions,
 ]);
 pub const IO_BLOCKS: Gate = since(150, 320).or(&[EXT_shader_io_blocks]);
+pub const MESH_SHADING: Gate = with(&[EXT_mesh_shader]);
 pub const NON_UNIFORM: Gate = with(&[EXT_nonuniform_qualifier]);
 /// The conveniences of GLSL 4.20, such as initialisers in braces and swizzles of scalars.
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);

@@ -54,6 +54,11 @@ pub fn guess_stage(text: &str) -> Option<Stage> {
             stages &= stages_of_word(&token.text);
         }
     }
+    if seen.contains("GL_EXT_mesh_shader") {
+        stages &= Stages::TASK | Stages::MESH | Stages::FRAG;
+    } else {
+        stages -= Stages::TASK | Stages::MESH;
+    }
     if gives_patch_size(&tokens) {
         stages &= Stages::TESC;
     }
@@ -91,8 +96,9 @@ fn stages_of_word(word: &str) -> Stages {
         "attribute" => Stages::VERT,
         "gl_in" => Stages::TESC | Stages::TESE | Stages::GEOM,
         "gl_out" => Stages::TESC,
-        "max_vertices" => Stages::GEOM,
-        "local_size_x" | "local_size_y" | "local_size_x_id" | "gl_WorkGroupSize" => Stages::COMP,
+        "max_vertices" => Stages::GEOM | Stages::MESH,
+        "max_primitives" => Stages::MESH,
+        "local_size_x" | "local_size_y" | "local_size_x_id" | "gl_WorkGroupSize" => Stages::GROUPED,
         "equal_spacing" | "fractional_even_spacing" | "fractional_odd_spacing" => Stages::TESE,
         _ => stages_of_variable(word).unwrap_or_else(|| functions::stages(word)),
     }
@@ -104,9 +110,12 @@ fn stages_of_variable(word: &str) -> Option<Stages> {
     for row in variables::named(word).filter(|row| row.meaning != Builtin::Uniform) {
         stages |= row.reads | row.writes;
         if row.per_vertex {
-            // A control shader has it as a member of `gl_in` and `gl_out`.
-            stages |= Stages::TESC;
+            // A control shader has it as a member of `gl_in` and `gl_out`, and a mesh shader likewise.
+            stages |= Stages::TESC | Stages::MESH;
         }
+    }
+    if crate::builtin::mesh::PRIMITIVE_MEMBERS.iter().any(|row| row.name == word) {
+        stages |= Stages::MESH;
     }
     if stages.is_empty() { None } else { Some(stages) }
 }

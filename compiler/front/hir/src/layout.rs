@@ -55,6 +55,7 @@ pub enum Key {
     PointMode,
     Vertices,
     MaxVertices,
+    MaxPrimitives,
     Invocations,
     /// With the axis, from 0 to 2.
     LocalSize(u8),

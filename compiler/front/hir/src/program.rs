@@ -136,7 +136,7 @@ impl Program {
         if variable.qualifiers.layout.has(Key::ConstantId) {
             traits |= Traits::SPECIALISED;
         }
-        if matches!(variable.storage, Storage::Buffer | Storage::Shared) {
+        if matches!(variable.storage, Storage::Buffer | Storage::Shared | Storage::Payload) {
             traits |= Traits::GUARDED;
         }
         traits.set(Traits::NON_UNIFORM, variable.qualifiers.non_uniform);

@@ -12,12 +12,13 @@ pub enum Interpolation {
     PerVertex,
 }
 
-/// Where in the pixel an input is interpolated, or that it belongs to a whole patch.
+/// Where in the pixel an input is interpolated, or that it belongs to a whole patch or primitive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Auxiliary {
     Centroid,
     Sample,
     Patch,
+    PerPrimitive,
 }
 
 /// The least precision that will do. The lowering always gives the full one.
@@ -64,6 +65,10 @@ pub struct Qualifiers {
 }
 
 impl Qualifiers {
+    pub fn is_per_primitive(&self) -> bool {
+        self.auxiliary == Some(Auxiliary::PerPrimitive)
+    }
+
     pub fn is_patch(&self) -> bool {
         self.auxiliary == Some(Auxiliary::Patch)
     }

@@ -23,6 +23,8 @@ pub enum Storage {
     Buffer,
     /// Shared by the invocations of a workgroup.
     Shared,
+    /// Shared by those of a task workgroup, and read by the mesh workgroups that it launches.
+    Payload,
 }
 
 impl Storage {
@@ -46,6 +48,7 @@ impl Storage {
             Storage::Uniform => "uniform",
             Storage::Buffer => "buffer",
             Storage::Shared => "shared variable",
+            Storage::Payload => "payload",
         }
     }
 }
@@ -82,7 +85,8 @@ pub struct Variable {
     pub builtin: Option<Builtin>,
     /// The value of a constant, or the constant first value of a uniform or an array.
     pub initializer: Option<ExprId>,
-    /// Its outermost array has an element for each vertex of a patch or a primitive.
+    /// Its outermost array has an element for each vertex of a patch, a primitive or a meshlet, or
+    /// with [`Qualifiers::is_per_primitive`] for each primitive of a meshlet.
     pub per_vertex: bool,
     pub is_used: bool,
     pub is_written: bool,

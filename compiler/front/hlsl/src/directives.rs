@@ -15,15 +15,17 @@ use crate::syntax::ast::Modifiers;
 const DEFAULT_VERSION: u16 = 2021;
 const DEFAULT_SHADER_MODEL: (u8, u8) = (6, 6);
 const STAGE_MACRO: &str = "__SHADER_TARGET_STAGE";
-/// In the order of their numbers. `None` is a library, which is what an unknown stage counts as.
-const STAGE_MACROS: [(&str, Option<Stage>); 7] = [
-    ("PIXEL", Some(Stage::Fragment)),
-    ("VERTEX", Some(Stage::Vertex)),
-    ("GEOMETRY", Some(Stage::Geometry)),
-    ("HULL", Some(Stage::TessControl)),
-    ("DOMAIN", Some(Stage::TessEval)),
-    ("COMPUTE", Some(Stage::Compute)),
-    ("LIBRARY", None),
+/// Each with DXC's number. `None` is a library, which is what an unknown stage counts as.
+const STAGE_MACROS: [(&str, u32, Option<Stage>); 9] = [
+    ("PIXEL", 0, Some(Stage::Fragment)),
+    ("VERTEX", 1, Some(Stage::Vertex)),
+    ("GEOMETRY", 2, Some(Stage::Geometry)),
+    ("HULL", 3, Some(Stage::TessControl)),
+    ("DOMAIN", 4, Some(Stage::TessEval)),
+    ("COMPUTE", 5, Some(Stage::Compute)),
+    ("LIBRARY", 6, None),
+    ("MESH", 13, Some(Stage::Mesh)),
+    ("AMPLIFICATION", 14, Some(Stage::Task)),
 ];
 /// Words that start a line of Slang's which is about modules.
 const MODULE_WORDS: [&str; 4] = ["import", "__include", "module", "implementing"];
@@ -178,7 +180,7 @@ impl Reader<'_> {
         let (major, minor) = options.shader_model.unwrap_or(DEFAULT_SHADER_MODEL);
         define("__SHADER_TARGET_MAJOR", major.into());
         define("__SHADER_TARGET_MINOR", minor.into());
-        for (number, (name, stage)) in STAGE_MACROS.into_iter().enumerate() {
+        for (name, number, stage) in STAGE_MACROS {
             define(&format!("__SHADER_STAGE_{name}"), number);
             if stage == self.stage {
                 define(STAGE_MACRO, number);

@@ -290,6 +290,11 @@ impl Front {
                 )
             } else if second.stage == Stage::Compute {
                 format!("a compute shader cannot share a pipeline with a {stage} shader")
+            } else if second.stage.is_mesh_shading() && !first.stage.is_mesh_shading() {
+                let other = second.stage.long_name();
+                format!("a {other} shader cannot share a pipeline with a {stage} shader")
+            } else if (first.stage, second.stage) == (Stage::Task, Stage::Fragment) {
+                "a task shader needs a mesh shader between it and the fragment shader".to_owned()
             } else {
                 continue;
             };

@@ -56,6 +56,7 @@ pub(crate) fn stage_in_name(path: &str) -> Option<core_pipeline::Stage> {
         (TessControl, "HS", "hullshader"),
         (TessEval, "DS", "domainshader"),
         (Geometry, "GS", "geometryshader"),
+        (Task, "AS", "amplificationshader"),
         (Fragment, "PS", "pixelshader"),
         (Compute, "CS", "computeshader"),
     ];

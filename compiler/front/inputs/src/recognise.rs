@@ -5,16 +5,17 @@ use core_source::{Content, Diagnostic, Language, Source};
 
 use crate::hlsl_signs;
 
-const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
+const STAGE_SUFFIXES: [(Stage, &[&str]); 8] = [
     (Stage::Vertex, &["vert", "vs", "vsh", "glslv", "vertex"]),
     (Stage::TessControl, &["tesc", "tcs"]),
     (Stage::TessEval, &["tese", "tes"]),
     (Stage::Geometry, &["geom", "gs", "gsh", "glslg", "geometry"]),
+    (Stage::Task, &["task"]),
+    (Stage::Mesh, &["mesh"]),
     (Stage::Fragment, &["frag", "fs", "fsh", "glslf", "fragment"]),
     (Stage::Compute, &["comp", "cs", "csh", "compute"]),
 ];
-const UNSUPPORTED_STAGE_SUFFIXES: [&str; 8] =
-    ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
+const UNSUPPORTED_STAGE_SUFFIXES: [&str; 6] = ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall"];
 const HEADER_SUFFIXES: [&str; 3] = ["h", "glslh", "inc"];
 pub(crate) const HLSL_HEADER_SUFFIXES: [&str; 5] = ["hlsli", "fxh", "hlslh", "ush", "cginc"];
 /// A line that starts so is WGSL.
@@ -109,7 +110,7 @@ pub(crate) fn language_of_suffix(suffix: &str) -> Result<Option<Language>, Diagn
             Err(Diagnostic::error(message).with_help(help))
         }
         _ if UNSUPPORTED_STAGE_SUFFIXES.contains(&suffix) => {
-            Err(Diagnostic::error("ray-tracing, task and mesh shaders are not supported"))
+            Err(Diagnostic::error("ray-tracing shaders are not supported"))
         }
         _ => Ok(None),
     }

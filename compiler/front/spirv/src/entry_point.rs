@@ -24,6 +24,8 @@ impl<'a> EntryPoint<'a> {
             ExecutionModel::TessellationControl => Stage::TessControl,
             ExecutionModel::TessellationEvaluation => Stage::TessEval,
             ExecutionModel::Geometry => Stage::Geometry,
+            ExecutionModel::TaskEXT => Stage::Task,
+            ExecutionModel::MeshEXT => Stage::Mesh,
             ExecutionModel::Fragment => Stage::Fragment,
             ExecutionModel::GLCompute => Stage::Compute,
             _ => return None,

@@ -98,7 +98,7 @@ fn the_stage_comes_from_the_entry_point_and_not_from_a_capability() {
 #[test]
 fn what_is_lacking_is_named() {
     for (old, new, name) in [
-        ("EntryPoint Fragment", "EntryPoint MeshEXT", "MeshEXT"),
+        ("EntryPoint Fragment", "EntryPoint MeshNV", "MeshNV"),
         ("Capability Shader", "Capability Kernel", "Kernel"),
         ("OpFAdd", "OpLessOrGreater", "OpLessOrGreater"),
     ] {

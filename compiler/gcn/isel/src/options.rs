@@ -58,6 +58,7 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         angles: if chip.sine_reduces_range { Angles::Turns } else { Angles::FractTurns },
         max_uniform_load: 16,
         indirect_tess_io: true,
+        numbers_mesh_workgroups: !chip.has_mesh_workgroup_ids,
         constant_data: true,
         lower_txd_cube: true,
         max_unroll_for_loads: 128,

@@ -19,6 +19,7 @@ pub enum Space {
     /// Storage buffers, global memory and texel buffers, which may be views of one another.
     Buffer,
     Shared,
+    Payload,
     Scratch,
     Output,
 }
@@ -68,9 +69,11 @@ fn space_of(intrinsic: Intrinsic) -> Option<(Space, Intrinsic)> {
         LoadSsbo | StoreSsbo => (Space::Buffer, LoadSsbo),
         LoadGlobal | StoreGlobal => (Space::Buffer, LoadGlobal),
         LoadShared | StoreShared => (Space::Shared, LoadShared),
+        LoadTaskPayload | StoreTaskPayload => (Space::Payload, LoadTaskPayload),
         LoadScratch | StoreScratch => (Space::Scratch, LoadScratch),
         LoadOutput | StoreOutput => (Space::Output, LoadOutput),
         LoadPerVertexOutput | StorePerVertexOutput => (Space::Output, LoadPerVertexOutput),
+        LoadPerPrimitiveOutput | StorePerPrimitiveOutput => (Space::Output, LoadPerPrimitiveOutput),
         _ => return None,
     })
 }
@@ -176,7 +179,7 @@ impl Stem {
                 are_two_buffers && (self.access | other.access).contains(Access::RESTRICT)
             }
             Space::Output => self.slot != other.slot && self.root.is_none() && other.root.is_none(),
-            Space::Shared | Space::Scratch => false,
+            Space::Shared | Space::Payload | Space::Scratch => false,
         };
         self.space == other.space && !are_apart
     }

@@ -41,7 +41,7 @@ fn source_name(instr: &Instr) -> Option<&'static str> {
         LoadLocalInvocationIndex => "gl_LocalInvocationIndex",
         LoadSubgroupInvocation => "gl_SubgroupInvocationID",
         LoadInput | LoadInterpolatedInput | LoadPerVertexInput => "an input",
-        LoadOutput | LoadPerVertexOutput => "an output",
+        LoadOutput | LoadPerVertexOutput | LoadPerPrimitiveOutput => "an output",
         LoadScratch => "a local array",
         other => other.name(),
     })

@@ -38,6 +38,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         workgroup_size: old.workgroup_size,
         tess: old.tess,
         geometry: old.geometry,
+        mesh: old.mesh,
         fragment: old.fragment,
         clip_distance_array_size: old.clip_distance_array_size,
         cull_distance_array_size: old.cull_distance_array_size,

@@ -88,6 +88,7 @@ bitflags! {
         const GLOBAL = 1 << 2;
         const IMAGE = 1 << 3;
         const SHADER_OUT = 1 << 4;
+        const TASK_PAYLOAD = 1 << 5;
     }
 }
 

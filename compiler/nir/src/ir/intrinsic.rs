@@ -128,6 +128,8 @@ intrinsics! {
         "The invocation's x, y and z within the dispatch.";
     LoadWorkgroupId "load_workgroup_id" () {} [SYSTEM CON]
         "The workgroup's x, y and z within the dispatch.";
+    LoadWorkgroupIndex "load_workgroup_index" () {} [SYSTEM CON]
+        "A mesh workgroup's number within its grid, counted along x, then y, then z.";
     LoadNumWorkgroups "load_num_workgroups" () {} [SYSTEM CON]
         "The dispatch's size in workgroups: x, y and z.";
     LoadWorkgroupSize "load_workgroup_size" () {} [SYSTEM CON LOWERED]
@@ -209,10 +211,20 @@ intrinsics! {
     LoadOutput "load_output" (offset) {Io Type} [LOAD DIV]
         "Reads back a per-patch output of a tessellation control shader.";
     LoadPerVertexOutput "load_per_vertex_output" (vertex, offset) {Io Type} [LOAD DIV]
-        "Reads back a per-vertex output of a tessellation control shader.";
+        "Reads back a per-vertex output of a tessellation control or mesh shader.";
+    LoadPerPrimitiveOutput "load_per_primitive_output" (primitive, offset) {Io Type} [LOAD DIV]
+        "Reads back an output of one of a mesh shader's primitives.";
     StoreOutput "store_output" (value, offset) {Io WriteMask Type Stream} [] "Writes an output.";
     StorePerVertexOutput "store_per_vertex_output" (value, vertex, offset) {Io WriteMask Type} []
-        "Writes a per-vertex output of a tessellation control shader.";
+        "Writes a per-vertex output of a tessellation control or mesh shader.";
+    StorePerPrimitiveOutput "store_per_primitive_output" (value, primitive, offset)
+        {Io WriteMask Type} []
+        "Writes an output of one of a mesh shader's primitives.";
+    SetVertexAndPrimitiveCount "set_vertex_and_primitive_count" (vertices, primitives) {} []
+        "Says how large the meshlet is. What counts is what the workgroup's first invocation says.";
+    LaunchMeshWorkgroups "launch_mesh_workgroups" (grid) {} []
+        "Says how many mesh workgroups are to run in x, y and z, once this task workgroup has \
+         ended. What counts is what its first invocation says.";
     EmitVertex "emit_vertex" () {Stream} []
         "Makes a vertex of the outputs written so far, which are undefined afterwards.";
     EndPrimitive "end_primitive" () {Stream} [] "Ends the strip of vertices emitted so far.";
@@ -243,6 +255,15 @@ intrinsics! {
         "Updates shared memory in one step and gives the old value.";
     SharedAtomicSwap "shared_atomic_swap" (offset, compare, data) {Base AtomicOp} [ATOMIC]
         "Replaces a value in shared memory if it is the expected one, and gives the old value.";
+    LoadTaskPayload "load_task_payload" (offset) {Base Access Align} [LOAD]
+        "Reads what a task workgroup hands to its mesh workgroups.";
+    StoreTaskPayload "store_task_payload" (value, offset) {Base Access Align} []
+        "Writes what a task workgroup hands to its mesh workgroups.";
+    TaskPayloadAtomic "task_payload_atomic" (offset, data) {Base AtomicOp} [ATOMIC]
+        "Updates the payload in one step and gives the old value.";
+    TaskPayloadAtomicSwap "task_payload_atomic_swap" (offset, compare, data)
+        {Base AtomicOp} [ATOMIC]
+        "Replaces a value in the payload if it is the expected one, and gives the old value.";
     LoadScratch "load_scratch" (offset) {Base Range Align} [LOAD DIV]
         "Reads the invocation's private memory, in the array of range bytes at base.";
     StoreScratch "store_scratch" (value, offset) {Base Range Align} []
@@ -384,6 +405,7 @@ impl Intrinsic {
         use Intrinsic::*;
         match self {
             LoadInput | LoadInterpolatedInput | LoadPerVertexInput => Some(Mode::ShaderIn),
+            LoadPerPrimitiveOutput | StorePerPrimitiveOutput => Some(Mode::ShaderOut),
             LoadOutput | LoadPerVertexOutput | StoreOutput | StorePerVertexOutput => {
                 Some(Mode::ShaderOut)
             }

@@ -117,6 +117,7 @@ pub struct Info {
     pub float_controls: FloatControls,
     pub tess: TessInfo,
     pub geometry: GeometryInfo,
+    pub mesh: crate::MeshInfo,
     pub fragment: FragmentInfo,
     /// The lengths of the distance arrays that the stage writes, or that a fragment shader reads.
     pub clip_distance_array_size: u8,
@@ -159,6 +160,7 @@ impl Info {
             float_controls: FloatControls::default(),
             tess: TessInfo::default(),
             geometry: GeometryInfo::default(),
+            mesh: Default::default(),
             fragment: FragmentInfo::default(),
             clip_distance_array_size: 0,
             cull_distance_array_size: 0,

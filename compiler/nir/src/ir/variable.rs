@@ -27,6 +27,8 @@ pub enum Mode {
     Ssbo,
     PushConst,
     Shared,
+    /// What a task workgroup writes, and the mesh workgroups that it launches read.
+    TaskPayload,
     /// The pointee of a [`crate::Deref::Cast`]: not storage of its own, only a type and access
     /// flags.
     Global,
@@ -123,6 +125,9 @@ pub struct Variable {
     pub patch: bool,
     /// The outermost array is indexed by vertex and takes no slots.
     pub per_vertex: bool,
+    /// It has a value for each primitive of a meshlet. In the mesh shader, that is what the
+    /// outermost array of a `per_vertex` output is then indexed by.
+    pub per_primitive: bool,
     /// An array of floats packed four to a slot: clip and cull distances, tessellation levels.
     pub compact: bool,
     pub invariant: bool,
@@ -162,6 +167,7 @@ impl Variable {
             sampling: Sampling::Center,
             patch: false,
             per_vertex: false,
+            per_primitive: false,
             compact: false,
             invariant: false,
             stream: 0,

@@ -19,6 +19,7 @@ mod members;
 mod opengl;
 mod packing;
 pub mod passthrough;
+mod payload;
 mod reflect;
 mod shared_bindings;
 mod state;
@@ -51,6 +52,8 @@ fn run(
     state::complete_modes(shaders);
     for shader in shaders.iter_mut() {
         state::note_distance_arrays(shader);
+        payload::lay_out(shader)?;
+        pipeline.draws_meshlets |= shader.stage() == Stage::Mesh;
     }
     let is_opengl = has_opengl_resources(shaders, pipeline.api);
     let mut gl_bindings = Vec::new();
@@ -87,5 +90,5 @@ fn has_opengl_resources(shaders: &[Shader], api: Api) -> bool {
 /// The position, among stages in pipeline order, of the one whose outputs the rasteriser gets.
 pub fn last_before_raster(shaders: &[Shader]) -> Option<usize> {
     let last = shaders.iter().rposition(|shader| shader.stage() < Stage::Fragment)?;
-    (shaders[last].stage() != Stage::TessControl).then_some(last)
+    (!matches!(shaders[last].stage(), Stage::TessControl | Stage::Task)).then_some(last)
 }

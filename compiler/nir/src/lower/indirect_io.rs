@@ -2,7 +2,7 @@
 //! tries every slot.
 //!
 //! Most inputs and outputs are in registers, which cannot be indexed. Those between the
-//! tessellation stages are in memory, and may keep their offsets.
+//! tessellation stages and those of a mesh shader are in memory, and may keep their offsets.
 //!
 //! ```example lower_indirect_io
 //! %5 = @load_interpolated_input (%4, %1) (location=VARYING_SLOT_VAR1, component=0, slots=2,
@@ -42,7 +42,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let constant = b.func.constant(offset);
         let is_in_memory = matches!(
             (shader.stage(), intrinsic.io_mode()),
-            (Stage::TessControl, _) | (Stage::TessEval, Some(Mode::ShaderIn))
+            (Stage::TessControl | Stage::Mesh, _) | (Stage::TessEval, Some(Mode::ShaderIn))
         );
         if constant.is_none() && is_in_memory && context.options.indirect_tess_io {
             return Change::Keep;

@@ -133,8 +133,11 @@ impl Place {
     }
 
     fn store(&self, b: &mut Builder, var: &Variable, value: Src, write_mask: u8) {
-        let store =
-            if var.per_vertex { Intrinsic::StorePerVertexOutput } else { Intrinsic::StoreOutput };
+        let store = match (var.per_vertex, var.per_primitive) {
+            (true, true) => Intrinsic::StorePerPrimitiveOutput,
+            (true, false) => Intrinsic::StorePerVertexOutput,
+            (false, _) => Intrinsic::StoreOutput,
+        };
         let wide_type = ScalarType::new(self.indices.ty, self.wide_bits());
         for (position, scalar) in value.masked_scalars(write_mask) {
             let wide = b.convert(scalar, self.scalar.base, wide_type);
@@ -151,6 +154,7 @@ impl Place {
         let is_flat =
             var.interpolation == Interpolation::Flat || self.scalar.base != BaseType::Float;
         let load = match (var.mode, var.per_vertex) {
+            (Mode::ShaderOut, true) if var.per_primitive => Intrinsic::LoadPerPrimitiveOutput,
             (Mode::ShaderOut, true) => Intrinsic::LoadPerVertexOutput,
             (Mode::ShaderOut, false) => Intrinsic::LoadOutput,
             (_, true) => Intrinsic::LoadPerVertexInput,

@@ -15,6 +15,7 @@ pub mod io;
 pub mod local_arrays;
 mod memory;
 pub mod memory_model;
+pub mod mesh_ids;
 pub mod normalize;
 pub mod opengl_state;
 pub mod outputs_to_temporaries;

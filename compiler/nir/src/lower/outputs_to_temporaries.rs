@@ -2,8 +2,8 @@
 //! the end.
 //!
 //! The hardware exports each output once, and cannot read it back. A geometry shader copies before
-//! each `EmitVertex`. A tessellation control shader is left alone: its invocations share their
-//! outputs.
+//! each `EmitVertex`. Tessellation control and mesh shaders are left alone: their invocations
+//! share their outputs.
 //!
 //! ```example lower_outputs_to_temporaries
 //! %2 = deref_var &color
@@ -88,7 +88,7 @@ fn has_output_in_construct(shader: &Shader) -> bool {
 type Temporaries = BTreeMap<VarId, VarId>;
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    if shader.stage() == Stage::TessControl || shader.info.io_lowered {
+    if shader.stage().shares_outputs() || shader.info.io_lowered {
         return Ok(false);
     }
     let mut temporaries = Temporaries::new();

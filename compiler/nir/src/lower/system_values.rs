@@ -50,6 +50,8 @@ fn lower(b: &mut Builder, info: &Info, context: &Context, value: Value) -> Optio
             let local = local_id(b, size);
             b.iadd(first, local)
         }
+        // There it is the other way round: see `mesh_ids`.
+        LoadLocalInvocationIndex if info.stage == Stage::Mesh => return None,
         LoadLocalInvocationIndex
             if context.options.lower_local_invocation_index || size[1..] == [1, 1] =>
         {

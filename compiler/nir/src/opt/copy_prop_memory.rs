@@ -67,7 +67,9 @@ fn walk(func: &mut Function, region: &mut Region, mut known: Known) -> bool {
             Node::Loop(repeat) => {
                 // A loop may be waiting for another invocation to write this memory, which is
                 // always coherent.
-                known.retain(|dword| !matches!(dword.stem.space, Space::Shared | Space::Output));
+                known.retain(|dword| {
+                    !matches!(dword.stem.space, Space::Shared | Space::Payload | Space::Output)
+                });
                 // Its later iterations start with what its body has overwritten.
                 forget_in_region(func, &repeat.body, &mut known);
                 changed |= walk(func, &mut repeat.body, known.clone());

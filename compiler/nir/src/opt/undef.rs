@@ -41,7 +41,7 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
                 Change::Replace(b.undef(instr.shape))
             }
             // These are the positions of the value that is stored.
-            (Op::Intrinsic(StoreOutput | StorePerVertexOutput, _), 0)
+            (Op::Intrinsic(StoreOutput | StorePerVertexOutput | StorePerPrimitiveOutput, _), 0)
             | (Op::Intrinsic(StoreDeref, _), 1) => Change::Remove,
             _ => {
                 let shape = b.shape(instr.srcs[position]);

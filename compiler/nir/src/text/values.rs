@@ -140,6 +140,8 @@ impl Text for Slot {
             Viewport,
             PointCoord,
             ShadingRate,
+            PrimitiveIndices,
+            CullPrimitive,
         ];
         let others =
             [TessLevelOuter, TessLevelInner, FragDepth, FragStencil, SampleMask, FragColor];

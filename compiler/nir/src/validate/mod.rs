@@ -54,7 +54,7 @@ fn check_variable(var: &Variable) -> Check {
         let fits = scalars.len() == var.ty.scalar_count() as usize;
         ensure!(fits, "the initialiser of `{name}` does not fit its type");
     }
-    if var.mode.is_temporary() || matches!(var.mode, Mode::Shared | Mode::ShaderOut) {
+    if var.mode.is_temporary() || matches!(var.mode, Mode::Shared | Mode::TaskPayload | Mode::ShaderOut) {
         ensure!(!var.ty.has_unsized_array(), "`{name}` has an array without a length");
     }
     Ok(())
@@ -69,6 +69,8 @@ fn check_sizes(info: &Info) -> Check {
         ("shared_size", info.shared_size, limits::SHARED_BYTES, "bytes"),
         ("scratch_size", info.scratch_size, limits::SCRATCH_BYTES, "bytes"),
         ("the patch", info.tess.vertices_out, limits::PATCH_VERTICES, "vertices"),
+        ("the meshlet", info.mesh.max_vertices, limits::MESHLET_ELEMENTS, "vertices"),
+        ("the meshlet", info.mesh.max_primitives, limits::MESHLET_ELEMENTS, "primitives"),
         ("the geometry shader", geometry.vertices_out, limits::GEOMETRY_VERTICES, "vertices"),
         ("the geometry shader", geometry.invocations, limits::GEOMETRY_INVOCATIONS, "invocations"),
     ];

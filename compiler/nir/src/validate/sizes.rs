@@ -12,6 +12,8 @@ pub fn source_fits(intrinsic: Intrinsic, name: &str, source: Shape, result: Shap
         "element" | "offset" | "vertex" | "sample" | "lane" | "mask" | "delta" | "code" => {
             source == Shape::WORD
         }
+        "primitive" | "vertices" | "primitives" => source == Shape::WORD,
+        "grid" => source == Shape::new(3, 32),
         "condition" => source == Shape::BOOL,
         "address" => source == Shape::new(1, 64),
         "barycentrics" => source == Shape::new(2, 32),
@@ -64,7 +66,7 @@ pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
         LoadUbo | LoadPushConstant | LoadConstant | LoadSsbo | LoadGlobal => {
             is_memory_piece(result, 16)
         }
-        LoadShared | LoadScratch => is_memory_piece(result, 4),
+        LoadShared | LoadTaskPayload | LoadScratch => is_memory_piece(result, 4),
         _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => result == Shape::WORD,
         _ => true,
     }

@@ -1,19 +1,21 @@
 //! Checks that built-ins and execution modes fit the shader's stage.
 
-use core_pipeline::Stage::{Compute, Fragment, Geometry, TessControl, TessEval, Vertex};
+use core_pipeline::Stage::{Compute, Fragment, Geometry, Mesh, Task, TessControl, TessEval, Vertex};
 use core_pipeline::{Slot, Stage};
 
 use super::Check;
 use crate::{Instr, Intrinsic, Mode, Shader};
 
-const BEFORE_RASTER: &[Stage] = &[Vertex, TessControl, TessEval, Geometry];
+const BEFORE_RASTER: &[Stage] = &[Vertex, TessControl, TessEval, Geometry, Mesh];
+const IN_WORKGROUPS: &[Stage] = &[Task, Mesh, Compute];
 const AFTER_VERTEX: &[Stage] = &[TessControl, TessEval, Geometry, Fragment];
 
 pub fn check_interface(shader: &Shader) -> Check {
     let info = &shader.info;
     let stage = shader.stage();
-    let modes: [(&str, bool, &[Stage]); 4] = [
-        ("a workgroup size", info.workgroup_size.is_some(), &[Compute]),
+    let modes: [(&str, bool, &[Stage]); _] = [
+        ("a workgroup size", info.workgroup_size.is_some(), IN_WORKGROUPS),
+        ("a mesh mode", info.mesh != Default::default(), &[Mesh]),
         ("a tessellation mode", info.tess != Default::default(), &[TessControl, TessEval]),
         ("a geometry mode", info.geometry != Default::default(), &[Geometry]),
         ("a fragment mode", info.fragment != Default::default(), &[Fragment]),
@@ -22,7 +24,10 @@ pub fn check_interface(shader: &Shader) -> Check {
         let fits = !is_declared || stages.contains(&stage);
         ensure!(fits, "a {} shader cannot have {what}", stage.long_name());
     }
+    let has_primitive = stage != Mesh || info.mesh.primitive.is_some();
+    ensure!(has_primitive, "a mesh shader must say whether it makes points, lines or triangles");
     for var in shader.variables.values().filter(|var| var.mode.is_io()) {
+        ensure!(stage != Mesh || var.per_vertex, "`{}` must be an array", var.name);
         let slot = var.location.ok_or_else(|| format!("`{}` has no location", var.name))?;
         check_slot(stage, slot, var.mode)?;
         for (what, index) in [("component", var.component), ("stream", var.stream)] {
@@ -51,8 +56,9 @@ fn check_slot(stage: Stage, slot: Slot, mode: Mode) -> Check {
         Color(_) | Fog | TexCoord(_) | ClipDistance(_) | CullDistance(_) | Var(_) => {
             (BEFORE_RASTER, AFTER_VERTEX)
         }
-        Layer | Viewport | ShadingRate => (&[Vertex, TessEval, Geometry], &[Fragment]),
-        PrimitiveId => (&[Vertex, TessEval, Geometry], &[Fragment]),
+        Layer | Viewport | ShadingRate => (&[Vertex, TessEval, Geometry, Mesh], &[Fragment]),
+        PrimitiveId => (&[Vertex, TessEval, Geometry, Mesh], &[Fragment]),
+        PrimitiveIndices | CullPrimitive => (&[Mesh], &[]),
         PointCoord => (&[], &[Fragment]),
         TessLevelOuter | TessLevelInner | Patch(_) => (&[TessControl], &[TessEval]),
         FragDepth | FragStencil | SampleMask | FragColor | FragData(_) => (&[Fragment], &[]),
@@ -68,12 +74,20 @@ fn check_slot(stage: Stage, slot: Slot, mode: Mode) -> Check {
 fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
     use Intrinsic::*;
     match intrinsic {
-        LoadVertexId | LoadInstanceId | LoadBaseVertex | LoadBaseInstance | LoadDrawId => &[Vertex],
+        LoadVertexId | LoadInstanceId | LoadBaseVertex | LoadBaseInstance => &[Vertex],
+        LoadDrawId => &[Vertex, Task, Mesh],
         LoadPrimitiveId => &[TessControl, TessEval, Geometry],
         LoadPerVertexInput => AFTER_VERTEX,
         LoadInvocationId => &[TessControl, Geometry],
         LoadPatchVerticesIn => &[TessControl, TessEval],
-        LoadOutput | LoadPerVertexOutput | StorePerVertexOutput => &[TessControl],
+        LoadOutput => &[TessControl],
+        StoreOutput => &[Vertex, TessControl, TessEval, Geometry, Fragment],
+        LoadPerVertexOutput | StorePerVertexOutput => &[TessControl, Mesh],
+        LoadPerPrimitiveOutput | StorePerPrimitiveOutput => &[Mesh],
+        SetVertexAndPrimitiveCount | LoadWorkgroupIndex => &[Mesh],
+        LoadTaskPayload => &[Task, Mesh],
+        StoreTaskPayload | TaskPayloadAtomic | TaskPayloadAtomicSwap => &[Task],
+        LaunchMeshWorkgroups => &[Task],
         LoadTessCoord | LoadTessCoordXy => &[TessEval],
         EmitVertex | EndPrimitive => &[Geometry],
         LoadFragCoord | LoadFrontFace | LoadPointCoord | LoadSampleId | LoadSamplePos
@@ -92,9 +106,9 @@ fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
         LoadLocalInvocationId
         | LoadLocalInvocationIndex
         | LoadGlobalInvocationId
-        | LoadWorkgroupId => &[Compute],
-        LoadNumWorkgroups | LoadWorkgroupSize | LoadSubgroupId | LoadNumSubgroups => &[Compute],
-        LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => &[Compute],
+        | LoadWorkgroupId => IN_WORKGROUPS,
+        LoadNumWorkgroups | LoadWorkgroupSize | LoadSubgroupId | LoadNumSubgroups => IN_WORKGROUPS,
+        LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => IN_WORKGROUPS,
         _ => &Stage::ALL,
     }
 }

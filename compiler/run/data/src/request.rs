@@ -44,7 +44,12 @@ pub struct Inputs {
     pub uniforms: BTreeMap<String, Vec<f64>>,
     /// The picture's width and height. A `.shader_test` with commands has its own.
     pub size: [u32; 2],
+    /// Of a dispatch, or of a draw of meshlets.
     pub workgroups: [u32; 3],
+    /// Gives each meshlet a colour of its own, in place of running the fragment shader.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shows_meshlets: bool,
     /// By `SET.BINDING`, or by the block's name where several buffers have that number.
     #[doc(hidden)]
     pub buffers: BTreeMap<String, BufferInput>,
@@ -67,6 +72,7 @@ impl Default for Inputs {
             uniforms: BTreeMap::new(),
             size: [256, 256],
             workgroups: [1, 1, 1],
+            shows_meshlets: false,
             buffers: BTreeMap::new(),
             textures: BTreeMap::new(),
             mesh: MeshInput::MadeUp,

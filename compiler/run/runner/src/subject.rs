@@ -49,6 +49,9 @@ pub fn check_first_stage(front: &Front) -> Result<()> {
             let message = format!("a {} shader needs a vertex shader to run", stage.long_name());
             Err(Diagnostic::error(message))
         }
+        Some(Stage::Task) if !front.has_stage(Stage::Mesh) => {
+            Err(Diagnostic::error("a task shader needs a mesh shader to run"))
+        }
         _ => Ok(()),
     }
 }

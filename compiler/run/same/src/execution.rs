@@ -83,7 +83,10 @@ impl Execution {
         for primitive in &self.geometry.primitives {
             let corners = &primitive.vertices[..count];
             let is_whole = corners.iter().all(|&corner| (corner as usize) < vertices.len());
-            match self.emitted.get_mut(primitive.id as usize) {
+            // There may be any number of meshlets, so they take turns.
+            let is_meshlet = side.linked.pipeline.draws_meshlets;
+            let place = if is_meshlet { primitive.id % drawing.primitives } else { primitive.id };
+            match self.emitted.get_mut(place as usize) {
                 Some(emitted) if is_whole => emitted.push(*primitive),
                 _ => {
                     return Err(objection("a primitive names a vertex or an id that there is not"));

@@ -119,6 +119,8 @@ impl Side {
         let mut vertex_outputs = wires(last_of_vertices, Mode::ShaderOut, &output_carriers);
         let is_own = last_of_vertices.is_some_and(|last| own_stages.contains(&last.stage()));
         vertex_outputs.retain(|wire| match (is_own, has_fragment) {
+            // It shows in the primitives that there are.
+            _ if wire.location.slot.is_connectivity() => false,
             (true, true) => is_for_rasteriser(wire.location.slot),
             (true, false) => true,
             // A stand-in's position means nothing, and all else that it shows is in a carrier.
@@ -175,7 +177,7 @@ impl Side {
 
     /// Whether it may make more primitives than it is given.
     pub fn amplifies(&self) -> bool {
-        self.tessellates() || self.shader(Stage::Geometry).is_some()
+        self.tessellates() || self.shader(Stage::Geometry).is_some() || self.linked.pipeline.draws_meshlets
     }
 
     pub fn line_of(&self, span: Option<Span>) -> Option<SourceLine> {

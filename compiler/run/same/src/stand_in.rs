@@ -44,7 +44,7 @@ pub fn complete(linked: &mut Linked) -> [Carriers; 2] {
         shaders[0].info.tess.vertices_out = points.into();
         shaders.insert(0, control_before(&shaders[0], &mut inputs));
     }
-    if !matches!(shaders[0].stage(), Stage::Vertex | Stage::Compute) {
+    if !matches!(shaders[0].stage(), Stage::Vertex | Stage::Task | Stage::Mesh | Stage::Compute) {
         let vertex = vertex_before(&shaders[0], &mut inputs);
         pipeline.attributes = attributes_of(&vertex);
         pipeline.vertex_stride = 16 * pipeline.attributes.len() as u32;

@@ -18,10 +18,13 @@ pub enum Private {
     AttributeRing,
     /// For each feedback buffer: the ordered id whose turn it is, and the bytes that are taken.
     FeedbackCounters,
+    DrawRing,
+    PayloadRing,
+    MeshScratchRing,
 }
 
 impl Private {
-    const ALL: [Private; 8] = {
+    const ALL: [Private; 11] = {
         use Private::*;
         [
             Lds,
@@ -32,6 +35,9 @@ impl Private {
             TessOffchip,
             AttributeRing,
             FeedbackCounters,
+            DrawRing,
+            PayloadRing,
+            MeshScratchRing,
         ]
     };
 
@@ -44,6 +50,9 @@ impl Private {
             Self::TessFactors => "the factor ring",
             Self::TessOffchip => "the off-chip ring",
             Self::AttributeRing => "the attribute ring",
+            Self::DrawRing => "the draw ring",
+            Self::PayloadRing => "the payload ring",
+            Self::MeshScratchRing => "the mesh scratch ring",
             Self::FeedbackCounters => "transform feedback's counters",
         }
     }

@@ -295,6 +295,9 @@ impl Builder<'_> {
             (Ring::GsVsWrite, self.swizzled(Private::GsVsRing, 4, 16, true)),
             (Ring::TessFactors, plain(Private::TessFactors)),
             (Ring::TessOffchip, plain(Private::TessOffchip)),
+            (Ring::TaskDraw, plain(Private::DrawRing)),
+            (Ring::TaskPayload, plain(Private::PayloadRing)),
+            (Ring::MeshScratch, plain(Private::MeshScratchRing)),
             (Ring::Attributes, self.swizzled(Private::AttributeRing, 16, 32, false)),
         ];
         for (ring, words) in rings {

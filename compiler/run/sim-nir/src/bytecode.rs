@@ -42,6 +42,10 @@ pub enum Space {
     Private,
     /// A workgroup's shared memory, or a patch's outputs.
     Shared,
+    /// What a task workgroup hands to its mesh workgroups.
+    Payload,
+    /// A mesh workgroup's outputs.
+    Meshlet,
     /// Records of inputs: first what is not indexed by vertex, then each vertex.
     Input,
     Buffer(BindingRef),
@@ -293,6 +297,8 @@ pub struct Bytecode {
     pub system_values: Vec<SystemValue>,
     pub private_words: u32,
     pub shared_words: u32,
+    /// Where in private memory a task or mesh shader leaves the size of its launch or its meshlet.
+    pub counts_word: Option<u32>,
     pub constant_data: Vec<u8>,
     pub has_barrier: bool,
     /// It writes a buffer or an image.

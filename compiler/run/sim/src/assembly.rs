@@ -42,6 +42,7 @@ impl Draw {
         Self {
             topology,
             vertices_per_primitive: size as usize,
+            mesh_workgroups: [1; 3],
             vertex_ids: vertex_ids.start..vertex_ids.start + used,
             indices,
             primitives_per_id: match mode {

@@ -31,6 +31,9 @@ pub struct Draw {
     pub default_inner_levels: [f32; 2],
     /// Flat inputs come from a primitive's last vertex, as in OpenGL, not from its first.
     pub provoking_last: bool,
+    /// The grid of a draw of meshlets: that of its task shader, or else that of its mesh shader.
+    /// Such a draw has no use for vertices.
+    pub mesh_workgroups: [u32; 3],
 }
 
 impl Draw {
@@ -82,6 +85,14 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub fn with_corners(count: usize) -> Self {
+        match count {
+            1 => Self::Points,
+            2 => Self::Lines,
+            _ => Self::Triangles,
+        }
+    }
+
     pub fn vertex_count(self) -> usize {
         self as usize
     }
@@ -91,7 +102,7 @@ impl Shape {
 pub struct OutputPrimitive {
     /// Places in [`Geometry::vertices`]; points and lines use the first one or two.
     pub vertices: [u32; 3],
-    /// The input primitive that it came from.
+    /// The input primitive that it came from, or the number of its meshlet.
     pub id: u32,
 }
 

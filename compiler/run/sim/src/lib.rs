@@ -26,6 +26,7 @@ mod framebuffer;
 mod geometry;
 pub mod gl;
 pub mod mask;
+mod meshlets;
 mod meter;
 mod plane;
 mod raster;
@@ -54,6 +55,7 @@ pub use fragment::{
 };
 pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
+pub use meshlets::Launched;
 pub use meter::{Meter, MeteredProgram, Place, Prices};
 pub use plane::{Comparison, Plane};
 pub use raster::{Drawn, Selection};

@@ -138,6 +138,10 @@ impl Target {
         gcn::Chip::of(self).is_some_and(|chip| chip.has_wave32)
     }
 
+    pub fn has_mesh_shaders(self) -> bool {
+        gcn::Chip::of(self).is_some_and(|chip| chip.has_mesh_shaders)
+    }
+
     pub fn has_ngg(self) -> bool {
         gcn::Chip::of(self).is_some_and(|chip| chip.has_ngg)
     }

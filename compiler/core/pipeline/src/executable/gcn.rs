@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use super::mesh::MeshShading;
 use crate::Slot;
 use crate::feedback::FeedbackBuffers;
 use crate::float::FloatControls;
@@ -33,7 +34,7 @@ pub struct Config {
     pub bindings: Vec<BindingPlace>,
     /// The attributes that the vertex shader fetches.
     pub attributes: Vec<AttributePlace>,
-    /// The size of a compute workgroup.
+    /// The size of a compute, task or mesh shader's workgroup.
     pub workgroup_size: [u32; 3],
     /// What `exp pos0` and the following targets carry.
     pub positions: Vec<PositionExport>,
@@ -51,8 +52,11 @@ pub struct Config {
     pub tess: Option<Tessellation>,
     /// Present in every program of a pipeline's legacy geometry path: ES, GS and the copy shader.
     pub legacy_gs: Option<LegacyGeometry>,
-    /// Present in an NGG program.
+    /// Present in an NGG program that has input primitives.
     pub ngg: Option<Ngg>,
+    /// Present in the NGG program of a mesh shader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<MeshShading>,
     /// Present in the program that holds the evaluation shader.
     pub tessellator: Option<TessellatorMode>,
     /// In the program that holds the geometry shader: the vertices of each output primitive, 1 to 3.
@@ -141,6 +145,9 @@ pub enum Arg {
     /// GFX12: the 64-bit address of two dwords for each feedback buffer: the ordered id of the workgroup whose turn it
     /// is, and the bytes that are taken.
     FeedbackCounters,
+    /// How many entries of the task rings have been used before this dispatch's first workgroup, or
+    /// before the one that launched this mesh workgroup.
+    TaskRingEntry,
     /// The address of the epilog's first instruction.
     EpilogAddress,
     /// Switches for queries, and RADV's other pixel and NGG state words. Zero is the plain case.
@@ -188,6 +195,12 @@ pub enum Arg {
     PackedWorkgroupIds,
     /// GFX12, in `ttmp8`: `[29:25]` the compute wave's index in its workgroup.
     ComputeWaveInfo,
+
+    /// From GFX11: a mesh workgroup's x in `[15:0]` and its y in `[31:16]`. Its z is in `[31:16]` of
+    /// [`Arg::AttributeRingOffset`].
+    MeshWorkgroupIds,
+    /// GFX10.3, in a VGPR of the first thread only: a mesh workgroup's number in its grid.
+    MeshWorkgroupIndex,
 
     // VGPRs of the vertex and evaluation shaders.
     VertexId,
@@ -279,6 +292,11 @@ pub enum Ring {
     TessFactors = 5,
     /// Plain. Takes the control shader's outputs to the evaluation shader, in a layout that only those two know.
     TessOffchip = 6,
+    /// Plain, as are the next two; see [`MeshShading`]. Each task workgroup fills one entry.
+    TaskDraw = 7,
+    TaskPayload = 8,
+    /// The outputs of a mesh shader that do not fit in LDS. `[11:0]` of [`Arg::GsGroupInfo`] pick the entry.
+    MeshScratch = 9,
     /// GFX11. Swizzled with `e` = 16 and `n` = 32. The program sets the stride to 16 bytes for each parameter, and stores
     /// parameter `p` of the vertex (or primitive) of thread `t` at index `t`, offset `16 * p`.
     Attributes = 10,

@@ -1,6 +1,7 @@
 //! What a back end makes and an emulator runs: bytes, register configuration and argument layout.
 
 pub mod gcn;
+mod mesh;
 pub mod r600;
 
 use std::borrow::Cow;

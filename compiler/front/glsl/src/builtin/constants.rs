@@ -3,6 +3,7 @@
 use crate::extension::Extension::*;
 use crate::gate::*;
 
+pub const MAX_MESHLET_ELEMENTS: u32 = 256;
 pub const MAX_PATCH_VERTICES: u32 = 32;
 pub const MAX_CLIP_DISTANCES: u32 = 8;
 pub const MAX_TEXTURE_COORDS: u32 = 8;

@@ -306,7 +306,13 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("EmitStreamVertex", FLOAT, "-: !i", Core(Op::EmitStreamVertex)),
         ("EndStreamPrimitive", FLOAT, "-: !i", Core(Op::EndStreamPrimitive)),
     ]),
-    (ALWAYS, Stages::TESC.union(Stages::COMP), &[
+    (ALWAYS, Stages::TASK, &[
+        ("EmitMeshTasksEXT", FLOAT, "-: u u u", Core(Op::EmitMeshTasksEXT)),
+    ]),
+    (ALWAYS, Stages::MESH, &[
+        ("SetMeshOutputsEXT", FLOAT, "-: u u", Core(Op::SetMeshOutputsEXT)),
+    ]),
+    (ALWAYS, Stages::TESC.union(Stages::GROUPED), &[
         ("barrier", FLOAT, "-:", ControlBarrier(Among::Workgroup)),
     ]),
     (ANY_MEMORY_ACCESS, ANYWHERE, &[
@@ -317,7 +323,7 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         memory_barrier("memoryBarrierAtomicCounter", Among::Device, Semantics::UNIFORM_MEMORY),
         memory_barrier("memoryBarrierImage", Among::Device, Semantics::IMAGE_MEMORY),
     ]),
-    (COMPUTE, Stages::COMP, &[
+    (COMPUTE, Stages::GROUPED, &[
         memory_barrier("memoryBarrierShared", Among::Device, Semantics::WORKGROUP_MEMORY),
         memory_barrier("groupMemoryBarrier", Among::Workgroup, ALL_MEMORY),
     ]),

@@ -3,6 +3,7 @@
 pub mod constants;
 pub mod functions;
 mod images;
+pub mod mesh;
 mod overload;
 mod signature;
 mod textures;

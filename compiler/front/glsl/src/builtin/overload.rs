@@ -17,6 +17,10 @@ bitflags::bitflags! {
         const GEOM = 1 << Stage::Geometry as u8;
         const FRAG = 1 << Stage::Fragment as u8;
         const COMP = 1 << Stage::Compute as u8;
+        const TASK = 1 << Stage::Task as u8;
+        const MESH = 1 << Stage::Mesh as u8;
+        /// Those that run in workgroups.
+        const GROUPED = Self::COMP.bits() | Self::TASK.bits() | Self::MESH.bits();
     }
 }
 

@@ -33,6 +33,8 @@ const TESE: Stages = Stages::TESE;
 const GEOM: Stages = Stages::GEOM;
 const FRAG: Stages = Stages::FRAG;
 const COMP: Stages = Stages::COMP;
+const GROUPED: Stages = Stages::GROUPED;
+const DRAWS: Stages = VERT.union(Stages::TASK).union(Stages::MESH);
 const ANY: Stages = Stages::all();
 const TESS: Stages = TESC.union(TESE);
 
@@ -154,12 +156,12 @@ pub static VARIABLES: &[BuiltinVariable] = &[
     input("gl_InstanceIndex", "int", VERT, VULKAN, B::InstanceIndex),
     input("gl_BaseVertex", "int", VERT, since(460, NEVER), B::BaseVertex),
     input("gl_BaseInstance", "int", VERT, since(460, NEVER), B::BaseInstance),
-    input("gl_DrawID", "int", VERT, since(460, NEVER), B::DrawIndex),
+    input("gl_DrawID", "int", DRAWS, since(460, NEVER), B::DrawIndex),
     input("gl_BaseVertexARB", "int", VERT, DRAW_PARAMETERS, B::BaseVertex),
     input("gl_BaseInstanceARB", "int", VERT, DRAW_PARAMETERS, B::BaseInstance),
-    input("gl_DrawIDARB", "int", VERT, DRAW_PARAMETERS, B::DrawIndex),
+    input("gl_DrawIDARB", "int", DRAWS, DRAW_PARAMETERS, B::DrawIndex),
     input("gl_DeviceIndex", "int", ANY, with(&[EXT_device_group]), B::DeviceIndex),
-    input("gl_ViewIndex", "int", ANY.difference(COMP), with(&[EXT_multiview]), B::ViewIndex),
+    input("gl_ViewIndex", "int", ANY.difference(COMP.union(Stages::TASK)), with(&[EXT_multiview]), B::ViewIndex),
     // Patches and primitives.
     input("gl_PatchVerticesIn", "int", TESS, ALWAYS, B::PatchVertices),
     input("gl_InvocationID", "int", TESC, ALWAYS, B::InvocationId),
@@ -231,13 +233,13 @@ pub static VARIABLES: &[BuiltinVariable] = &[
     ),
     output("gl_SampleMask", "int[1]", FRAG, SAMPLE_SHADING, SpirV(B::SampleMask)),
     // Workgroups and subgroups.
-    input("gl_NumWorkGroups", "uvec3", COMP, ALWAYS, B::NumWorkgroups),
-    input("gl_WorkGroupID", "uvec3", COMP, ALWAYS, B::WorkgroupId),
-    input("gl_LocalInvocationID", "uvec3", COMP, ALWAYS, B::LocalInvocationId),
-    input("gl_GlobalInvocationID", "uvec3", COMP, ALWAYS, B::GlobalInvocationId),
-    input("gl_LocalInvocationIndex", "uint", COMP, ALWAYS, B::LocalInvocationIndex),
-    input("gl_NumSubgroups", "uint", COMP, SUBGROUPS, B::NumSubgroups),
-    input("gl_SubgroupID", "uint", COMP, SUBGROUPS, B::SubgroupId),
+    input("gl_NumWorkGroups", "uvec3", GROUPED, ALWAYS, B::NumWorkgroups),
+    input("gl_WorkGroupID", "uvec3", GROUPED, ALWAYS, B::WorkgroupId),
+    input("gl_LocalInvocationID", "uvec3", GROUPED, ALWAYS, B::LocalInvocationId),
+    input("gl_GlobalInvocationID", "uvec3", GROUPED, ALWAYS, B::GlobalInvocationId),
+    input("gl_LocalInvocationIndex", "uint", GROUPED, ALWAYS, B::LocalInvocationIndex),
+    input("gl_NumSubgroups", "uint", GROUPED, SUBGROUPS, B::NumSubgroups),
+    input("gl_SubgroupID", "uint", GROUPED, SUBGROUPS, B::SubgroupId),
     input("gl_SubgroupSize", "uint", ANY, SUBGROUPS, B::SubgroupSize),
     input("gl_SubgroupInvocationID", "uint", ANY, SUBGROUPS, B::SubgroupLocalInvocationId),
     input("gl_SubgroupEqMask", "uvec4", ANY, BALLOT, B::SubgroupEqMask),

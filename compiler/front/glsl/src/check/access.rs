@@ -8,6 +8,7 @@ use hir::{
 };
 use preprocess::Reported;
 
+use super::mesh::PRIMITIVE_BLOCK;
 use super::{Checked, Checker};
 use crate::builtin::variables::max_length;
 use crate::extension::Extension::ARB_shading_language_420pack;
@@ -102,7 +103,7 @@ impl Checker<'_> {
         }
         let Some(index) = index else {
             // `gl_out[gl_InvocationID]` may come before the size of the patch is given.
-            if dimension == Dimension::Vertices && self.stage == Stage::TessControl {
+            if dimension == Dimension::Vertices && self.stage.shares_outputs() {
                 return Ok(());
             }
             let message =
@@ -149,7 +150,7 @@ impl Checker<'_> {
 
     fn select_field(&mut self, base: ExprId, name: &Name, span: Span) -> Checked<ExprId> {
         match self.type_of(base) {
-            Type::Struct(structure) if &*structure.name == "gl_PerVertex" => {
+            Type::Struct(structure) if matches!(&*structure.name, "gl_PerVertex" | PRIMITIVE_BLOCK) => {
                 self.vertex_field(base, name, span)
             }
             Type::Struct(structure) => self.member(base, &structure, name, span),
@@ -176,7 +177,11 @@ impl Checker<'_> {
         else {
             return self.fail(span, "this is not an element of `gl_in` or `gl_out`");
         };
-        let member = self.vertex_member(self.program[array].storage, name)?;
+        let member = if self.program[array].qualifiers.is_per_primitive() {
+            self.primitive_member(name)?
+        } else {
+            self.vertex_member(self.program[array].storage, name)?
+        };
         let member = self.program.add_use(member, span);
         Ok(self.node(ExprKind::Index, vec![member, index], self.program[member].ty.part(0), span))
     }

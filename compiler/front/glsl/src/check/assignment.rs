@@ -115,6 +115,7 @@ impl Checker<'_> {
     /// `variable` is the one that `target` lies in.
     fn why_unwritable(&self, target: ExprId, variable: Option<&Variable>) -> Option<&'static str> {
         let path = || self.program.access_path(target);
+        let is_mesh = self.stage == core_pipeline::Stage::Mesh;
         let ty = &self.program[target].ty;
         Some(match variable {
             None if !path().any(|step| matches!(step.kind, ExprKind::Dereference)) => {
@@ -126,7 +127,10 @@ impl Checker<'_> {
             Some(variable) if variable.ty.contains(Contents::OPAQUE) => {
                 "it is or contains a sampler, an image or a counter"
             }
-            Some(variable) if variable.per_vertex && !self.is_own_vertex(target) => {
+            Some(variable) if variable.storage == Storage::Payload && is_mesh => {
+                "only the task shader writes the payload"
+            }
+            Some(variable) if variable.per_vertex && !is_mesh && !self.is_own_vertex(target) => {
                 "an invocation may only write element `gl_InvocationID` of it"
             }
             _ if self.memory_qualifiers(target).contains(Memory::READONLY) => "it is `readonly`",

@@ -6,6 +6,7 @@ use hir::{
     Contents, Key, Layout, Packing, Qualifiers, Referent, Storage, Struct, Type, Value, Variable,
 };
 
+use super::mesh::{PRIMITIVE_BLOCK, VERTEX_BLOCK};
 use super::qualifier::{Kinds, a_noun, allowed_kinds, last_storage_word};
 use super::scope::Symbol;
 use super::{Checked, Checker};
@@ -32,7 +33,12 @@ impl Checker<'_> {
             checker.member_qualifiers(group, storage, block, &qualifiers)
         });
         self.place_captured_members(&mut members, &mut qualifiers.layout, span);
-        if &*block.name.text == "gl_PerVertex" && storage.is_io() {
+        let is_mesh = self.stage == core_pipeline::Stage::Mesh;
+        if &*block.name.text == PRIMITIVE_BLOCK && is_mesh && storage.is_io() {
+            return self.redeclare_primitive_block(block, &members);
+        }
+        let vertex_block = if is_mesh { VERTEX_BLOCK } else { "gl_PerVertex" };
+        if &*block.name.text == vertex_block && storage.is_io() {
             return self.redeclare_per_vertex(block, storage, &members);
         }
         for member in &members {

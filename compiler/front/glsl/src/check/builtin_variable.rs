@@ -43,7 +43,11 @@ impl Checker<'_> {
 
     /// The name of this stage's array of `gl_PerVertex` inputs or outputs, if it has one.
     pub(super) fn vertex_array_name(&self, storage: Storage) -> Option<&'static str> {
-        let name = if storage == Storage::Input { "gl_in" } else { "gl_out" };
+        let name = match (storage, self.stage) {
+            (Storage::Input, _) => "gl_in",
+            (_, Stage::Mesh) => super::mesh::VERTEX_ARRAY,
+            _ => "gl_out",
+        };
         self.has_vertex_arrays(storage).then_some(name)
     }
 
@@ -55,6 +59,9 @@ impl Checker<'_> {
             {
                 return Some(self.vertex_array(array, storage, span));
             }
+        }
+        if let Some(array) = self.primitive_array(name, span) {
+            return Some(array);
         }
         for builtin in variables::named(name) {
             if let Some(storage) = self.storage_of_builtin(builtin)
@@ -134,7 +141,7 @@ impl Checker<'_> {
 
     /// `gl_MaxDrawBuffers` and its like, and `gl_WorkGroupSize`. `None` for any other name.
     pub(super) fn builtin_constant(&mut self, name: &Name) -> Option<Checked<ExprId>> {
-        if &*name.text == "gl_WorkGroupSize" && self.stage == Stage::Compute {
+        if &*name.text == "gl_WorkGroupSize" && self.stage.has_workgroups() {
             return Some(self.workgroup_size(name.span));
         }
         let (values, gate) = constants::find(&name.text)?;

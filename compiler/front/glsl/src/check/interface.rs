@@ -31,7 +31,7 @@ impl Checker<'_> {
     pub(super) fn has_vertex_arrays(&self, storage: Storage) -> bool {
         matches!(
             (self.stage, storage),
-            (Stage::TessControl, Storage::Output)
+            (Stage::TessControl | Stage::Mesh, Storage::Output)
                 | (Stage::TessControl | Stage::TessEval | Stage::Geometry, Storage::Input)
         )
     }
@@ -43,6 +43,7 @@ impl Checker<'_> {
             (Stage::Geometry, Storage::Output) => {
                 &[Location, Component, Stream, XfbBuffer, XfbOffset, XfbStride]
             }
+            (Stage::Mesh, _) => &[Location, Component],
             (_, Storage::Output) => &[Location, Component, XfbBuffer, XfbOffset, XfbStride],
             _ => &[Location, Component],
         }
@@ -121,7 +122,15 @@ impl Checker<'_> {
             (self.stage, storage),
             (Stage::TessControl, Storage::Output) | (Stage::TessEval, Storage::Input)
         );
-        if qualifiers.is_patch() && !takes_patch {
+        let has_primitives = matches!(
+            (self.stage, storage),
+            (Stage::Mesh, Storage::Output) | (Stage::Fragment, Storage::Input)
+        );
+        if qualifiers.is_per_primitive() && !has_primitives {
+            let message =
+                "`perprimitiveEXT` is for a mesh shader's outputs and a fragment shader's inputs";
+            self.error(span, message);
+        } else if qualifiers.is_patch() && !takes_patch {
             let message = "`patch` is for a tessellation control shader's outputs and an \
                            evaluation shader's inputs";
             self.error(span, message);

@@ -25,7 +25,7 @@ const OPENGL_BLOCKS: Gate = UNIFORM_BLOCKS.only(Scope::OpenGl);
 const ANY: u32 = i32::MAX as u32;
 
 /// Qualifiers that take a number: name, key, smallest and largest value.
-const NUMBERS: [(&str, Key, u32, u32, Gate); 23] = [
+const NUMBERS: [(&str, Key, u32, u32, Gate); 24] = [
     ("location", Key::Location, 0, ANY, ALWAYS),
     ("component", Key::Component, 0, 3, ENHANCED_LAYOUTS),
     ("index", Key::Index, 0, 1, DUAL_SOURCE),
@@ -42,6 +42,7 @@ const NUMBERS: [(&str, Key, u32, u32, Gate); 23] = [
     ("xfb_stride", Key::XfbStride, 0, ANY, ENHANCED_LAYOUTS),
     ("vertices", Key::Vertices, 1, MAX_PATCH_VERTICES, TESSELLATION),
     ("max_vertices", Key::MaxVertices, 0, MAX_GEOMETRY_VERTICES, GEOMETRY),
+    ("max_primitives", Key::MaxPrimitives, 1, MAX_MESHLET_ELEMENTS, MESH_SHADING),
     ("invocations", Key::Invocations, 1, MAX_GEOMETRY_INVOCATIONS, INVOCATIONS),
     ("local_size_x", Key::LocalSize(0), 1, MAX_WORKGROUP_SIZE, COMPUTE),
     ("local_size_y", Key::LocalSize(1), 1, MAX_WORKGROUP_SIZE, COMPUTE),

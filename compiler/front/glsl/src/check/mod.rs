@@ -21,6 +21,7 @@ mod expression;
 mod function;
 mod interface;
 mod layout;
+mod mesh;
 mod operator;
 mod overload;
 mod precision;
@@ -92,6 +93,7 @@ pub fn check(
     }
     checker.check_color_outputs();
     checker.check_distance_count();
+    checker.check_mesh_interface();
     checker.note_implicit_per_vertex();
     if let Some(pragma) = source.all_invariant
         && stage == Stage::Fragment
@@ -108,6 +110,7 @@ fn stage_gate(stage: Stage) -> Gate {
         Stage::TessControl | Stage::TessEval => TESSELLATION,
         Stage::Geometry => GEOMETRY,
         Stage::Compute => COMPUTE,
+        Stage::Task | Stage::Mesh => crate::gate::MESH_SHADING.only(crate::gate::Scope::Vulkan),
         _ => unreachable!("GLSL has no {stage} stage"),
     }
 }

@@ -50,7 +50,7 @@ pub fn allowed_kinds(storage: Storage) -> Kinds {
                 | Kinds::AUXILIARY
         }
         Storage::Uniform | Storage::Buffer => Kinds::STORAGE | Kinds::LAYOUT | Kinds::MEMORY,
-        Storage::Shared => Kinds::STORAGE | Kinds::MEMORY,
+        Storage::Shared | Storage::Payload => Kinds::STORAGE | Kinds::MEMORY,
     };
     common | own
 }
@@ -118,14 +118,15 @@ impl Checker<'_> {
             self.report.error_with_help(span, message, "use `in` and `out`");
         }
         match (word, self.stage) {
-            (In, stage) if stage != Stage::Compute => Storage::Input,
-            (Out, stage) if stage != Stage::Compute => Storage::Output,
+            (In, stage) if !stage.has_workgroups() => Storage::Input,
+            (Out, stage) if !matches!(stage, Stage::Task | Stage::Compute) => Storage::Output,
             (Attribute, Stage::Vertex) | (Varying, Stage::Fragment) => Storage::Input,
             (Varying, Stage::Vertex) | (VaryingOut, Stage::Fragment) => Storage::Output,
             (Varying, Stage::Geometry) if self.language.compatibility => Storage::Output,
             (Uniform, _) => Storage::Uniform,
             (Buffer, _) => Storage::Buffer,
-            (Shared, Stage::Compute) => Storage::Shared,
+            (Shared, stage) if stage.has_workgroups() => Storage::Shared,
+            (TaskPayload, Stage::Task | Stage::Mesh) => Storage::Payload,
             (InOut, Stage::Fragment) => {
                 let message = "`inout` outputs need `GL_EXT_shader_framebuffer_fetch`, which is \
                                not supported";

@@ -37,7 +37,7 @@ impl Checker<'_> {
     }
 
     /// Replaces the type of an unsized array, which earlier code may have indexed already.
-    fn give_size(&mut self, id: VariableId, ty: Type, span: Span) {
+    pub(super) fn give_size(&mut self, id: VariableId, ty: Type, span: Span) {
         let variable = &mut self.program[id];
         let needed = variable.needed_length(Dimension::Own).unwrap_or(0);
         if ty.part_count().is_some_and(|size| size < needed) {
@@ -124,6 +124,9 @@ impl Checker<'_> {
     /// Takes `new` as the redeclaration of a built-in if it can be one, and says whether it did.
     pub(super) fn redeclare_builtin(&mut self, new: &Variable, word: Option<StorageWord>) -> bool {
         let Variable { ref name, span, .. } = *new;
+        if self.redeclare_indices(new) {
+            return true;
+        }
         let Some(id) = self.builtin_variable(name, span) else { return false };
         let old = self.program[id].clone();
         let Some((gate, keys)) = self.redeclaration_rule(&old) else { return false };
@@ -146,7 +149,7 @@ impl Checker<'_> {
     }
 
     /// A redeclaration may only give an unsized array its size.
-    fn retype_builtin(&mut self, id: VariableId, new: &Type, span: Span) {
+    pub(super) fn retype_builtin(&mut self, id: VariableId, new: &Type, span: Span) {
         let mut variable = self.program[id].clone();
         let name = variable.name.clone();
         let old = variable.vertex_type();

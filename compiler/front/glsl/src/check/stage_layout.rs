@@ -9,7 +9,7 @@ use rspirv::spirv::ExecutionMode as Mode;
 use super::Checker;
 use super::block::DEFAULT_KEYS;
 use super::qualifier::{Kinds, last_storage_word};
-use crate::builtin::constants::{MAX_PATCH_VERTICES, MAX_WORKGROUP_SIZE};
+use crate::builtin::constants::{MAX_MESHLET_ELEMENTS, MAX_PATCH_VERTICES, MAX_WORKGROUP_SIZE};
 use crate::gate::{STORAGE_BLOCKS, UNIFORM_BLOCKS};
 use crate::shader::DefaultStride;
 use crate::syntax::ast::{Qualifier, StorageWord};
@@ -43,7 +43,11 @@ fn stage_keys(stage: Stage, storage: Storage) -> (&'static [Key], &'static [Mode
         ),
         (Stage::Vertex | Stage::TessEval, Storage::Output) => (&[XfbBuffer, XfbStride], &[]),
         (Stage::Fragment, Storage::Input) => (&[EarlyFragmentTests, PostDepthCoverage], &[]),
-        (Stage::Compute, Storage::Input) => (WORKGROUP_KEYS, &[]),
+        (Stage::Mesh, Storage::Output) => (
+            &[Primitive, MaxVertices, MaxPrimitives],
+            &[Mode::InputPoints, Mode::InputLines, Mode::Triangles],
+        ),
+        (Stage::Task | Stage::Mesh | Stage::Compute, Storage::Input) => (WORKGROUP_KEYS, &[]),
         _ => (&[], &[]),
     }
 }
@@ -78,16 +82,20 @@ impl Checker<'_> {
             self.shader.default_strides.push(DefaultStride { buffer, stride, span });
             layout.remove(XfbStride);
         }
-        let had_vertex_count = self.vertex_count(storage).is_some();
+        if let Some(most) = layout.setting(MaxVertices).filter(|_| self.stage == Stage::Mesh)
+            && !matches!(most.value, Value::Number(1..=MAX_MESHLET_ELEMENTS))
+        {
+            self.error(most.span, format!("`max_vertices` must be from 1 to {MAX_MESHLET_ELEMENTS}"));
+        }
+        // The arrays that were declared earlier may have waited for their size.
+        let mut waiting = self.shader.globals_in(storage, self.program);
+        waiting.retain(|&id| self.program[id].per_vertex && self.vertex_count(id).is_none());
         for setting in layout.settings {
             self.record_setting(setting, storage);
         }
-        // The arrays that were declared earlier have waited for their size.
-        if !had_vertex_count && self.vertex_count(storage).is_some() {
-            for id in self.shader.globals_in(storage, self.program) {
-                if self.program[id].per_vertex && self.has_vertex_arrays(storage) {
-                    self.size_vertex_array(id);
-                }
+        for id in waiting {
+            if self.vertex_count(id).is_some() {
+                self.size_vertex_array(id);
             }
         }
     }
@@ -139,9 +147,11 @@ impl Checker<'_> {
         }
     }
 
-    /// How many elements per-vertex arrays have, and whose vertices they are, if that is known yet.
-    fn vertex_count(&self, storage: Storage) -> Option<(u32, &'static str)> {
-        Some(match (self.stage, storage) {
+    /// How many elements a per-vertex array has, and whose they are, if that is known yet.
+    fn vertex_count(&self, id: VariableId) -> Option<(u32, &'static str)> {
+        let variable = &self.program[id];
+        Some(match (self.stage, variable.storage) {
+            (Stage::Mesh, _) => (self.shader.meshlet_length(variable)?, "the largest meshlet"),
             (Stage::Geometry, _) => (self.shader.primitive_vertices()?, "the input primitive"),
             (Stage::Fragment, _) => (3, "a triangle"),
             (_, Storage::Output) => {
@@ -154,7 +164,7 @@ impl Checker<'_> {
     /// Gives a per-vertex array the size that the stage calls for, or checks the size that it has.
     pub(super) fn size_vertex_array(&mut self, id: VariableId) {
         let variable = &self.program[id];
-        let Some((count, owner)) = self.vertex_count(variable.storage) else {
+        let Some((count, owner)) = self.vertex_count(id) else {
             return self.compare_vertex_arrays(id);
         };
         let name = variable.link_name();
@@ -168,13 +178,15 @@ impl Checker<'_> {
                 return;
             }
         };
-        self.error(variable.span, format!("{problem}, but {owner} has {count} vertices"));
+        let elements = if variable.qualifiers.is_per_primitive() { "primitives" } else { "vertices" };
+        self.error(variable.span, format!("{problem}, but {owner} has {count} {elements}"));
     }
 
     /// While the number of vertices is not known, the arrays can only be held against each other.
     fn compare_vertex_arrays(&mut self, id: VariableId) {
         let variable = &self.program[id];
-        let Some(size) = variable.ty.part_count() else { return };
+        let is_of_vertices = !variable.qualifiers.is_per_primitive();
+        let Some(size) = variable.ty.part_count().filter(|_| is_of_vertices) else { return };
         let first = *self.state.sized_vertex_arrays.entry(variable.storage).or_insert(id);
         let first = &self.program[first];
         if first.ty.part_count() != Some(size) {

@@ -7,11 +7,13 @@ use crate::shadertoy;
 use crate::source::Preprocessed;
 
 /// As glslc spells them.
-const STAGES: [(&str, Stage); 6] = [
+const STAGES: [(&str, Stage); 8] = [
     ("vertex", Stage::Vertex),
     ("tesscontrol", Stage::TessControl),
     ("tesseval", Stage::TessEval),
     ("geometry", Stage::Geometry),
+    ("task", Stage::Task),
+    ("mesh", Stage::Mesh),
     ("fragment", Stage::Fragment),
     ("compute", Stage::Compute),
 ];

@@ -30,8 +30,14 @@ pub fn describe(program: &Program, shader: Shader, main: FunctionId) -> EntryPoi
             modes.push((Mode::Invocations, vec![invocations]));
             modes.push((Mode::OutputVertices, count_of(Key::MaxVertices)));
         }
-        Stage::Compute => modes.push((Mode::LocalSize, workgroup.map(|axis| axis.size).to_vec())),
+        Stage::Mesh => {
+            modes.push((Mode::OutputVertices, count_of(Key::MaxVertices)));
+            modes.push((Mode::OutputPrimitivesEXT, count_of(Key::MaxPrimitives)));
+        }
         _ => {}
+    }
+    if shader.stage.has_workgroups() {
+        modes.push((Mode::LocalSize, workgroup.map(|axis| axis.size).to_vec()));
     }
     let Shader { stage, language, span, initializers, .. } = shader;
     EntryPoint {
@@ -74,8 +80,10 @@ fn given_modes(program: &Program, shader: &Shader) -> Vec<Mode> {
         }
     }
     match shader.output_layout.mode(Key::Primitive) {
-        // `points` is read as the input mode wherever it stands.
+        // These three words are read as input modes wherever they stand.
         Some(Mode::InputPoints) => modes.push(Mode::OutputPoints),
+        Some(Mode::InputLines) => modes.push(Mode::OutputLinesEXT),
+        Some(Mode::Triangles) => modes.push(Mode::OutputTrianglesEXT),
         Some(mode) => modes.push(mode),
         None => {}
     }

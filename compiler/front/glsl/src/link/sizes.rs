@@ -13,7 +13,7 @@ pub fn size_own_arrays(program: &mut Program, shader: &Shader, report: &mut Repo
         if program[id].per_vertex {
             size_vertex_array(&mut program[id], shader, report);
         }
-        if matches!(program[id].storage, Storage::Global | Storage::Shared) {
+        if matches!(program[id].storage, Storage::Global | Storage::Shared | Storage::Payload) {
             settle(program, id, false, report);
         }
     }
@@ -29,6 +29,7 @@ fn size_vertex_array(variable: &mut Variable, shader: &Shader, report: &mut Repo
     let size = variable.ty.part_count();
     let vertices = match (shader.stage, variable.storage) {
         (Stage::Geometry, _) => shader.primitive_vertices(),
+        (Stage::Mesh, _) => shader.meshlet_length(variable),
         (_, Storage::Output) => shader.output_layout.number(Key::Vertices),
         _ => size,
     };

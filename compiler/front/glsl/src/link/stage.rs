@@ -103,6 +103,11 @@ fn check_required_layouts(shader: &Shader, report: &mut Report) {
             require(output_layout.has(Key::Primitive), "layout(triangle_strip) out;");
             require(output_layout.has(Key::MaxVertices), "layout(max_vertices = 3) out;");
         }
+        Stage::Mesh => {
+            require(output_layout.has(Key::Primitive), "layout(triangles) out;");
+            require(output_layout.has(Key::MaxVertices), "layout(max_vertices = 64) out;");
+            require(output_layout.has(Key::MaxPrimitives), "layout(max_primitives = 64) out;");
+        }
         // For Vulkan, a size that is left out is 1.
         Stage::Compute if !shader.language.is_vulkan() => {
             require(!input_layout.settings.is_empty(), "layout(local_size_x = 64) in;");

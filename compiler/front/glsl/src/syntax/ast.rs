@@ -90,6 +90,8 @@ pub enum StorageWord {
     Uniform,
     Buffer,
     Shared,
+    #[strum(serialize = "taskPayloadSharedEXT")]
+    TaskPayload,
 }
 
 #[derive(Debug)]

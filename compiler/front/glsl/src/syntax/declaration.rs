@@ -30,6 +30,7 @@ fn qualifier_kind(word: &str) -> Option<QualifierKind> {
         "centroid" => Kind::Auxiliary(Auxiliary::Centroid),
         "sample" => Kind::Auxiliary(Auxiliary::Sample),
         "patch" => Kind::Auxiliary(Auxiliary::Patch),
+        "perprimitiveEXT" => Kind::Auxiliary(Auxiliary::PerPrimitive),
         "lowp" => Kind::Precision(Precision::Low),
         "mediump" => Kind::Precision(Precision::Medium),
         "highp" => Kind::Precision(Precision::High),

@@ -59,6 +59,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("precise", GPU_SHADER5, since(NEVER, 310)),
     ("buffer", STORAGE_BLOCKS, ABSENT),
     ("shared", COMPUTE, ABSENT),
+    ("perprimitiveEXT taskPayloadSharedEXT", MESH_SHADING, ABSENT),
     ("coherent restrict readonly writeonly", MEMORY, since(NEVER, 300)),
     ("volatile", MEMORY, ALWAYS),
     ("pervertexEXT", BARYCENTRICS, ABSENT),

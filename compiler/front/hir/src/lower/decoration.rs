@@ -40,6 +40,10 @@ impl Lowering<'_> {
         match qualifiers.auxiliary {
             Some(Auxiliary::Centroid) => module.decorate(target, Decoration::Centroid),
             Some(Auxiliary::Patch) => module.decorate(target, Decoration::Patch),
+            Some(Auxiliary::PerPrimitive) => {
+                module.decorate(target, Decoration::PerPrimitiveEXT);
+                module.require(Capability::MeshShadingEXT);
+            }
             Some(Auxiliary::Sample) => {
                 module.decorate(target, Decoration::Sample);
                 module.require(Capability::SampleRateShading);
@@ -153,6 +157,15 @@ fn own_qualifiers(variable: &Variable, class: StorageClass) -> Qualifiers {
             qualifiers.layout.remove(Key::Location);
         }
     }
+    // An array of indices is of primitives by its nature, and may not say so.
+    let indices = [
+        BuiltIn::PrimitivePointIndicesEXT,
+        BuiltIn::PrimitiveLineIndicesEXT,
+        BuiltIn::PrimitiveTriangleIndicesEXT,
+    ];
+    if indices.into_iter().any(|builtin| variable.is_builtin(builtin)) {
+        qualifiers.auxiliary = None;
+    }
     if class == StorageClass::Private {
         // Those of a buffer reference are about what it points to.
         qualifiers.memory = Memory::empty();
@@ -171,6 +184,7 @@ fn builtin_capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
         (Layer | ViewportIndex, Stage::Vertex | Stage::TessEval) => {
             Capability::ShaderViewportIndexLayerEXT
         }
+        (Layer | ViewportIndex, Stage::Mesh) => Capability::MeshShadingEXT,
         (ViewportIndex, _) => Capability::MultiViewport,
         (Layer | PrimitiveId, Stage::Fragment) => Capability::Geometry,
         (SampleId | SamplePosition, _) => Capability::SampleRateShading,

@@ -19,14 +19,15 @@ impl Lowering<'_> {
             Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
             Stage::TessEval => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
             Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+            Stage::Task => (ExecutionModel::TaskEXT, Capability::MeshShadingEXT),
+            Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
             Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
-            stage => unreachable!("no front end has a {stage} stage"),
         };
         self.module.require(capability);
         self.memory_model();
         let mut operands = vec![model.into(), Operand::IdRef(main), "main".into()];
-        operands.extend(ids(&self.interface));
+        operands.extend(ids(if self.needs_1_4() { &self.globals } else { &self.interface }));
         self.module.state(Section::Preamble, Op::EntryPoint, operands);
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
@@ -35,6 +36,11 @@ impl Lowering<'_> {
             self.module.state(Section::Preamble, Op::Source, vec![language.into(), literal(0)]);
         }
         self.specialise_workgroup_size();
+    }
+
+    /// Mesh shading is defined for SPIR-V 1.4 and later.
+    pub(super) fn needs_1_4(&self) -> bool {
+        self.module.has(Capability::MeshShadingEXT)
     }
 
     fn memory_model(&mut self) {

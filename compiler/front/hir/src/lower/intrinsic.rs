@@ -9,7 +9,7 @@ use super::opcode::{core_for_class, math_for_class};
 use super::place::{Part, Place};
 use super::widen::needs_32_bits;
 use super::{Lowering, NO_VALUE};
-use crate::{ExprId, ExprKind, Intrinsic, Scalar, Signature, Type};
+use crate::{ExprId, ExprKind, Intrinsic, Scalar, Signature, Storage, Type};
 
 impl Lowering<'_> {
     pub(super) fn intrinsic(
@@ -31,6 +31,7 @@ impl Lowering<'_> {
             }
             Intrinsic::OfThree(op) => self.of_three(op, result, arguments),
             Intrinsic::Median => self.median(result, arguments),
+            Intrinsic::Core(Op::EmitMeshTasksEXT) => self.emit_mesh_tasks(arguments),
             Intrinsic::Core(op) => self.core(core_for_class(op, scalar.class()), result, arguments),
             Intrinsic::Componentwise(op) => {
                 let left = self.shaped(arguments[0]);
@@ -130,6 +131,21 @@ impl Lowering<'_> {
             return NO_VALUE;
         }
         self.op(op, result, &values)
+    }
+
+    /// It ends the invocation, so whatever follows goes into a block that is never reached.
+    fn emit_mesh_tasks(&mut self, grid: &[ExprId]) -> Word {
+        let mut operands = self.values(grid);
+        let mut declared = self.entry.declared.iter().copied();
+        if let Some(payload) = declared.find(|&id| self.program[id].storage == Storage::Payload)
+            && let Place::Pointer(pointer) = self.variable(payload)
+        {
+            operands.push(pointer.base);
+        }
+        self.terminate(Op::EmitMeshTasksEXT, ids(&operands));
+        let after = self.module.new_id();
+        self.label(after);
+        NO_VALUE
     }
 
     /// The structure in which an instruction gives two results.

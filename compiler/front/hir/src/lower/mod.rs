@@ -61,6 +61,7 @@ pub fn lower(program: &Program, entry: &EntryPoint) -> Result<SpirvModule, Vec<D
         is_precise: false,
         non_uniform: FxHashSet::default(),
         interface: Vec::new(),
+        globals: Vec::new(),
         cache: Cache::default(),
         flow: statement::Flow::default(),
         functions: function::Functions::default(),
@@ -76,7 +77,11 @@ pub fn lower(program: &Program, entry: &EntryPoint) -> Result<SpirvModule, Vec<D
     }
     // OpenGL takes SPIR-V 1.0, but the subgroup instructions came with 1.3.
     let needs_1_3 = entry.api == Api::Vulkan || lowering.module.has(Capability::GroupNonUniform);
-    let minor_version = if needs_1_3 { 3 } else { 0 };
+    let minor_version = match (lowering.needs_1_4(), needs_1_3) {
+        (true, _) => 4,
+        (false, true) => 3,
+        (false, false) => 0,
+    };
     Ok(lowering.module.finish(minor_version, entry.stage))
 }
 
@@ -95,6 +100,8 @@ struct Lowering<'a> {
     non_uniform: FxHashSet<Word>,
     /// The inputs and outputs, which the entry point must list.
     interface: Vec<Word>,
+    /// Every variable outside a function. From SPIR-V 1.4 on, the entry point lists them all.
+    globals: Vec<Word>,
     cache: Cache,
     flow: statement::Flow,
     functions: function::Functions,

@@ -31,7 +31,7 @@ pub struct Flow {
 
 /// Blocks and branches.
 impl Lowering<'_> {
-    fn label(&mut self, block: Word) {
+    pub(super) fn label(&mut self, block: Word) {
         self.module.push(Section::Code, Op::Label, None, Some(block), Vec::new());
         self.flow.block = block;
         self.flow.is_open = true;

@@ -18,6 +18,7 @@ fn storage_class(variable: &Variable) -> StorageClass {
         Storage::Input => StorageClass::Input,
         Storage::Output => StorageClass::Output,
         Storage::Shared => StorageClass::Workgroup,
+        Storage::Payload => StorageClass::TaskPayloadWorkgroupEXT,
         Storage::Buffer => StorageClass::StorageBuffer,
         Storage::Uniform if variable.qualifiers.layout.has(Key::PushConstant) => {
             StorageClass::PushConstant
@@ -42,6 +43,10 @@ impl Lowering<'_> {
         let variable = &self.program[id];
         if let Some(value) = self.specialised_variable(id) {
             return Place::Value(value, variable.ty.clone());
+        }
+        // A front end has turned every store to such an output into others, so this is a read.
+        if variable.storage == Storage::Output && variable.qualifiers.memory == Memory::WRITEONLY {
+            self.refuse(&format!("`{}` can be written, but not read", variable.name));
         }
         let outer_span = self.module.span.replace(variable.span);
         let class = storage_class(variable);
@@ -86,6 +91,9 @@ impl Lowering<'_> {
             operands.push(Operand::IdRef(initializer));
         }
         let id = self.module.define(section, Op::Variable, Some(pointer_type), operands);
+        if class != StorageClass::Function {
+            self.globals.push(id);
+        }
         Pointer { rules, ..Pointer::new(id, ty, class) }
     }
 

@@ -22,11 +22,12 @@ const fn row(
     SystemValue { semantic, builtin, read_in, written_in }
 }
 
-const MAKE_VERTICES: &[Stage] = &[Vertex, TessControl, TessEval, Geometry];
+const MAKE_VERTICES: &[Stage] = &[Vertex, TessControl, TessEval, Geometry, Mesh];
+const IN_GROUPS: &[Stage] = &[Task, Mesh, Compute];
 const TAKE_VERTICES: &[Stage] = &[TessControl, TessEval, Geometry];
 const AFTER_VERTEX: &[Stage] = &[TessControl, TessEval, Geometry, Fragment];
-const FEED_RASTER: &[Stage] = &[Vertex, TessEval, Geometry];
-const GRAPHICS: &[Stage] = &[Vertex, TessControl, TessEval, Geometry, Fragment];
+const FEED_RASTER: &[Stage] = &[Vertex, TessEval, Geometry, Mesh];
+const GRAPHICS: &[Stage] = &[Vertex, TessControl, TessEval, Geometry, Mesh, Fragment];
 
 pub const SYSTEM_VALUES: &[SystemValue] = &[
     row("SV_Position", BuiltIn::Position, TAKE_VERTICES, MAKE_VERTICES),
@@ -38,7 +39,8 @@ pub const SYSTEM_VALUES: &[SystemValue] = &[
     row("SV_StartVertexLocation", BuiltIn::BaseVertex, &[Vertex], &[]),
     row("SV_StartInstanceLocation", BuiltIn::BaseInstance, &[Vertex], &[]),
     row("SV_ViewID", BuiltIn::ViewIndex, GRAPHICS, &[]),
-    row("SV_PrimitiveID", BuiltIn::PrimitiveId, AFTER_VERTEX, &[Geometry]),
+    row("SV_PrimitiveID", BuiltIn::PrimitiveId, AFTER_VERTEX, &[Geometry, Mesh]),
+    row("SV_CullPrimitive", BuiltIn::CullPrimitiveEXT, &[], &[Mesh]),
     row("SV_OutputControlPointID", BuiltIn::InvocationId, &[TessControl], &[]),
     row("SV_GSInstanceID", BuiltIn::InvocationId, &[Geometry], &[]),
     row("SV_DomainLocation", BuiltIn::TessCoord, &[TessEval], &[]),
@@ -46,7 +48,7 @@ pub const SYSTEM_VALUES: &[SystemValue] = &[
     row("SV_InsideTessFactor", BuiltIn::TessLevelInner, &[TessEval], &[TessControl]),
     row("SV_RenderTargetArrayIndex", BuiltIn::Layer, &[Fragment], FEED_RASTER),
     row("SV_ViewportArrayIndex", BuiltIn::ViewportIndex, &[Fragment], FEED_RASTER),
-    row("SV_ShadingRate", BuiltIn::PrimitiveShadingRateKHR, &[], &[Vertex, Geometry]),
+    row("SV_ShadingRate", BuiltIn::PrimitiveShadingRateKHR, &[], &[Vertex, Geometry, Mesh]),
     row("SV_ShadingRate", BuiltIn::ShadingRateKHR, &[Fragment], &[]),
     row("SV_IsFrontFace", BuiltIn::FrontFacing, &[Fragment], &[]),
     row("SV_SampleIndex", BuiltIn::SampleId, &[Fragment], &[]),
@@ -56,14 +58,14 @@ pub const SYSTEM_VALUES: &[SystemValue] = &[
     row("SV_DepthGreaterEqual", BuiltIn::FragDepth, &[], &[Fragment]),
     row("SV_DepthLessEqual", BuiltIn::FragDepth, &[], &[Fragment]),
     row("SV_StencilRef", BuiltIn::FragStencilRefEXT, &[], &[Fragment]),
-    row("SV_DispatchThreadID", BuiltIn::GlobalInvocationId, &[Compute], &[]),
-    row("SV_GroupID", BuiltIn::WorkgroupId, &[Compute], &[]),
-    row("SV_GroupThreadID", BuiltIn::LocalInvocationId, &[Compute], &[]),
-    row("SV_GroupIndex", BuiltIn::LocalInvocationIndex, &[Compute], &[]),
+    row("SV_DispatchThreadID", BuiltIn::GlobalInvocationId, IN_GROUPS, &[]),
+    row("SV_GroupID", BuiltIn::WorkgroupId, IN_GROUPS, &[]),
+    row("SV_GroupThreadID", BuiltIn::LocalInvocationId, IN_GROUPS, &[]),
+    row("SV_GroupIndex", BuiltIn::LocalInvocationIndex, IN_GROUPS, &[]),
     // Slang's.
     row("SV_PointSize", BuiltIn::PointSize, AFTER_VERTEX, MAKE_VERTICES),
     row("SV_PointCoord", BuiltIn::PointCoord, &[Fragment], &[]),
-    row("SV_DrawIndex", BuiltIn::DrawIndex, &[Vertex], &[]),
+    row("SV_DrawIndex", BuiltIn::DrawIndex, &[Vertex, Task, Mesh], &[]),
     row("SV_DeviceIndex", BuiltIn::DeviceIndex, &Stage::ALL, &[]),
     row("SV_VulkanVertexID", BuiltIn::VertexIndex, &[Vertex], &[]),
     row("SV_VulkanInstanceID", BuiltIn::InstanceIndex, &[Vertex], &[]),
@@ -98,7 +100,9 @@ pub fn builtin_type(builtin: BuiltIn, distances: u32) -> Ty {
         TessCoord | BaryCoordKHR | BaryCoordNoPerspKHR => Element::FLOAT.vector(3),
         PointCoord | SamplePosition => Element::FLOAT.vector(2),
         PointSize | FragDepth => Element::FLOAT.into(),
-        FrontFacing | HelperInvocation => Element::BOOL.into(),
+        PrimitiveLineIndicesEXT => Element::UINT.vector(2),
+        PrimitiveTriangleIndicesEXT => Element::UINT.vector(3),
+        FrontFacing | HelperInvocation | CullPrimitiveEXT => Element::BOOL.into(),
         GlobalInvocationId | WorkgroupId | LocalInvocationId | NumWorkgroups => {
             Element::UINT.vector(3)
         }

@@ -141,8 +141,9 @@ pub fn resource(name: &str) -> Option<(&'static str, ResourceKind)> {
 }
 
 /// The templates that are not resources.
-pub const TEMPLATES: [&str; 7] =
-    ["vector", "matrix", "InputPatch", "OutputPatch", "Ptr", "BufferPointer", "Array"];
+pub const TEMPLATES: [&str; 10] =
+    ["vector", "matrix", "InputPatch", "OutputPatch", "Ptr", "BufferPointer", "Array",
+    "OutputVertices", "OutputIndices", "OutputPrimitives"];
 
 /// The feature that a type or a function belongs to, if we lack it.
 #[rustfmt::skip]
@@ -158,8 +159,6 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "HitObject" | "HitTriangleVertexPosition" => {
             "ray tracing"
         }
-        "SetMeshOutputCounts" | "DispatchMesh" | "OutputVertices" | "OutputIndices"
-        | "OutputPrimitives" => "mesh and amplification shaders",
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => "sampler feedback",
         "GlobalRootSignature" | "LocalRootSignature" | "TriangleHitGroup" | "StateObjectConfig"
         | "ProceduralPrimitiveHitGroup" | "RaytracingShaderConfig" | "RaytracingPipelineConfig"

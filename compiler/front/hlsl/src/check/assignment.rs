@@ -208,6 +208,9 @@ impl Checker<'_> {
             return self.fail(span, "an array without a size cannot be assigned to as a whole");
         }
         self.assign_links(&target.links, &value.links, span)?;
+        if let Some(stored) = self.store_mesh_output(target, value, span)? {
+            return Ok(stored);
+        }
         self.pass_on_non_uniform(target, value);
         let id = self.assign_node(target.id, value.id, span);
         Ok(Value { id, place: Place::None, ..target.clone() })

@@ -82,6 +82,17 @@ impl Overload {
     }
 }
 
+/// Slang has types for what HLSL says of a mesh shader's outputs with modifiers.
+fn implied_modifiers(ty: &ast::TypeName) -> Modifiers {
+    let ast::TypeBase::Named(path) = &ty.base else { return Modifiers::empty() };
+    match &*path.last().name.text {
+        "OutputVertices" => Modifiers::OUT | Modifiers::VERTICES,
+        "OutputIndices" => Modifiers::OUT | Modifiers::INDICES,
+        "OutputPrimitives" => Modifiers::OUT | Modifiers::PRIMITIVES,
+        _ => Modifiers::empty(),
+    }
+}
+
 impl Checker<'_> {
     pub fn overloads(&self) -> &PrimaryMap<OverloadId, Overload> {
         &self.functions.overloads
@@ -197,7 +208,8 @@ impl Checker<'_> {
         (overload.result, _) = self.type_or_error(&overload.written.result);
         let mut parameters = Vec::new();
         for written in &overload.written.parameters {
-            let (base, modifiers) = self.type_or_error(&written.ty);
+            let (base, mut modifiers) = self.type_or_error(&written.ty);
+            modifiers |= implied_modifiers(&written.ty);
             let declarator = &written.declarators[0];
             let ty = self.with_dimensions(base, &declarator.dimensions, declarator.name.span);
             let mode = match (modifiers.contains(Modifiers::IN), modifiers.contains(Modifiers::OUT))

@@ -114,13 +114,16 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Rc<Instance>> {
         let mut known = Vec::new();
-        for (argument, mode) in arguments.iter().zip(self.functions.overloads[id].modes()) {
+        let overload = self.functions.overloads[id].clone();
+        let payloads = overload.parameters.iter().map(|it| it.modifiers.contains(Modifiers::PAYLOAD));
+        let payloads = overload.has_this.then_some(false).into_iter().chain(payloads);
+        for (argument, mode, is_payload) in izip!(arguments, overload.modes(), payloads) {
             let is_index = argument.ty.numeric().is_some_and(|it| it.element.scalar.is_integer());
             known.push(Known {
                 targets: argument.links.iter().map(|&link| self.target_of(link, span)).collect(),
                 is_non_uniform: is_index && self.is_non_uniform(argument.id),
                 input: self.input_of(argument.id),
-                route: self.route_to(argument).filter(|_| mode.writes()),
+                route: self.route_to(argument).filter(|_| mode.writes() || is_payload),
             });
         }
         let statics = self.static_targets();
@@ -256,8 +259,12 @@ impl Checker<'_> {
                 let name = &parameter.written.declarators[0].name;
                 if let Some(Reference { place: Value { id, ty, .. }, .. }) = reference {
                     let data = Data::Reference(*id);
-                    let named =
-                        Named { data, ty: ty.clone(), links: Vec::new(), place: Place::Direct };
+                    let place = if parameter.mode.writes() {
+                        Place::Direct
+                    } else {
+                        Place::ReadOnly("only the amplification shader writes the payload")
+                    };
+                    let named = Named { data, ty: ty.clone(), links: Vec::new(), place };
                     checker.declare(name, Symbol::Variable(Rc::new(named)));
                     continue;
                 }

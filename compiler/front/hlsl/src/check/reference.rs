@@ -32,7 +32,7 @@ pub struct Reference {
 
 impl Checker<'_> {
     pub(super) fn is_shared_variable(&self, id: VariableId) -> bool {
-        matches!(self.program[id].storage, Storage::Shared | Storage::Buffer)
+        matches!(self.program[id].storage, Storage::Shared | Storage::Payload | Storage::Buffer)
     }
 
     /// `None` unless the value is a place in memory that other threads may write.
@@ -49,6 +49,9 @@ impl Checker<'_> {
                 Some(Step::Element { is_non_uniform: self.is_non_uniform(expr.operands[1]) })
             }
             ExprKind::Variable(id) if self.is_shared_variable(id) => Some(Step::Root(id)),
+            ExprKind::Variable(id) if self.interface.mesh_arrays.contains_key(&id) => {
+                Some(Step::Root(id))
+            }
             _ => None,
         };
         self.program.access_path(value.id).map(step).collect()

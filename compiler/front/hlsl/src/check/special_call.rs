@@ -26,7 +26,8 @@ pub fn special_names() -> impl Iterator<Item = (&'static str, usize)> {
                  NonUniformResourceIndex EvaluateAttributeCentroid printf";
     let binary = "mul dot EvaluateAttributeAtSample EvaluateAttributeSnapped GetAttributeAtVertex";
     let unary = unary.split(' ').chain(BIT_CASTS.map(|(name, _)| name)).map(|name| (name, 1));
-    unary.chain(binary.split(' ').chain(ATOMICS.map(|(name, _)| name)).map(|name| (name, 2)))
+    let binary = binary.split(' ').chain(ATOMICS.map(|(name, _)| name)).map(|name| (name, 2));
+    unary.chain(binary).chain([("SetMeshOutputCounts", 2), ("DispatchMesh", 4)])
 }
 
 impl Checker<'_> {
@@ -41,6 +42,8 @@ impl Checker<'_> {
         let value = match (name, arguments) {
             ("mul", [left, right]) => self.multiply(left, right, span),
             ("dot", [left, right]) => self.dot(left, right, span),
+            ("SetMeshOutputCounts", [_, _]) => self.set_mesh_output_counts(arguments, span),
+            ("DispatchMesh", [_, _, _, payload]) => self.dispatch_mesh(&arguments[..3], payload, span),
             ("transpose", [matrix]) => self.transpose(matrix, span),
             ("determinant", [matrix]) => self.determinant(matrix, span),
             ("WorkgroupSize", []) if self.is_slang() => self.workgroup_size(span),

@@ -18,7 +18,10 @@ const PICK_ONE: &str =
     "pick one, on the command line with --entry or -E; name two as in `-E VSMain,PSMain`";
 
 /// What `[shader("...")]` may say.
-const STAGE_NAMES: [(&str, Stage); 7] = [
+const STAGE_NAMES: [(&str, Stage); 10] = [
+    ("amplification", Stage::Task),
+    ("task", Stage::Task),
+    ("mesh", Stage::Mesh),
     ("vertex", Stage::Vertex),
     ("hull", Stage::TessControl),
     ("domain", Stage::TessEval),
@@ -64,6 +67,10 @@ struct Candidate {
 impl Candidate {
     fn stage(&self, unit: Unit) -> Option<Stage> {
         match self.evidence {
+            // Its call of `DispatchMesh` may be anywhere.
+            Evidence::Shown(Stage::Compute) if unit.stage.or(unit.named_stage) == Some(Stage::Task) => {
+                Some(Stage::Task)
+            }
             Evidence::Declared(stage) | Evidence::Shown(stage) => Some(stage),
             Evidence::Likely(stage) => unit.stage.or(unit.named_stage).or(Some(stage)),
             Evidence::None => unit.stage.or(unit.named_stage),
@@ -117,21 +124,38 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether a function with `[numthreads]` calls `DispatchMesh`: in its own body, or else in a
+    /// helper, if no other such function could be the one that does.
+    fn dispatches_mesh(&self, overload: &Overload) -> bool {
+        let calls = &self.tree.mesh_dispatches;
+        let Some(body) = overload.written.body.as_ref().filter(|_| !calls.is_empty()) else {
+            return false;
+        };
+        let own = overload.name().span.to(body.end);
+        let is_compute = |other: &&Overload| {
+            let has = |name| find_attribute(&other.written.attributes, name).is_some();
+            has("numthreads") && !has("outputtopology")
+        };
+        calls.iter().any(|call| call.file == own.file && own.range().contains(&call.range().start))
+            || (self.overloads().values().filter(is_compute).count() == 1
+                && calls.iter().any(|call| call.file == own.file))
+    }
+
     fn evidence(&self, overload: &Overload) -> Evidence {
         let attributes = &overload.written.attributes;
         let has = |name| find_attribute(attributes, name).is_some();
         if let Some(name) = find_attribute(attributes, "shader").and_then(|it| it.text()) {
             return match (STAGE_NAMES.iter().find(|(known, _)| *known == name), name) {
                 (Some(&(_, stage)), _) => Evidence::Declared(stage),
-                (_, "mesh" | "amplification") => {
-                    Evidence::Unsupported("mesh and amplification shaders")
-                }
                 (_, "node") => Evidence::Unsupported("work graphs"),
                 _ => Evidence::Unsupported("ray tracing"),
             };
         }
         if has("numthreads") && has("outputtopology") {
-            return Evidence::Unsupported("mesh and amplification shaders");
+            return Evidence::Shown(Stage::Mesh);
+        }
+        if has("numthreads") && self.dispatches_mesh(overload) {
+            return Evidence::Shown(Stage::Task);
         }
         if let Some(&(_, stage)) = STAGE_ATTRIBUTES.iter().find(|(name, _)| has(name)) {
             return Evidence::Shown(stage);
@@ -260,7 +284,10 @@ impl Checker<'_> {
             let help = "name a function `main`, give it semantics such as `SV_Target`, or pick one with --entry or -E";
             return Err(Diagnostic::error("there is no entry point in this file").with_help(help));
         }
-        if points.len() == 1 || (stages().all_unique() && !stages().contains(&Stage::Compute)) {
+        let before_raster = stages().filter(|stage| stage.is_before_raster());
+        let is_of_one_kind = before_raster.map(Stage::is_mesh_shading).all_equal();
+        let is_draw = stages().all_unique() && is_of_one_kind && !stages().contains(&Stage::Compute);
+        if points.len() == 1 || is_draw {
             return Ok(());
         }
         let names = points

@@ -10,8 +10,10 @@
 //! | `varying` | The variables that parameters and results become, and their locations |
 //! | `transfer` | Reading and writing those |
 //! | `modes` | Execution modes, from attributes |
+//! | `mesh` | The output arrays and the payload of mesh and amplification shaders |
 
 mod choose;
+mod mesh;
 mod modes;
 mod transfer;
 mod varying;
@@ -145,6 +147,10 @@ impl Checker<'_> {
                     &declarator.name,
                 )
             };
+            if let Some(argument) = self.mesh_argument(parameter, site(&output))? {
+                arguments.push(argument);
+                continue;
+            }
             let argument = self.stand_in_or_uniform(parameter)?;
             if let (Some(stream), Some(ResourceKind::Stream(_)), [Link::Fixed(handle)]) =
                 (ty.resource(), ty.resource_kind(), &argument.links[..])
@@ -175,7 +181,7 @@ impl Checker<'_> {
         let value = self.snapshot(&value);
         let vertex = control_points.map(|_| self.builtin_input(BuiltIn::InvocationId, span));
         for (value, node) in result.map(|node| (value, node)).into_iter().chain(outputs) {
-            self.write(node, &value, vertex.as_ref())?;
+            self.write(node, &value, vertex.as_ref(), None)?;
         }
         let mut code = Vec::new();
         self.flush(&mut code);

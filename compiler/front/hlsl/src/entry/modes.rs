@@ -67,7 +67,10 @@ impl Checker<'_> {
         let attributes = &entry.written.attributes;
         let mut modes = Modes::new();
         match stage {
-            Stage::Compute => {
+            Stage::Task | Stage::Mesh | Stage::Compute => {
+                if stage == Stage::Mesh {
+                    self.mesh_modes(entry, &mut modes)?;
+                }
                 let threads = self.required_attribute(entry, "numthreads", "(X, Y, Z)")?;
                 modes.push((
                     LocalSize,

@@ -32,7 +32,7 @@ impl Checker<'_> {
     }
 
     /// The leaf's variable, or its element for one vertex.
-    fn place_of(&mut self, leaf: &Leaf, vertex: Option<&Value>, span: Span) -> Value {
+    pub(super) fn place_of(&mut self, leaf: &Leaf, vertex: Option<&Value>, span: Span) -> Value {
         let mut id = self.program.add_use(leaf.variable, span);
         if self.program[leaf.variable].per_vertex {
             let vertex = vertex.cloned().unwrap_or_else(|| self.uint(0, span));
@@ -41,7 +41,7 @@ impl Checker<'_> {
         Value { place: Place::Direct, ..Value::new(id, leaf.stored.clone()) }
     }
 
-    fn builtin_of(&self, leaf: &Leaf) -> Option<BuiltIn> {
+    pub(super) fn builtin_of(&self, leaf: &Leaf) -> Option<BuiltIn> {
         let Some(Builtin::SpirV(builtin)) = self.program[leaf.variable].builtin else {
             return None;
         };
@@ -164,11 +164,13 @@ impl Checker<'_> {
         self.formula(formula, &[thread, size, group], span).map(Some)
     }
 
+    /// `at` is the code that does the writing. Without it, that is the output's declaration.
     pub(super) fn write(
         &mut self,
         node: NodeId,
         value: &Value,
         vertex: Option<&Value>,
+        at: Option<Span>,
     ) -> Checked<()> {
         let leaf = match self.interface.nodes[node.0].clone() {
             Node::Leaf(leaf) => leaf,
@@ -178,10 +180,11 @@ impl Checker<'_> {
                 return parts
                     .into_iter()
                     .zip(values)
-                    .try_for_each(|(part, value)| self.write(part, &value, vertex));
+                    .try_for_each(|(part, value)| self.write(part, &value, vertex, at));
             }
         };
-        let span = self.program[leaf.variable].span;
+        let span = at.unwrap_or(self.program[leaf.variable].span);
+        let feeds_rasteriser = self.stage != Some(core_pipeline::Stage::TessControl);
         let target = self.place_of(&leaf, vertex, span);
         match (self.builtin_of(&leaf), &leaf.stored) {
             (Some(_), Ty::Array(..)) => {
@@ -191,7 +194,7 @@ impl Checker<'_> {
                 }
                 Ok(())
             }
-            (Some(BuiltIn::Position), _) if self.settings.options.invert_y && vertex.is_none() => {
+            (Some(BuiltIn::Position), _) if self.settings.options.invert_y && feeds_rasteriser => {
                 let flipped =
                     self.formula("x * float4(1, -1, 1, 1)", std::slice::from_ref(value), span)?;
                 self.store_now(&target, &flipped, span)
@@ -213,7 +216,7 @@ impl Checker<'_> {
         };
         let is_only = streams.len() == 1;
         if let Some(vertex) = vertex {
-            self.write(streams[number].1, vertex, None)?;
+            self.write(streams[number].1, vertex, None, None)?;
         }
         let op = match (vertex.is_some(), is_only) {
             (true, true) => Op::EmitVertex,

@@ -49,6 +49,9 @@ pub struct Interface {
     pub(super) modes: Modes,
     /// Each stream of a geometry shader, with its vertex.
     pub(super) streams: Vec<(DescriptorId, NodeId)>,
+    /// Each array that a mesh shader writes, with its element.
+    pub mesh_arrays: FxHashMap<VariableId, NodeId>,
+    pub(super) payload: Option<VariableId>,
     pub(super) input_patch: Option<NodeId>,
     pub(super) output_patch: Option<NodeId>,
     /// The variables that start as a copy of an input.
@@ -63,6 +66,8 @@ pub struct Site<'a> {
     pub storage: Storage,
     pub vertices: Option<u32>,
     pub is_patch: bool,
+    /// Then `vertices` counts the primitives of a meshlet.
+    pub is_per_primitive: bool,
     pub stream: u32,
     pub attributes: &'a [Attribute],
     pub modifiers: Modifiers,
@@ -77,6 +82,7 @@ impl Default for Site<'_> {
             storage: Storage::Input,
             vertices: None,
             is_patch: false,
+            is_per_primitive: false,
             stream: 0,
             attributes: &[],
             modifiers: Modifiers::empty(),
@@ -96,11 +102,12 @@ impl Site<'_> {
         name: &Name,
     ) -> Site<'b> {
         let semantic = self.semantic.clone().or(semantic.map(|name| split_semantic(&name.text)));
-        let Site { storage, vertices, is_patch, stream, .. } = *self;
+        let Site { storage, vertices, is_patch, is_per_primitive, stream, .. } = *self;
         Site {
             storage,
             vertices,
             is_patch,
+            is_per_primitive,
             stream,
             attributes,
             modifiers: self.modifiers | modifiers,
@@ -117,7 +124,7 @@ pub fn split_semantic(text: &str) -> (String, u32) {
 }
 
 impl Interface {
-    fn add(&mut self, node: Node) -> NodeId {
+    pub(super) fn add(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
         NodeId(self.nodes.len() - 1)
     }
@@ -133,7 +140,7 @@ impl Interface {
     }
 
     pub(super) fn declared(&self) -> Vec<VariableId> {
-        self.leaves().map(|leaf| leaf.variable).collect()
+        self.leaves().map(|leaf| leaf.variable).chain(self.payload).collect()
     }
 
     pub(super) fn mode(&self, wanted: ExecutionMode) -> Option<&[u32]> {
@@ -250,6 +257,13 @@ impl Checker<'_> {
         let is_known = rows.peek().is_some() || semantic == "SV_TARGET";
         let row =
             rows.find(|row| if is_output { row.written_in } else { row.read_in }.contains(&stage));
+        if let Some(row) = row.filter(|_| stage == Stage::Mesh && is_output) {
+            if is_per_vertex(row.builtin) != site.is_per_primitive {
+                return Ok(Some(row.builtin));
+            }
+            let array = if site.is_per_primitive { "vertices" } else { "primitives" };
+            return self.fail(span, format!("`{}` belongs in a mesh shader's `{array}`", row.semantic));
+        }
         if let Some(row) = row.filter(|row| {
             site.vertices.is_none()
                 || is_per_vertex(row.builtin)
@@ -274,8 +288,9 @@ impl Checker<'_> {
         }
         let is_colour =
             matches!(semantic, "SV_TARGET" | "COLOR") || (self.is_slang() && semantic.is_empty());
-        if stage == Stage::Compute || (stage == Stage::Fragment && is_output && !is_colour) {
-            let example = if stage == Stage::Compute { "SV_DispatchThreadID" } else { "SV_Target" };
+        let is_thread_id = stage.has_workgroups() && site.vertices.is_none();
+        if is_thread_id || (stage == Stage::Fragment && is_output && !is_colour) {
+            let example = if is_thread_id { "SV_DispatchThreadID" } else { "SV_Target" };
             let message = format!(
                 "this {} of a {} shader needs a semantic such as `{example}`",
                 site.storage.noun(),
@@ -305,6 +320,9 @@ impl Checker<'_> {
         let id = self.new_variable(name, ty, site.storage, site.name.span);
         let variable = &mut self.program[id];
         variable.per_vertex = site.vertices.is_some();
+        if site.is_per_primitive {
+            variable.qualifiers.auxiliary = Some(Auxiliary::PerPrimitive);
+        }
         if site.stream > 0 {
             variable.qualifiers.layout.assign(
                 Key::Stream,
@@ -322,7 +340,7 @@ impl Checker<'_> {
             return id;
         }
         let site =
-            Site { vertices: site.vertices.filter(|_| is_per_vertex(builtin)), ..site.clone() };
+            Site { vertices: site.vertices.filter(|_| site.is_per_primitive || is_per_vertex(builtin)), ..site.clone() };
         let id = self.io_variable(&format!("gl_{builtin:?}"), &builtin_type(builtin, 1), &site);
         self.program[id].builtin = Some(Builtin::SpirV(builtin));
         if matches!(builtin, BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner) {

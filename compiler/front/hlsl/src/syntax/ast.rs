@@ -81,6 +81,11 @@ bitflags::bitflags! {
         /// `#pragma pack_matrix` holds here, which a keyword overrides.
         const PACK_ROWS = 1 << 20;
         const PACK_COLUMNS = 1 << 21;
+        // The parameters of a mesh shader.
+        const VERTICES = 1 << 22;
+        const INDICES = 1 << 23;
+        const PRIMITIVES = 1 << 24;
+        const PAYLOAD = 1 << 25;
         const ORDER = Self::ROW_MAJOR.bits()
             | Self::COLUMN_MAJOR.bits()
             | Self::PACK_ROWS.bits()

@@ -31,6 +31,8 @@ pub struct SyntaxTree {
     pub skipped_names: FxHashSet<Rc<str>>,
     /// The names that are called somewhere, and so are not likely to be entry points.
     pub called_names: FxHashSet<Rc<str>>,
+    /// The calls of `DispatchMesh`, which are all that tells an amplification from a compute shader.
+    pub mesh_dispatches: Vec<core_source::Span>,
 }
 
 pub fn parse(source: &Preprocessed, dialect: Dialect, report: &mut Report) -> SyntaxTree {
@@ -45,7 +47,9 @@ pub fn parse(source: &Preprocessed, dialect: Dialect, report: &mut Report) -> Sy
         parser.declaration_or_skip(&mut declarations);
     }
     let Parser { cursor, called_names, .. } = parser;
-    SyntaxTree { declarations, skipped_names: cursor.skipped_names, called_names }
+    let dispatches = source.tokens.iter().filter(|token| token.is("DispatchMesh"));
+    let mesh_dispatches = dispatches.map(|token| token.span).collect();
+    SyntaxTree { declarations, skipped_names: cursor.skipped_names, called_names, mesh_dispatches }
 }
 
 /// A built-in function that is written in HLSL.

@@ -35,8 +35,13 @@ fn modifier(word: &str) -> Option<Modifiers> {
         "lineadj" => Modifiers::LINE_ADJACENCY,
         "triangleadj" => Modifiers::TRIANGLE_ADJACENCY,
         "linear" | "center" | "inline" | "extern" | "export" | "shared" | "volatile" | "unorm"
-        | "snorm" | "signed" | "typename" | "public" | "internal" | "private" | "no_diff"
-        | "vertices" | "indices" | "primitives" | "payload" => Modifiers::empty(),
+        | "snorm" | "signed" | "typename" | "public" | "internal" | "private" | "no_diff" => {
+            Modifiers::empty()
+        }
+        "vertices" => Modifiers::VERTICES,
+        "indices" => Modifiers::INDICES,
+        "primitives" => Modifiers::PRIMITIVES,
+        "payload" => Modifiers::PAYLOAD,
         _ => return None,
     })
 }

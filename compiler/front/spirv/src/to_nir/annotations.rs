@@ -28,7 +28,7 @@ const HONOURED_DECORATIONS: &[Decoration] = {
         SpecId,
         // Inputs and outputs.
         BuiltIn, Location, Component, Index, Flat, NoPerspective, PerVertexKHR, Centroid, Sample,
-        Patch, Stream, XfbBuffer, XfbStride,
+        Patch, PerPrimitiveEXT, Stream, XfbBuffer, XfbStride,
         // Memory.
         Restrict, Aliased, Volatile, Coherent, NonWritable, NonReadable, NonUniform,
         // Arithmetic.

@@ -131,6 +131,7 @@ impl Translator<'_, '_> {
         let pointer_type = self.module.definition(self.module.type_of(pointer)?)?;
         Ok(match StorageClass::from_u32(pointer_type.arg(0)) {
             Some(StorageClass::Workgroup) => MemoryModes::SHARED,
+            Some(StorageClass::TaskPayloadWorkgroupEXT) => MemoryModes::TASK_PAYLOAD,
             Some(StorageClass::Image) => MemoryModes::IMAGE,
             _ => BUFFERS,
         })
@@ -144,11 +145,23 @@ impl Translator<'_, '_> {
         let given = MEMORY_SEMANTICS.read(inst, self.integer(inst.arg(first + 1))?)?;
         let named: MemoryModes = translate_flags(given, &MEMORY).collect();
         let semantics: Semantics = translate_flags(given, &ORDERS).collect();
-        let modes = named | implied;
+        let mut modes = named | implied;
+        if modes.contains(MemoryModes::SHARED) {
+            modes |= self.workgroup_memory();
+        }
         if modes.is_empty() || semantics.is_empty() {
             return Ok(Indices::default());
         }
         Ok(Indices { memory_scope, semantics, modes, ..Indices::default() })
+    }
+
+    /// All that only the invocations of one workgroup write.
+    fn workgroup_memory(&self) -> MemoryModes {
+        match self.shader.stage() {
+            Stage::Task => MemoryModes::SHARED | MemoryModes::TASK_PAYLOAD,
+            Stage::Mesh => MemoryModes::SHARED | MemoryModes::SHADER_OUT,
+            _ => MemoryModes::SHARED,
+        }
     }
 
     /// Emits a memory barrier for as much of `ordering` as is in `half`, if there is any.
@@ -172,7 +185,9 @@ impl Translator<'_, '_> {
         // says.
         let implied = match self.shader.stage() {
             Stage::TessControl => MemoryModes::SHADER_OUT,
-            Stage::Compute if indices.execution_scope >= Scope::Workgroup => MemoryModes::SHARED,
+            stage if stage.has_workgroups() && indices.execution_scope >= Scope::Workgroup => {
+                self.workgroup_memory()
+            }
             _ => MemoryModes::empty(),
         };
         if !implied.is_empty() {

@@ -38,6 +38,10 @@ pub fn slot_of(built_in: BuiltIn, stage: Stage, mode: Mode) -> Option<Slot> {
         BuiltIn::TessLevelInner => Slot::TessLevelInner,
         BuiltIn::PrimitiveShadingRateKHR => Slot::ShadingRate,
         BuiltIn::PrimitiveId if is_output || stage == Stage::Fragment => Slot::PrimitiveId,
+        BuiltIn::PrimitivePointIndicesEXT
+        | BuiltIn::PrimitiveLineIndicesEXT
+        | BuiltIn::PrimitiveTriangleIndicesEXT => Slot::PrimitiveIndices,
+        BuiltIn::CullPrimitiveEXT => Slot::CullPrimitive,
         BuiltIn::FragDepth => Slot::FragDepth,
         BuiltIn::FragStencilRefEXT => Slot::FragStencil,
         BuiltIn::SampleMask if is_output => Slot::SampleMask,
@@ -53,6 +57,11 @@ pub fn place(variable: &mut Variable, slot: Slot, stage: Stage) {
         slot,
         Slot::ClipDistance(_) | Slot::CullDistance(_) | Slot::TessLevelOuter | Slot::TessLevelInner
     );
+    // Which of a mesh shader's built-ins belong to its vertices is fixed, decorated or not.
+    if stage == Stage::Mesh {
+        let is_of_vertex = variable.compact || matches!(slot, Slot::Position | Slot::PointSize);
+        variable.per_primitive = !is_of_vertex;
+    }
     // Integers cannot be interpolated.
     if stage == Stage::Fragment && matches!(slot, Slot::PrimitiveId | Slot::Layer | Slot::Viewport)
     {

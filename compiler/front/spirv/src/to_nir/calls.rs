@@ -112,6 +112,7 @@ impl Translator<'_, '_> {
 
         let callee = self.note_call(inst.arg(0));
         self.b.call(callee, &arguments);
+        self.return_if_launched();
         let Some(result) = result else { return Ok(()) };
         let value = self.load(&result)?;
         self.define(inst, value)

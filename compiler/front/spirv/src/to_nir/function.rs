@@ -153,10 +153,11 @@ impl Translator<'_, '_> {
                 let value = self.data(inst.arg(0))?;
                 self.store(result, &value)?;
             }
+            (Op::EmitMeshTasksEXT, _) => self.emit_mesh_tasks(inst)?,
             (Op::Return | Op::Unreachable, _) => {}
             _ => return Err(inst.error(format!("{} is not supported here", inst.name()))),
         }
-        if matches!(inst.op, Op::Return | Op::ReturnValue) && !is_last {
+        if matches!(inst.op, Op::Return | Op::ReturnValue | Op::EmitMeshTasksEXT) && !is_last {
             self.jump(Jump::Return, inst);
         }
         Ok(())

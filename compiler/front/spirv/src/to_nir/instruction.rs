@@ -17,6 +17,7 @@ impl Translator<'_, '_> {
             // These are translated where they are used.
             Op::Undef | Op::ImageTexelPointer => Ok(()),
             Op::FunctionCall => self.call(inst),
+            Op::SetMeshOutputsEXT => self.set_mesh_outputs(inst),
             Op::Store | Op::CopyMemory => self.store_instruction(inst),
             Op::ImageWrite => self.image_write(inst),
             Op::AtomicStore => self.atomic(inst).map(|_old_value| ()),

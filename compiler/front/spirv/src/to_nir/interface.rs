@@ -51,6 +51,7 @@ impl Translator<'_, '_> {
         // Where a stage sees several vertices, the outermost array has an element for each.
         let has_vertices = match self.shader.stage() {
             Stage::TessControl => true,
+            Stage::Mesh => variable.mode == Mode::ShaderOut,
             Stage::TessEval | Stage::Geometry => variable.mode == Mode::ShaderIn,
             _ => has(subject, Decoration::PerVertexKHR),
         };
@@ -175,9 +176,10 @@ impl Translator<'_, '_> {
     fn qualify(&self, variable: &mut Variable, subject: Subject) {
         let decoration = |decoration| self.module.decoration(subject, decoration);
         let has = |wanted| decoration(wanted).is_some();
+        variable.per_primitive |= has(Decoration::PerPrimitiveEXT);
         if has(Decoration::PerVertexKHR) {
             variable.interpolation = Interpolation::Explicit;
-        } else if has(Decoration::Flat) {
+        } else if has(Decoration::Flat) || variable.per_primitive {
             variable.interpolation = Interpolation::Flat;
         } else if has(Decoration::NoPerspective) {
             variable.interpolation = Interpolation::Noperspective;

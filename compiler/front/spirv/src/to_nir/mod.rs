@@ -46,6 +46,7 @@ mod instruction;
 mod interface;
 mod matrix;
 mod memory;
+mod mesh;
 mod packing;
 mod preamble;
 mod scope;
@@ -96,6 +97,8 @@ struct Translator<'m, 'a> {
     /// Counted against `MAX_COPIED_SCALARS`.
     copied_scalars: usize,
     strictness: float_controls::Defaults,
+    /// In a task shader, the variable that tells a caller to return. See `mesh`.
+    has_launched: Option<nir::VarId>,
     /// Builds the function that is being translated.
     b: Builder,
     scope: scope::Scope,
@@ -127,6 +130,7 @@ impl<'m, 'a> Translator<'m, 'a> {
             calls: Vec::new(),
             finished_instructions: 0,
             copied_scalars: 0,
+            has_launched: None,
             strictness: float_controls::Defaults::default(),
             b: Builder::new(Function::default(), trace.clone()),
             scope: scope::Scope::new(module.id_bound()),
@@ -174,6 +178,7 @@ pub fn spirv_to_nir(
     translator.shader.info.name = entry_point.name();
     translator.declare_globals()?;
     translator.apply_execution_modes()?;
+    translator.has_launched = translator.declare_launch_flag();
     translator.translate_functions()?;
     translator.remove_foreign_variables();
     let shader = translator.shader;

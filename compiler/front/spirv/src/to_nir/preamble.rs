@@ -32,7 +32,7 @@ impl Translator<'_, '_> {
             }
         }
         // A constant decorated as the workgroup size overrides the mode.
-        if self.shader.stage() == Stage::Compute
+        if self.shader.stage().has_workgroups()
             && let Some(size) = workgroup_size_constant(module)
         {
             self.shader.info.workgroup_size = Some(self.three_integers(size.args)?);
@@ -82,6 +82,9 @@ impl Translator<'_, '_> {
             let message = "the execution mode MaximallyReconvergesKHR is not supported together \
                 with both demotion and subgroup operations";
             return Err(inst.error(message));
+        }
+        if self.apply_mesh_mode(mode, inst) {
+            return Ok(());
         }
         let info = &mut self.shader.info;
         let is_geometry = info.stage == Stage::Geometry;

@@ -88,6 +88,11 @@ impl Translator<'_, '_> {
             StorageClass::PushConstant => Mode::PushConst,
             StorageClass::UniformConstant | StorageClass::AtomicCounter => Mode::Uniform,
             StorageClass::Workgroup => Mode::Shared,
+            // It belongs to another entry point.
+            StorageClass::TaskPayloadWorkgroupEXT if !self.shader.stage().is_mesh_shading() => {
+                return Ok(());
+            }
+            StorageClass::TaskPayloadWorkgroupEXT => Mode::TaskPayload,
             StorageClass::Private => Mode::ShaderTemp,
             _ => return Err(inst.error(format!("the storage class {class:?} is not supported"))),
         };

@@ -91,8 +91,18 @@ impl<'a> Launch<'a> {
             .shaders
             .iter()
             .any(|shader| shader.stage() == Stage::Vertex && !shader.info.inputs_read.is_empty());
+        let is_task = self.has(Stage::Task);
+        let reads_grid = self.reads(Intrinsic::LoadNumWorkgroups);
+        let reads_payload = |shader: &&Shader| {
+            shader.stage() == Stage::Mesh
+                && shader.main().may_have(|instr| instr.is(Intrinsic::LoadTaskPayload))
+        };
         let wanted = [
-            (NumWorkgroupsAddress, self.reads(Intrinsic::LoadNumWorkgroups)),
+            // A compute wave's first SGPRs are not the table of rings.
+            (RingTable, is_task),
+            (NumWorkgroupsAddress, reads_grid && self.has(Stage::Compute)),
+            (NumWorkgroups, is_task || (reads_grid && self.has(Stage::Mesh))),
+            (TaskRingEntry, is_task || self.shaders.iter().any(reads_payload)),
             (FeedbackCounters, captures && Opcode::global_atomic_ordered_add_b64.exists_on(chip)),
             (VertexBuffers, fetches_attributes),
             (FeedbackBuffers, captures),
@@ -142,6 +152,9 @@ impl<'a> Launch<'a> {
             HwStage::Geometry if chip.merges_stages => {
                 return merged(GsVsOffset, offchip, ScratchOffset);
             }
+            HwStage::Ngg if self.has(Stage::Mesh) && chip.has_mesh_workgroup_ids => {
+                return merged(GsGroupInfo, MeshWorkgroupIds, AttributeRingOffset);
+            }
             HwStage::Ngg => return merged(GsGroupInfo, offchip, scratch_or(AttributeRingOffset)),
             HwStage::Hull => vec![TessOffchipOffset, TessFactorOffset],
             HwStage::Geometry => vec![GsVsOffset, GsWaveId],
@@ -172,7 +185,7 @@ impl<'a> Launch<'a> {
 
     fn compute_sgprs(&self) -> Vec<Arg> {
         let mut args = Vec::new();
-        if self.reads(Intrinsic::LoadWorkgroupId) {
+        if self.reads(Intrinsic::LoadWorkgroupId) || self.has(Stage::Task) {
             args.extend((0..3).map(WorkgroupId));
         }
         if self.reads(Intrinsic::LoadSubgroupId) {
@@ -186,6 +199,11 @@ impl<'a> Launch<'a> {
         let mut args = match stage {
             HwStage::Pixel | HwStage::Compute => return self.chosen_vgprs.to_vec(),
             HwStage::Vertex if self.shaders.is_empty() => return vec![CopyVertexOffset],
+            HwStage::Ngg if self.has(Stage::Mesh) && chip.has_mesh_workgroup_ids => Vec::new(),
+            // It comes where a vertex shader's first VGPR would, after the primitive's five.
+            HwStage::Ngg if self.has(Stage::Mesh) => {
+                vec![Unused, Unused, Unused, Unused, Unused, MeshWorkgroupIndex]
+            }
             HwStage::Hull => vec![PatchId, HullRelIds],
             HwStage::Geometry if !chip.merges_stages => {
                 let [a, b, c, d, e, f] = std::array::from_fn(|vertex| GsVertexOffset(vertex as u8));
@@ -235,6 +253,7 @@ fn vertex_shader_vgprs(stage: HwStage, chip: &Chip) -> [Arg; 4] {
 fn dwords_of(arg: Arg) -> usize {
     match arg {
         RingTable | ScratchBase | FeedbackCounters | NumWorkgroupsAddress | Barycentric(_) => 2,
+        NumWorkgroups => 3,
         _ => 1,
     }
 }

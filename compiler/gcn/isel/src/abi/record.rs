@@ -90,6 +90,11 @@ impl SlotSet {
         *self.masks.entry(slot).or_default() |= mask;
     }
 
+    /// Whether the slot is in an array that is indexed at run time.
+    pub fn is_indexed(&self, slot: Slot) -> bool {
+        self.arrays.iter().any(|array| array.contains(&slot))
+    }
+
     fn add_array(&mut self, array: &[Slot]) {
         for &slot in array {
             self.add(slot, ALL_COMPONENTS);

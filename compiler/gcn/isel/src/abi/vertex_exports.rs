@@ -8,6 +8,7 @@ use core_source::Diagnostic;
 use gcn_isa::Cache;
 use gcn_isa::descriptor::buffer;
 use gcn_isa::immediate::export_target::{PARAM0, POS0, PRIM};
+use nir::Intrinsic::{StorePerPrimitiveOutput, StorePerVertexOutput};
 use nir::{AluOp, Shader};
 
 use super::{Outputs, Record, SLOT_BYTES, SlotSet, export};
@@ -59,9 +60,15 @@ impl VertexExports {
         let mut needed = SlotSet::default();
         let view_as_layer = state.multiview && !written.contains_key(&Slot::Layer);
         let mut params = Vec::new();
+        let is_mesh = producer.stage() == Stage::Mesh;
+        let of_primitives = producer.per_primitive_outputs();
+        let stored = SlotSet::touched_by(producer, &[StorePerVertexOutput, StorePerPrimitiveOutput]);
         for (&slot, &mask) in written {
             // The components that the pixel shader reads. Without one, it may read any varying.
             let read = match fragment {
+                _ if slot.is_connectivity() => 0,
+                // The parameters of such an array must follow each other without gaps.
+                _ if stored.is_indexed(slot) => 0xf,
                 _ if slot == Slot::Position && state.position_as_param => {
                     mask & IDENTIFYING_COMPONENTS
                 }
@@ -72,7 +79,8 @@ impl VertexExports {
                 None => mask,
             };
             if read != 0 {
-                params.push((ParamExport { slot, per_primitive: false }, read));
+                let per_primitive = of_primitives.contains(&slot);
+                params.push((ParamExport { slot, per_primitive }, read));
             }
             needed.add(slot, if is_position(slot) { mask } else { read });
         }
@@ -81,9 +89,9 @@ impl VertexExports {
         let fragment_reads =
             |slot| fragment.is_some_and(|fragment| fragment.info.inputs_read.contains_key(&slot));
         if view_as_layer && fragment_reads(Slot::Layer) {
-            params.push((ParamExport { slot: Slot::Layer, per_primitive: false }, 1));
+            params.push((ParamExport { slot: Slot::Layer, per_primitive: is_mesh }, 1));
         }
-        if fragment_reads(Slot::PrimitiveId) && !producer.stage().emits_vertices() {
+        if fragment_reads(Slot::PrimitiveId) && !producer.stage().emits_vertices() && !is_mesh {
             let per_primitive = state.shares_vertices && producer.stage() == Stage::Vertex;
             params.push((ParamExport { slot: Slot::PrimitiveId, per_primitive }, 1));
         }
@@ -99,7 +107,7 @@ impl VertexExports {
                 producer.stage().long_name()
             )));
         }
-        let positions = plan_positions(producer, &distances, view_as_layer);
+        let positions = plan_positions(producer, &distances, view_as_layer && !is_mesh);
         Ok(Self {
             positions,
             params,
@@ -118,12 +126,6 @@ impl VertexExports {
 
     /// Exports one vertex from each active lane.
     pub fn create(&self, e: &mut Emitter, mut outputs: Outputs) {
-        if self.marks_end {
-            // The assembler sets `done` on the last position export of a block with this mark.
-            e.mark_export_end();
-        }
-        e.config().positions = self.positions.clone();
-        e.config().params = self.params.iter().map(|(param, _)| *param).collect();
         if self.view_as_layer {
             outputs.set_default(Slot::Layer, e.arg(Arg::ViewIndex));
         }
@@ -133,6 +135,19 @@ impl VertexExports {
         if stores_first {
             self.create_params(e, &outputs, false);
         }
+        self.create_positions(e, &outputs);
+        if !stores_first {
+            self.create_params(e, &outputs, false);
+        }
+    }
+
+    pub fn create_positions(&self, e: &mut Emitter, outputs: &Outputs) {
+        if self.marks_end {
+            // The assembler sets `done` on the last position export of a block with this mark.
+            e.mark_export_end();
+        }
+        e.config().positions = self.positions.clone();
+        e.config().params = self.params.iter().map(|(param, _)| *param).collect();
         e.because("position export");
         if self.writes_memory && self.params.is_empty() && e.chip().rasterises_early {
             // The pixel shader may read what this stage has stored, and only a parameter would hold
@@ -141,11 +156,38 @@ impl VertexExports {
             e.barrier(Barrier { storage, scope: Scope::Device, exec_scope: Scope::Invocation });
         }
         for (&content, target) in self.positions.iter().zip(POS0..) {
-            let channels = self.position_channels(e, content, &outputs);
+            let channels = self.position_channels(e, content, outputs);
             e.emit(export(target, channels, false));
         }
-        if !stores_first {
-            self.create_params(e, &outputs, false);
+    }
+
+    pub fn has_params(&self) -> bool {
+        !self.params.is_empty()
+    }
+
+    /// The number of a slot's parameter, and the components of it that are read.
+    pub fn param_of(&self, slot: Slot) -> Option<(u32, u8)> {
+        let index = self.params.iter().position(|(param, _)| param.slot == slot)?;
+        Some((index as u32, self.params[index].1))
+    }
+
+    /// Stores the defined ones of a slot's components in the attribute ring, for any vertex or
+    /// primitive of the workgroup. `offset` counts slots.
+    pub fn store_param(
+        &self,
+        e: &mut Emitter,
+        slot: Slot,
+        [element, offset]: [Operand; 2],
+        values: [Operand; 4],
+    ) {
+        let Some((index, read)) = self.param_of(slot) else { return };
+        let is_stored = |&channel: &usize| read >> channel & 1 != 0 && !values[channel].is_undefined();
+        let channels: Vec<usize> = (0..4).filter(is_stored).collect();
+        for run in channels.chunk_by(|first, second| first + 1 == *second) {
+            let start = SLOT_BYTES * index + 4 * run[0] as u32;
+            let address = Address::new(e.scale_add(offset, SLOT_BYTES, Operand::ZERO), start);
+            let access = BufferAccess { address, ..self.attribute_ring(e, element) };
+            e.buffer_store_dwords(access, &values[run[0]..][..run.len()]);
         }
     }
 
@@ -165,7 +207,10 @@ impl VertexExports {
                 e.emit(export(PARAM0 + index, channels, false));
                 continue;
             }
-            let access = *ring.get_or_insert_with(|| self.attribute_ring(e));
+            let access = *ring.get_or_insert_with(|| {
+                let thread = e.merged_thread_id();
+                self.attribute_ring(e, thread)
+            });
             // One store covers all from the first component that is read to the last.
             let first = mask.trailing_zeros();
             let last = mask.ilog2();
@@ -177,14 +222,14 @@ impl VertexExports {
         }
     }
 
-    /// This thread's record in GFX11's attribute ring.
-    fn attribute_ring(&self, e: &mut Emitter) -> BufferAccess {
+    /// The record in GFX11's attribute ring of the vertex or primitive that a thread exports.
+    fn attribute_ring(&self, e: &mut Emitter, thread: Operand) -> BufferAccess {
         let stride = SLOT_BYTES * self.params.len() as u32;
         let descriptor = e.ring_with(Ring::Attributes, &[(buffer::STRIDE, stride)]);
         let blocks = e.and(e.arg(Arg::AttributeRingOffset), RING_BLOCK_MASK);
         let wave_offset = e.shl(blocks, RING_BLOCK_BYTES.ilog2());
         BufferAccess {
-            index: Some(e.merged_thread_id()),
+            index: Some(thread),
             wave_offset,
             cache: Cache::coherent_store(e.chip()),
             storage: Storage::VMEM_OUTPUT,
@@ -235,7 +280,7 @@ impl VertexExports {
 }
 
 /// Whether the fixed-function units read a slot.
-fn is_position(slot: Slot) -> bool {
+pub(super) fn is_position(slot: Slot) -> bool {
     use Slot::*;
     matches!(
         slot,
@@ -264,9 +309,10 @@ fn plan_positions(
     view_as_layer: bool,
 ) -> Vec<PositionExport> {
     let mut positions = vec![PositionExport::Position];
+    let of_primitives = producer.per_primitive_outputs();
     let [point_size, shading_rate, layer, viewport] =
         [Slot::PointSize, Slot::ShadingRate, Slot::Layer, Slot::Viewport]
-            .map(|slot| writes(producer, slot, 0));
+            .map(|slot| writes(producer, slot, 0) && !of_primitives.contains(&slot));
     if point_size || shading_rate || layer || viewport || view_as_layer {
         positions.push(PositionExport::Misc {
             point_size,
@@ -294,7 +340,7 @@ fn plan_positions(
 
 /// SPIR-V has two flags for each direction. The hardware halves the rate or leaves it, and GFX11
 /// swaps the fields.
-fn hardware_shading_rate(e: &mut Emitter, flags: Operand) -> Operand {
+pub(super) fn hardware_shading_rate(e: &mut Emitter, flags: Operand) -> Operand {
     let (x_bit, y_bit) = if e.chip().swaps_shading_rate_fields { (4, 2) } else { (2, 4) };
     let [x, y] = [(0b1100, x_bit), (0b0011, y_bit)].map(|(direction, bit): (u32, u32)| {
         let wanted = e.and(flags, direction);

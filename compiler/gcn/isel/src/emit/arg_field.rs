@@ -82,6 +82,12 @@ pub fn compute_wave_id(chip: &Chip) -> ArgField {
 pub const WORKGROUP_Y: ArgField = field(PackedWorkgroupIds, 0, 16);
 pub const WORKGROUP_Z: ArgField = field(PackedWorkgroupIds, 16, 16);
 
+pub const MESH_WORKGROUP_ID: [ArgField; 3] = [
+    field(MeshWorkgroupIds, 0, 16),
+    field(MeshWorkgroupIds, 16, 16),
+    field(AttributeRingOffset, 16, 16),
+];
+
 pub fn local_id(axis: u8) -> ArgField {
     field(PackedLocalIds, 10 * u32::from(axis), 10)
 }

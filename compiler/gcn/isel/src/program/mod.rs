@@ -5,6 +5,7 @@
 //! | VS | VS | VS | NGG(VS) |
 //! | VS GS | ES, GS, VS(copy) | GS(VS GS), VS(copy) | NGG(VS GS) |
 //! | VS TCS, then TES as a VS above | LS, HS | HS(VS TCS) | HS(VS TCS) |
+//! | TS MS | | | CS(TS), NGG(MS) |
 //!
 //! The hardware's stages are LS (local) and HS (hull) before the tessellator, ES (export) and GS
 //! (geometry) after it, and VS, the only one of them that feeds the rasteriser. From GFX9 on, LS is
@@ -17,6 +18,7 @@
 mod epilog;
 mod hull;
 mod legacy;
+mod mesh;
 mod ngg;
 mod ngg_geometry;
 mod ngg_places;
@@ -99,6 +101,12 @@ impl<'a> Plan<'a> {
         // The vertex shader of a pipeline with a control shader has been dealt with.
         let source = if control.is_some() { evaluation } else { evaluation.or(vertex) };
         programs.extend(self.programs_before_rasteriser(source)?);
+        if let Some(task) = self.shader(Stage::Task) {
+            programs.push(self.task_program(task)?);
+        }
+        if let Some(mesh) = self.shader(Stage::Mesh) {
+            programs.push(self.mesh_program(mesh)?);
+        }
         if let Some(fragment) = self.shader(Stage::Fragment) {
             programs.extend(self.pixel_programs(fragment)?);
         }
@@ -117,11 +125,9 @@ impl<'a> Plan<'a> {
         let prefers_legacy = self.chip.has_legacy_geometry && !self.feedback().buffers.is_empty();
         let ngg = self.options.uses_ngg(self.target) && !prefers_legacy;
         let state = ExportState {
-            multiview: self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0),
             shares_vertices: ngg,
-            marks_end: self.marks_export_end(),
-            position_as_param: self.vertex_order() == VertexOrder::FromPositions,
             writes_memory: source.iter().chain(&geometry).any(|shader| shader.info.writes_memory),
+            ..self.export_state()
         };
         let exports = VertexExports::new(last, self.shader(Stage::Fragment), state)?;
         Ok(match geometry {
@@ -212,8 +218,15 @@ impl<'a> Plan<'a> {
     }
 
     fn compute_program(&self, shader: &Shader) -> Selected<Program> {
-        let mut abi = ComputeAbi { size: shader.info.workgroup_size.unwrap_or([1; 3]) };
-        let mut e = self.emitter(HwStage::Compute, vec![Stage::Compute.into()]);
+        let (mut e, mut abi) = self.start_compute(shader)?;
+        Selector::new(&mut e, shader, &self.resources).run(&mut abi)?;
+        Ok(finish(e, true))
+    }
+
+    /// A program for the compute hardware, with its arguments declared.
+    fn start_compute(&self, shader: &Shader) -> Selected<(Emitter, ComputeAbi)> {
+        let abi = ComputeAbi { size: shader.info.workgroup_size.unwrap_or([1; 3]) };
+        let mut e = self.emitter(HwStage::Compute, vec![shader.stage().into()]);
         let invocations =
             abi.size.iter().fold(1u64, |product, &extent| product.saturating_mul(extent.into()));
         if invocations > MAX_WORKGROUP_INVOCATIONS {
@@ -224,8 +237,7 @@ impl<'a> Plan<'a> {
         Launch { chosen_vgprs: &abi.vgprs(e.chip()), ..Launch::of(&[shader]) }.declare(&mut e);
         e.config().workgroup_size = abi.size;
         set_workgroup(&mut e, invocations as u32, shader.info.shared_size)?;
-        Selector::new(&mut e, shader, &self.resources).run(&mut abi)?;
-        Ok(finish(e, true))
+        Ok((e, abi))
     }
 }
 

@@ -23,6 +23,9 @@ impl Plan<'_> {
         if let Some(geometry) = self.shader(Stage::Geometry) {
             return output_primitive_vertices(geometry);
         }
+        if let Some(mesh) = self.shader(Stage::Mesh) {
+            return mesh.info.mesh.corners();
+        }
         let tessellation = self.shader(Stage::TessEval).map(|shader| shader.info.tess);
         match (tessellation, self.resources.pipeline.state.topology) {
             (Some(tess), _) if tess.point_mode => 1,
@@ -62,6 +65,9 @@ impl Plan<'_> {
         e.config().early_fragment_tests = shader.info.fragment.early_fragment_tests;
 
         abi.prologue(&mut e, shader);
+        if let Some(mesh) = self.shader(Stage::Mesh) {
+            crate::stage::number_vertex_attributes(&mut e, shader, mesh);
+        }
         let mut selector = Selector::new(&mut e, shader, &self.resources);
         selector.run(&mut abi)?;
         let outputs = selector.outputs;

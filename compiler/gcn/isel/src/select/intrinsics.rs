@@ -10,7 +10,8 @@ use nir::{Indices, MemoryModes};
 use super::{Call, Selected, Selector, StageAbi, one};
 use crate::emit::{Dwords, QuadLanes};
 
-const STORAGE_OF_MODES: [(MemoryModes, Storage); 5] = [
+const STORAGE_OF_MODES: [(MemoryModes, Storage); 6] = [
+    (MemoryModes::TASK_PAYLOAD, Storage::BUFFER),
     (MemoryModes::SSBO, Storage::BUFFER),
     (MemoryModes::GLOBAL, Storage::BUFFER),
     (MemoryModes::IMAGE, Storage::IMAGE),
@@ -37,6 +38,9 @@ impl Selector<'_> {
             LoadConstant => self.load_constant(call),
             LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => {
                 self.shared_access(call)?
+            }
+            LoadTaskPayload | StoreTaskPayload | TaskPayloadAtomic | TaskPayloadAtomicSwap => {
+                self.payload_access(call)?
             }
             LoadScratch | StoreScratch => self.scratch_access(call),
             LoadGlobal | StoreGlobal | GlobalAtomic | GlobalAtomicSwap => {

@@ -13,6 +13,7 @@ mod image_queries;
 mod images;
 mod integer_gathers;
 mod intrinsics;
+mod payload;
 mod placement;
 mod pointers;
 mod scalar_floats;

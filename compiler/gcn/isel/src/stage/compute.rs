@@ -23,6 +23,23 @@ impl ComputeAbi {
         }
     }
 
+    pub fn workgroup_id(e: &mut Emitter) -> Dwords {
+        if !e.chip().has_ids_in_trap_sgprs {
+            return (0..3).map(|axis| e.arg(Arg::WorkgroupId(axis))).collect();
+        }
+        let [y, z] = [arg_field::WORKGROUP_Y, arg_field::WORKGROUP_Z].map(|id| e.arg_field(id));
+        Dwords::from_slice(&[e.arg(Arg::WorkgroupId(0)), y, z])
+    }
+
+    pub fn is_first_invocation(&self, e: &mut Emitter) -> Operand {
+        let mut any_bit = Operand::ZERO;
+        for axis in 0..3 {
+            let id = self.local_id(e, axis);
+            any_bit = e.or(id, any_bit);
+        }
+        e.alu(nir::AluOp::Ieq, &[Operand::ZERO, any_bit])
+    }
+
     fn local_id(&self, e: &mut Emitter, axis: u8) -> Operand {
         if self.size[usize::from(axis)] == 1 {
             Operand::ZERO
@@ -42,12 +59,7 @@ impl StageAbi for ComputeAbi {
         let e = &mut *selector.e;
         Some(match call.intrinsic {
             LoadLocalInvocationId => (0..3).map(|axis| self.local_id(e, axis)).collect(),
-            LoadWorkgroupId if e.chip().has_ids_in_trap_sgprs => {
-                let [y, z] =
-                    [arg_field::WORKGROUP_Y, arg_field::WORKGROUP_Z].map(|id| e.arg_field(id));
-                Dwords::from_slice(&[e.arg(Arg::WorkgroupId(0)), y, z])
-            }
-            LoadWorkgroupId => (0..3).map(|axis| e.arg(Arg::WorkgroupId(axis))).collect(),
+            LoadWorkgroupId => Self::workgroup_id(e),
             LoadNumWorkgroups => {
                 let address = e.join(&e.wide_arg(Arg::NumWorkgroupsAddress));
                 e.scalar_load_dwords(address, Address::fixed(0), 3)

@@ -6,6 +6,9 @@ mod control;
 mod evaluation;
 mod fragment;
 mod geometry;
+mod kept;
+mod mesh;
+mod task;
 mod vertex;
 
 pub use barycentrics::{IDENTIFYING_COMPONENTS, VertexOrder};
@@ -14,6 +17,9 @@ pub use control::ControlAbi;
 pub use evaluation::{EvaluationAbi, tessellator_mode};
 pub use fragment::FragmentAbi;
 pub use geometry::{GeometryAbi, VertexCounts, VertexSink};
+pub use kept::Key;
+pub use mesh::{MeshAbi, number_vertex_attributes};
+pub use task::TaskAbi;
 pub use vertex::VertexAbi;
 
 use aco::Operand;

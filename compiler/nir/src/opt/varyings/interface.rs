@@ -33,6 +33,8 @@ pub struct Varying {
     /// It has to stay where and as it is: it is part of an array with a dynamic index, or is read
     /// in several ways.
     pub is_pinned: bool,
+    /// A mesh shader stores it for a primitive. Such a slot holds nothing of a vertex.
+    pub is_per_primitive: bool,
 }
 
 pub type Interface = BTreeMap<Location, Varying>;
@@ -68,6 +70,7 @@ fn collect(interface: &mut Interface, func: &Function, mode: Mode) {
                     varying.is_pinned |= *varying.kind.get_or_insert(kind) != kind;
                 } else if is_store {
                     varying.stores.push(value);
+                    varying.is_per_primitive |= intrinsic == Intrinsic::StorePerPrimitiveOutput;
                 } else {
                     varying.read_backs.push(value);
                 }

@@ -33,6 +33,7 @@
 //! ```
 
 mod interface;
+mod launch_size;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -72,6 +73,10 @@ pub static COMPACT: PairPass = PairPass {
 };
 
 fn propagate(producer: &mut Shader, consumer: &mut Shader, _: &Pipeline) -> PairOutcome {
+    if producer.stage() == Stage::Task {
+        let changed = launch_size::propagate(producer, consumer)?;
+        return Ok(PairChanges { producer: false, consumer: changed });
+    }
     let source = producer.main();
     // Only these store each output once, so that equal values make equal outputs.
     let stores_once = matches!(producer.stage(), Stage::Vertex | Stage::TessEval);
@@ -180,6 +185,7 @@ fn may_draw_points(last: &Shader, pipeline: &Pipeline) -> bool {
     match last.stage() {
         Stage::Geometry => last.info.geometry.output == Some(Primitive::Points),
         Stage::TessEval => last.info.tess.point_mode,
+        Stage::Mesh => last.info.mesh.primitive == Some(Primitive::Points),
         _ => pipeline.api == Api::OpenGl || pipeline.state.topology == Some(Topology::Points),
     }
 }
@@ -223,7 +229,7 @@ fn plan_moves<'a>(
 ) -> Option<Vec<(&'a Varying, Location)>> {
     // Only varyings of one class may share a slot. Those that the consumer does not read go last.
     let class = |&(location, varying): &(&Location, &Varying)| {
-        (location.slot.is_per_patch(), varying.kind.is_none(), varying.kind)
+        (location.slot.is_per_patch(), varying.kind.is_none(), varying.is_per_primitive, varying.kind)
     };
     let mut movable: Vec<_> =
         interface.iter().filter(|(location, _)| can_move(location.slot, pinned)).collect();

@@ -30,6 +30,9 @@ pub const WINDOW_SIDE: u32 = 256;
 /// The sides of triangles, in pixels. They decide the derivatives, and so the mipmap levels.
 const TRIANGLE_SIDES: [f64; 4] = [8.0, 32.0, 128.0, 1024.0];
 
+/// The draws of meshlets. A task shader multiplies them, so they are small.
+const MESH_GRIDS: [[u32; 3]; 4] = [[2, 1, 1], [1, 1, 1], [3, 2, 1], [2, 2, 2]];
+
 pub enum Launch {
     /// The workgroups of each side.
     Dispatch([[u32; 3]; 2]),
@@ -50,6 +53,7 @@ pub struct Drawing {
     pub tiles: Vec<Tile>,
     instance: u32,
     view_index: u32,
+    mesh_workgroups: [u32; 3],
     /// For each input, its value at each vertex; a narrow one is widened.
     inputs: BTreeMap<Location, Vec<u32>>,
 }
@@ -63,7 +67,12 @@ impl Launch {
         numbers: &mut Numbers,
     ) -> Self {
         let [Some(first), Some(second)] = sides.each_ref().map(Side::workgroup_size) else {
-            return Self::Draw(Drawing::new(sides, scale, numbers));
+            let mut drawing = Drawing::new(sides, scale, numbers);
+            drawing.mesh_workgroups = match given {
+                Some(Dispatch::Workgroups(grid)) => grid,
+                _ => MESH_GRIDS[round as usize % MESH_GRIDS.len()],
+            };
+            return Self::Draw(drawing);
         };
         let dispatch = given.unwrap_or(Dispatch::Workgroups(workgroups(first, round, scale)));
         Self::Dispatch([first, second].map(|size| dispatch.workgroups(size)))
@@ -156,6 +165,7 @@ impl Drawing {
             tiles: tiles(primitives * tiles_per_primitive, is_scattered, numbers),
             instance: numbers.pick(&[0, 0, 1, 1, 2, 3, 5]),
             view_index: numbers.pick(&views),
+            mesh_workgroups: [1; 3],
             inputs,
         }
     }
@@ -164,6 +174,7 @@ impl Drawing {
         Draw {
             instance: self.instance,
             view_index: self.view_index,
+            mesh_workgroups: self.mesh_workgroups,
             ..draw_of(side, self.primitives)
         }
     }

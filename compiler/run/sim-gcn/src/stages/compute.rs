@@ -11,21 +11,23 @@ use crate::program::Program;
 use crate::registers::Vector;
 
 /// The arguments of one workgroup.
-struct Workgroup<'a> {
-    program: &'a Program,
-    id: [u32; 3],
-    counts: [u32; 3],
-    local_ids: &'a LocalIds,
+pub(super) struct Workgroup<'a> {
+    pub program: &'a Program,
+    pub id: [u32; 3],
+    pub counts: [u32; 3],
+    pub local_ids: &'a LocalIds,
+    /// For a task shader, the entry of the task rings at which its dispatch starts.
+    pub first_entry: Option<u32>,
 }
 
 /// Of each thread. They are the same in every workgroup.
-struct LocalIds {
+pub(super) struct LocalIds {
     by_axis: [Vec<u32>; 3],
     packed: Vec<u32>,
 }
 
 impl LocalIds {
-    fn new(size: [u32; 3]) -> Self {
+    pub fn new(size: [u32; 3]) -> Self {
         let ids: Vec<[u32; 3]> = (0..sim::volume(size)).map(|thread| cell(thread, size)).collect();
         LocalIds {
             by_axis: [0, 1, 2].map(|axis| ids.iter().map(|id| id[axis]).collect()),
@@ -42,6 +44,7 @@ impl Arguments for Workgroup<'_> {
             Arg::PackedWorkgroupIds => one(self.id[1] | self.id[2] << 16),
             Arg::ComputeWaveInfo => one((thread / self.program.wave_size) << 25),
             Arg::NumWorkgroups => Some(self.counts),
+            Arg::TaskRingEntry => one(self.first_entry?),
             Arg::WorkgroupInfo => one(workgroup_info(self.program, thread, threads)),
             _ => None,
         }
@@ -71,7 +74,7 @@ pub fn run_compute(mut gpu: Gpu, workgroups: &Workgroups) -> Result<()> {
 
     let local_ids = &LocalIds::new(size);
     for (group, number) in workgroups.ids().zip(workgroups.numbers.clone()) {
-        let arguments = Workgroup { program, id: group, counts: workgroups.counts, local_ids };
+        let arguments = Workgroup { program, id: group, counts: workgroups.counts, local_ids, first_entry: None };
         let watched = match gpu.context.watch {
             Some(Watch::Invocation(id)) => thread_of(id, group, size),
             _ => None,

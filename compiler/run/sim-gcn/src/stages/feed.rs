@@ -4,7 +4,7 @@
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::Arg;
 use gcn_isa::Chip;
-use sim::{Draw, Geometry, Shape};
+use sim::{Draw, Geometry};
 
 use crate::launch::one;
 
@@ -66,14 +66,6 @@ pub fn draw_argument(draw: &Draw, arg: Arg) -> Option<[u32; 3]> {
         Arg::ViewIndex => one(draw.view_index),
         Arg::TessOffchipOffset => one(OFFCHIP_OFFSET),
         _ => None,
-    }
-}
-
-pub fn shape_of(vertices: usize) -> Shape {
-    match vertices {
-        1 => Shape::Points,
-        2 => Shape::Lines,
-        _ => Shape::Triangles,
     }
 }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::{Arg, HwStage, LegacyGeometry};
 use gcn_isa::immediate::message;
-use sim::{Geometry, OutputPrimitive, Result, objection};
+use sim::{Geometry, OutputPrimitive, Result, Shape, objection};
 
-use super::feed::{Feed, Group, draw_argument, shape_of};
+use super::feed::{Feed, Group, draw_argument};
 use super::{DrawInstance, gs_wave_id, merged_wave_info};
 use crate::launch::{Launch, one};
 use crate::memory::Private;
@@ -79,7 +79,7 @@ impl<'p> DrawInstance<'_, 'p> {
             Some(_) => feed.groups(3 * WAVE_SIZE as u32, WAVE_SIZE as u32, sizes.invocations),
             None => feed.groups(sizes.group_vertices, sizes.group_primitives, sizes.invocations),
         };
-        self.output.shape = shape_of(program.config.gs_output_vertices as usize);
+        self.output.shape = Shape::with_corners(program.config.gs_output_vertices as usize);
         let lane_dwords = sizes.max_vertices * sizes.stream_dwords.iter().sum::<u32>();
         let wave_bytes = 4 * lane_dwords as usize * program.wave_size;
         let draw = self.draw;

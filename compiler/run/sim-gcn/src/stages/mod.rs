@@ -6,6 +6,7 @@ mod feed;
 mod feedback;
 mod hull;
 mod legacy_geometry;
+mod mesh;
 mod ngg;
 mod pixel;
 mod pixel_arguments;
@@ -43,9 +44,11 @@ pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
         // It starts just before it wraps round, so that a program must ask for it.
         ordered_id: gcn_isa::immediate::ordered::IDS - 1,
     };
-    match instance.gpu.find(HwStage::Hull) {
-        Some(hull) => instance.tessellate(hull)?,
-        None => instance.run_last_stages(Feed::of_draw(draw))?,
+    let mesh = instance.gpu.find(HwStage::Ngg).and_then(|ngg| Some((ngg, ngg.config.mesh?)));
+    match (instance.gpu.find(HwStage::Hull), mesh) {
+        (Some(hull), _) => instance.tessellate(hull)?,
+        (None, Some((program, mesh))) => instance.run_meshlets(program, mesh)?,
+        (None, None) => instance.run_last_stages(Feed::of_draw(draw))?,
     }
     Ok(instance.output)
 }

@@ -3,9 +3,9 @@
 use core_pipeline::executable::gcn::{Arg, Ngg};
 use core_pipeline::{Slot, Stage};
 use gcn_isa::immediate::{export_target, message, ordered};
-use sim::{OutputPrimitive, Param, Result, objection};
+use sim::{OutputPrimitive, Param, Result, Shape, objection};
 
-use super::feed::{Feed, Group, draw_argument, shape_of};
+use super::feed::{Feed, Group, draw_argument};
 use super::vertex::exported;
 use super::{DrawInstance, merged_wave_info};
 use crate::launch::{Launch, one};
@@ -19,7 +19,7 @@ const MAX_THREADS: usize = 256;
 const NULL_PRIMITIVE: u32 = 1 << 31;
 
 /// Where each workgroup's part of the attribute ring starts, in the ring's blocks and in bytes.
-const RING_OFFSET: usize = 3;
+pub(super) const RING_OFFSET: usize = 3;
 const RING_START: usize = 512 * RING_OFFSET;
 
 impl<'p> DrawInstance<'_, 'p> {
@@ -42,7 +42,7 @@ impl<'p> DrawInstance<'_, 'p> {
         }
         let groups = feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations);
         for group in groups {
-            self.output.shape = shape_of(corners);
+            self.output.shape = Shape::with_corners(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;
             let first_vertex = self.output.vertices.len();
             let first_primitive = self.output.primitives.len();
@@ -83,24 +83,37 @@ impl<'p> DrawInstance<'_, 'p> {
             _ => group.argument(arg, thread, program.chip).or_else(|| draw_argument(draw, arg)),
         };
         let watched = self.watch(first_stage, vertices).or(self.watch(Stage::Geometry, primitives));
-        let ring_bytes =
-            RING_START + size_of::<Param>() * program.config.params.len() * MAX_THREADS;
-        self.gpu.reset_memory(Private::AttributeRing, ring_bytes);
+        self.reset_attribute_ring(program);
         self.gpu.allocate_lds(program.config.lds_bytes)?;
         self.gpu.load_counters(program, id);
         self.gpu.launch(Launch::new(program, threads, &arguments, watched))?;
         self.gpu.save_counters(program, id)
     }
 
-    /// The numbers of vertices and primitives that the workgroup has asked to export.
-    fn announced(&self, program: &Program, ngg: Ngg, group: &Group) -> Result<[usize; 2]> {
+    pub(super) fn reset_attribute_ring(&mut self, program: &Program) {
+        let bytes = RING_START + size_of::<Param>() * program.config.params.len() * MAX_THREADS;
+        self.gpu.reset_memory(Private::AttributeRing, bytes);
+    }
+
+    /// Adds the vertices of the first `count` threads, wherever the chip has their parameters.
+    pub(super) fn collect_vertices_with_params(&mut self, program: &Program, count: usize) -> Result<()> {
+        let base = self.output.vertices.len();
+        self.collect_vertices(program, count)?;
+        for thread in 0..count {
+            let params = (0..program.config.params.len()).map(|at| self.param(program, at, thread));
+            self.output.vertices[base + thread].params = params.collect();
+        }
+        Ok(())
+    }
+
+    /// The numbers of vertices and primitives that the workgroup has asked to export. `passed` are
+    /// those of its input, if that is also its output.
+    pub(super) fn announced(&self, program: &Program, passed: Option<[usize; 2]>) -> Result<[usize; 2]> {
         let messages = self.gpu.waves.iter().flat_map(|wave| &wave.messages);
         let requests: Vec<u32> =
             messages.filter(|it| it.code == message::GS_ALLOC_REQ).map(|it| it.m0).collect();
         let counts = match requests[..] {
-            [] if ngg.passthrough && program.chip.allocates_for_passthrough => {
-                [group.vertices.len(), group.primitives.len()]
-            }
+            [] if let Some(passed) = passed.filter(|_| program.chip.allocates_for_passthrough) => passed,
             // Each count has eleven bits.
             [m0] => [m0, m0 >> message::ALLOC_PRIMITIVES_SHIFT].map(|count| count as usize & 0x7ff),
             _ => {
@@ -129,14 +142,11 @@ impl<'p> DrawInstance<'_, 'p> {
     }
 
     fn collect_group(&mut self, program: &Program, ngg: Ngg, group: &Group) -> Result<()> {
-        let [vertices, primitives] = self.announced(program, ngg, group)?;
+        let passed = ngg.passthrough.then_some([group.vertices.len(), group.primitives.len()]);
+        let [vertices, primitives] = self.announced(program, passed)?;
         let base = self.output.vertices.len();
         let params = &program.config.params;
-        self.collect_vertices(program, vertices)?;
-        for thread in 0..vertices {
-            self.output.vertices[base + thread].params =
-                (0..params.len()).map(|at| self.param(program, at, thread)).collect();
-        }
+        self.collect_vertices_with_params(program, vertices)?;
         for thread in 0..primitives {
             let Some(places) = self.read_primitive(program, thread, vertices)? else { continue };
             let mut corners = places.map(|place| base + place);
@@ -153,7 +163,7 @@ impl<'p> DrawInstance<'_, 'p> {
     }
 
     /// The threads of the vertices of `thread`'s primitive; `None` if it is null.
-    fn read_primitive(
+    pub(super) fn read_primitive(
         &self,
         program: &Program,
         thread: usize,
@@ -197,7 +207,7 @@ impl<'p> DrawInstance<'_, 'p> {
 
     /// The rasteriser has only vertex parameters, so those of a primitive go onto copies of its
     /// vertices.
-    fn copy_for_primitive(&mut self, program: &Program, vertex: usize, thread: usize) -> usize {
+    pub(super) fn copy_for_primitive(&mut self, program: &Program, vertex: usize, thread: usize) -> usize {
         let mut copy = self.output.vertices[vertex].clone();
         for (index, param) in program.config.params.iter().enumerate() {
             if param.per_primitive {

@@ -4,10 +4,10 @@
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, PositionExport};
 use gcn_isa::immediate::export_target;
-use sim::{OutputPrimitive, Param, Result, Vertex};
+use sim::{OutputPrimitive, Param, Result, Shape, Vertex};
 
 use super::DrawInstance;
-use super::feed::{Feed, draw_argument, shape_of};
+use super::feed::{Feed, draw_argument};
 use crate::launch::{Launch, one};
 use crate::program::Program;
 use crate::wave::{ExportKind, Wave};
@@ -99,7 +99,7 @@ impl<'p> DrawInstance<'_, 'p> {
             self.collect_vertices(program, inputs.len())?;
         }
         for primitive in &feed.primitives {
-            self.output.shape = shape_of(corners);
+            self.output.shape = Shape::with_corners(corners);
             let vertices =
                 [0, 1, 2].map(|corner| base + primitive.vertices[corner.min(corners - 1)]);
             self.output.primitives.push(OutputPrimitive { vertices, id: primitive.id });

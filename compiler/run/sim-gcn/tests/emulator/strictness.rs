@@ -77,6 +77,7 @@ fn run_raw(chip: &'static Chip, code: &[Instruction], context: &mut Context) -> 
         default_outer_levels: [1.0; 4],
         default_inner_levels: [1.0; 2],
         provoking_last: false,
+        mesh_workgroups: [1; 3],
     };
     let mut emulator = Emulator::new(&[executable], &Pipeline::default()).unwrap();
     emulator.prepare(context).unwrap();

@@ -109,6 +109,8 @@ impl Machine<'_, '_> {
         match place.space {
             Space::Private => extract(self.wave.private.get(at)?.get(lane), offset, bytes),
             Space::Shared => extract(*self.env.shared.get(at)?, offset, bytes),
+            Space::Payload => extract(*self.env.payload.get(at)?, offset, bytes),
+            Space::Meshlet => extract(*self.env.meshlet.get(at)?, offset, bytes),
             Space::Input => *self.env.inputs.get(self.wave.input_starts[lane] as usize + at)?,
             Space::PushConstants => read_bytes(&resources.push_constants, offset, bytes),
             Space::ConstantData => read_bytes(&self.code.constant_data, offset, bytes),
@@ -127,9 +129,15 @@ impl Machine<'_, '_> {
                 word.set(lane, insert(word.get(lane), value, offset, bytes));
                 self.wave.written[at] = true;
             }
-            Space::Shared if at < self.env.shared.len() => {
-                let value = value.filter(|_| self.wave.trusts(lane));
-                self.env.shared[at] = insert(self.env.shared[at], value, offset, bytes);
+            Space::Shared | Space::Payload | Space::Meshlet => {
+                let words = match place.space {
+                    Space::Payload => &mut *self.env.payload,
+                    Space::Meshlet => &mut *self.env.meshlet,
+                    _ => &mut *self.env.shared,
+                };
+                if let Some(word) = words.get_mut(at) {
+                    *word = insert(*word, value.filter(|_| self.wave.trusts(lane)), offset, bytes);
+                }
             }
             Space::Buffer(_) | Space::Global => {
                 let buffer = self.buffer(place, lane);

@@ -54,6 +54,8 @@ pub struct Environment<'a> {
     /// The words in one record of `inputs`.
     pub record_words: usize,
     pub shared: &'a mut [Word],
+    pub payload: &'a mut [Word],
+    pub meshlet: &'a mut [Word],
     /// In the fragment stage, the wave's quads and the primitives that they refer to.
     pub quads: &'a [Quad],
     pub primitives: &'a [Primitive<'a>],

@@ -4,6 +4,7 @@
 mod compute;
 mod fragment;
 mod geometry;
+mod mesh;
 mod tessellation;
 
 use std::borrow::Borrow;
@@ -38,6 +39,8 @@ struct Executor {
     trace: Trace,
     code: Bytecode,
     wave: Wave,
+    /// The other waves of a workgroup that has barriers.
+    more_waves: Vec<Wave>,
 }
 
 /// What all stages share.
@@ -48,6 +51,8 @@ struct Setup {
     /// The slots that travel through the rasteriser.
     fragment_inputs: Vec<Slot>,
     has_fragment_stage: bool,
+    /// The slots that a mesh shader writes for its primitives.
+    per_primitive: BTreeSet<Slot>,
     perturb: Option<Perturb>,
     /// Only if it was asked for, since it makes a run slower.
     evidence: Option<RefCell<Evidence>>,
@@ -77,8 +82,8 @@ impl Interpreter {
         for shader in shaders {
             let code = translate(shader, &interface, run_options)?;
             let wave = Wave::new(&code);
-            let executor =
-                Executor { info: shader.info.clone(), trace: shader.trace.clone(), code, wave };
+            let (info, trace) = (shader.info.clone(), shader.trace.clone());
+            let executor = Executor { info, trace, code, wave, more_waves: Vec::new() };
             stages.insert(shader.stage(), executor);
         }
         let fragment = shaders.iter().find(|shader| shader.stage() == Stage::Fragment);
@@ -89,6 +94,7 @@ impl Interpreter {
             wave_size: usize::from(wave_size).clamp(4, MAX_LANES),
             fragment_inputs: Vec::from_iter(fragment_inputs.unwrap_or_default()),
             has_fragment_stage: fragment.is_some(),
+            per_primitive: shaders.iter().flat_map(|it| it.per_primitive_outputs()).collect(),
             perturb: run_options.perturb,
             evidence: None,
             auditor: run_options.auditor.cloned(),
@@ -142,6 +148,8 @@ impl Setup {
             inputs,
             record_words: self.interface.words(),
             shared: &mut [],
+            payload: &mut [],
+            meshlet: &mut [],
             quads: &[],
             primitives: &[],
             evidence: self.evidence.as_ref(),
@@ -190,8 +198,12 @@ impl Wave {
 impl Engine for Interpreter {
     fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
         let Self { stages, setup } = self;
-        let vertex = stages.get_mut(&Stage::Vertex).ok_or_else(|| missing(Stage::Vertex))?;
-        let mut stream = vertex.run_vertices(setup, draw, context)?;
+        let mut stream = if stages.keys().any(|stage| stage.is_mesh_shading()) {
+            mesh::run(stages, setup, draw, context)?
+        } else {
+            let vertex = stages.get_mut(&Stage::Vertex).ok_or_else(|| missing(Stage::Vertex))?;
+            vertex.run_vertices(setup, draw, context)?
+        };
         if stages.contains_key(&Stage::TessEval) {
             stream = tessellation::run(stages, setup, draw, &stream, context)?;
         }

@@ -259,7 +259,12 @@ impl<'a> Survey<'a> {
     fn declare_global(&mut self, var: VarId) {
         let variable = &self.shader.variables[var];
         // Other invocations change these, so they have no one value at a moment of this wave.
-        let is_shared = matches!(variable.mode, Mode::Ssbo | Mode::Shared | Mode::Global);
+        let is_shared = match variable.mode {
+            Mode::Ssbo | Mode::Shared | Mode::Global => true,
+            Mode::TaskPayload => self.shader.stage() == core_pipeline::Stage::Task,
+            Mode::ShaderOut => self.shader.stage() == core_pipeline::Stage::Mesh,
+            _ => false,
+        };
         if is_shared || variable.mode == Mode::FunctionTemp || !self.uses.contains_key(&var) {
             return;
         }

@@ -81,6 +81,7 @@ impl Translator<'_> {
                 self.effect(Step::Control(Control::Discard { condition, terminate }))
             }
             Barrier => self.barrier(indices),
+            SetVertexAndPrimitiveCount | LaunchMeshWorkgroups => self.set_counts(instr),
             EmitVertex => self.effect(Step::Stop(Stop::EmitVertex { stream: indices.stream })),
             EndPrimitive => self.effect(Step::Stop(Stop::EndPrimitive { stream: indices.stream })),
             _ => self.access(intrinsic, indices, instr)?,
@@ -146,7 +147,7 @@ impl Translator<'_> {
         use Intrinsic::*;
         let word = |name| named(instr, name).map(|src| self.word(src));
         let element = word("element").unwrap_or(ZERO);
-        let vertex = word("vertex");
+        let vertex = word("vertex").or(word("primitive"));
         let mut offset = word("offset").unwrap_or(ZERO);
         if let Some(mode) = intrinsic.io_mode() {
             let place = self.io_place(mode, indices.slot, indices.component)?;
@@ -165,6 +166,9 @@ impl Translator<'_> {
             LoadPushConstant => (Space::PushConstants, 0),
             LoadConstant => (Space::ConstantData, 0),
             LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => (Space::Shared, 0),
+            LoadTaskPayload | StoreTaskPayload | TaskPayloadAtomic | TaskPayloadAtomicSwap => {
+                (Space::Payload, 0)
+            }
             // Scratch follows the record of outputs.
             LoadScratch | StoreScratch => (Space::Private, 4 * self.interface.words() as u32),
             _ => return Err(self.invalid(&format!("`{}`, which it can't run", intrinsic.name()))),

@@ -9,6 +9,7 @@ mod cross_lane;
 mod declarations;
 mod inspect;
 mod intrinsic;
+mod mesh;
 mod pointer;
 mod rows;
 mod sync_point;
@@ -39,6 +40,7 @@ pub fn translate(
     let alignment = earlier.map(|earlier| Alignment::new(earlier, shader));
     let shader = alignment.as_ref().map_or(shader, |alignment| &alignment.shader);
     let mut translator = Translator::new(shader, interface, run_options, alignment.as_ref());
+    translator.declare_counts();
     translator.initialise_globals()?;
     translator.declare_globals()?;
     translator.call(shader.main(), Vec::new())?;

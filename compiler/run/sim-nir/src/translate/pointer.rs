@@ -138,6 +138,7 @@ impl Translator<'_> {
         let space = match mode {
             Mode::ShaderIn => Space::Input,
             _ if self.shader.stage() == Stage::TessControl => Space::Shared,
+            _ if self.shader.stage() == Stage::Mesh => Space::Meshlet,
             _ => Space::Private,
         };
         Ok(Place::at(space, 4 * (word as u32 + u32::from(component))))
@@ -184,6 +185,7 @@ impl Translator<'_> {
             }
             Mode::PushConst => (Place::at(Space::PushConstants, var.offset), Packing::Explicit),
             Mode::Global => (Place::at(Space::Global, 0), Packing::Explicit),
+            Mode::TaskPayload => (Place::at(Space::Payload, 0), Packing::Explicit),
             Mode::Shared => (self.allocate(id, Space::Shared)?, Packing::Words),
             Mode::ShaderTemp | Mode::FunctionTemp => {
                 (self.allocate(id, Space::Private)?, Packing::Words)

@@ -119,7 +119,7 @@ impl Scene {
         if is_compute {
             framebuffer.colors = Vec::from_iter(images.shown.map(Attachment::whole));
         }
-        if camera.is_some() {
+        if camera.is_some() || pipeline.draws_meshlets {
             framebuffer.ensure_depth(&mut context.resources);
         }
         let first_contents = context.resources.buffers.clone();
@@ -242,21 +242,27 @@ impl Scene {
             unknown => {
                 let pipeline = &self.program.pipeline;
                 let given = self.mesh.as_ref().zip(self.camera.as_ref());
-                let draw = parts::draw(pipeline, given, &mut context.resources);
+                let mut draw = parts::draw(pipeline, given, &mut context.resources);
+                draw.mesh_workgroups = self.inputs.workgroups;
                 self.program.engine.prepare(context)?;
                 let geometry = self.program.engine.run_geometry(&draw, context)?;
                 unknown.insert((draw, geometry))
             }
         };
-        // Without a camera the test always passes, and is there only so that depths are written.
-        let compare = if self.camera.is_some() { Compare::LessEqual } else { Compare::Always };
+        // On made-up vertices the test always passes, and is there only so that depths are written.
+        let draws_meshlets = self.program.pipeline.draws_meshlets;
+        let is_solid = self.camera.is_some() || draws_meshlets;
+        let compare = if is_solid { Compare::LessEqual } else { Compare::Always };
         let depth_test = self.framebuffer.depth.map(|_| compare);
         let state = RasterState {
             selection,
             depth_test,
             ..RasterState::new(self.program.pipeline.api, self.inputs.size)
         };
-        raster::render(draw, geometry, &mut self.program, &state, &self.framebuffer, context)
+        let mut in_colors = (draws_meshlets && self.inputs.shows_meshlets)
+            .then(|| silhouette::without_shaders(&self.program.pipeline));
+        let program = in_colors.as_mut().unwrap_or(&mut self.program);
+        raster::render(draw, geometry, program, &state, &self.framebuffer, context)
     }
 
     /// The next band of the same pass, or else the first of the next pass.

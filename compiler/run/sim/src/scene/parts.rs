@@ -62,7 +62,8 @@ pub fn vertices(pipeline: &Pipeline, inputs: &Inputs) -> Result<Vertices> {
 }
 
 pub(super) fn camera(pipeline: &Pipeline, inputs: &Inputs) -> Option<Camera> {
-    let orbit = inputs.orbit().filter(|_| !pipeline.attributes.is_empty())?;
+    let has_geometry = pipeline.draws_meshlets || !pipeline.attributes.is_empty();
+    let orbit = inputs.orbit().filter(|_| has_geometry)?;
     Some(Camera::new(orbit, pipeline, inputs.size))
 }
 

@@ -1,27 +1,59 @@
 //! Stands in for a missing fragment shader, so that the earlier stages' primitives can be seen.
+//! Each meshlet has a colour of its own.
+
+use core_pipeline::Pipeline;
 
 use crate::{
     Context, Draw, Engine, FragmentBatch, FragmentTraits, Geometry, Program, QuadOutput, Result,
-    Workgroups,
+    Shape, Workgroups, meshlets, objection,
 };
 
-struct Silhouette(Box<dyn Engine>);
+struct Silhouette {
+    /// What runs the other stages, if they are still to run.
+    shaders: Option<Box<dyn Engine>>,
+    draws_meshlets: bool,
+}
 
 pub fn around(program: Program) -> Program {
-    Program {
-        fragment: Some(FragmentTraits::default()),
-        engine: Box::new(Silhouette(program.engine)),
-        ..program
+    silhouette(program.pipeline, Some(program.engine))
+}
+
+/// For geometry that has been made already.
+pub fn without_shaders(pipeline: &Pipeline) -> Program {
+    silhouette(pipeline.clone(), None)
+}
+
+fn silhouette(pipeline: Pipeline, shaders: Option<Box<dyn Engine>>) -> Program {
+    let engine = Box::new(Silhouette { shaders, draws_meshlets: pipeline.draws_meshlets });
+    Program { pipeline, fragment: Some(FragmentTraits::default()), engine }
+}
+
+impl Silhouette {
+    fn shaders(&mut self) -> Result<&mut Box<dyn Engine>> {
+        self.shaders.as_mut().ok_or_else(|| objection("there are no shaders to run"))
+    }
+
+    /// The colour at the weights `i` and `j` of a primitive.
+    fn color(&self, primitive: &crate::Primitive, [i, j]: [f32; 2]) -> [f32; 4] {
+        if !self.draws_meshlets {
+            return [0.35 + 0.5 * i, 0.45 + 0.4 * j, 0.9, 1.0];
+        }
+        // A triangle darkens towards its edges, so that its neighbours stand apart from it.
+        let from_edge = i.min(j).min(1.0 - i - j).max(0.0);
+        let is_triangle = primitive.shape == Shape::Triangles;
+        let shade = if is_triangle { (0.6 + 3.0 * from_edge).min(1.0) } else { 1.0 };
+        let [red, green, blue] = meshlets::color_of(primitive.id).map(|channel| shade * channel);
+        [red, green, blue, 1.0]
     }
 }
 
 impl Engine for Silhouette {
     fn prepare(&mut self, context: &mut Context) -> Result<()> {
-        self.0.prepare(context)
+        self.shaders()?.prepare(context)
     }
 
     fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
-        self.0.run_geometry(draw, context)
+        self.shaders()?.run_geometry(draw, context)
     }
 
     /// Shades each primitive from corner to corner.
@@ -37,14 +69,14 @@ impl Engine for Silhouette {
             output.written[0] = 0xf;
             let primitive = &batch.primitives[quad.primitive as usize];
             output.colors[0] = std::array::from_fn(|lane| {
-                let [i, j] = primitive.barycentrics(quad.pixel(lane), [0.0; 2]).linear;
-                [0.35 + 0.5 * i, 0.45 + 0.4 * j, 0.9, 1.0].map(f32::to_bits)
+                let weights = primitive.barycentrics(quad.pixel(lane), [0.0; 2]).linear;
+                self.color(primitive, weights).map(f32::to_bits)
             });
         }
         Ok(())
     }
 
     fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
-        self.0.dispatch(workgroups, context)
+        self.shaders()?.dispatch(workgroups, context)
     }
 }

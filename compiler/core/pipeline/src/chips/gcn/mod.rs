@@ -233,6 +233,14 @@ pub struct Chip {
     pub packs_viewport_with_layer: bool,
     /// With no parameter to wait for, pixel waves start as soon as the positions are exported.
     pub rasterises_early: bool,
+    pub has_mesh_shaders: bool,
+    /// A mesh workgroup is told its x, y and z. Otherwise it is launched as one vertex, whose id is
+    /// its number.
+    pub has_mesh_workgroup_ids: bool,
+    /// How many task workgroups can be waiting for their meshlets to be drawn; a power of two.
+    pub task_ring_entries: u32,
+    /// Where the layer starts in the second channel of a mesh shader's primitive.
+    pub primitive_layer_shift: u32,
 
     // Pixels
     /// A pixel wave can be told which vertex of each triangle provokes, and gets per-vertex inputs

@@ -110,6 +110,10 @@ pub static GFX803: Chip = Chip {
     stores_attributes_first: false,
     packs_viewport_with_layer: false,
     rasterises_early: false,
+    has_mesh_shaders: false,
+    has_mesh_workgroup_ids: false,
+    task_ring_entries: 0,
+    primitive_layer_shift: 0,
     // Pixels
     reports_provoking_vertex: false,
     interpolates_in_registers: false,
@@ -252,6 +256,10 @@ pub static GFX900: Chip = Chip {
     stores_attributes_first: false,
     packs_viewport_with_layer: true,
     rasterises_early: false,
+    has_mesh_shaders: false,
+    has_mesh_workgroup_ids: false,
+    task_ring_entries: 0,
+    primitive_layer_shift: 0,
     // Pixels
     reports_provoking_vertex: false,
     interpolates_in_registers: false,

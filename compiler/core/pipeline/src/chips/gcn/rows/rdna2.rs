@@ -110,6 +110,10 @@ pub static GFX1030: Chip = Chip {
     stores_attributes_first: false,
     packs_viewport_with_layer: true,
     rasterises_early: true,
+    has_mesh_shaders: true,
+    has_mesh_workgroup_ids: false,
+    task_ring_entries: 1024,
+    primitive_layer_shift: 17,
     // Pixels
     reports_provoking_vertex: true,
     interpolates_in_registers: false,
@@ -155,7 +159,7 @@ pub static GFX1032: Chip =
     Chip { name: "gfx1032", is_variant: true, allocates_for_passthrough: true, ..GFX1030 };
 
 /// Van Gogh, which is older than Navi 23.
-pub static GFX1033: Chip = Chip { name: "gfx1033", is_variant: true, ..GFX1030 };
+pub static GFX1033: Chip = Chip { name: "gfx1033", is_variant: true, task_ring_entries: 256, ..GFX1030 };
 
 /// Navi 24.
 pub static GFX1034: Chip = Chip { name: "gfx1034", ..GFX1032 };

@@ -110,6 +110,10 @@ pub static GFX1100: Chip = Chip {
     stores_attributes_first: true,
     packs_viewport_with_layer: true,
     rasterises_early: true,
+    has_mesh_shaders: true,
+    has_mesh_workgroup_ids: true,
+    task_ring_entries: 1024,
+    primitive_layer_shift: 0,
     // Pixels
     reports_provoking_vertex: true,
     interpolates_in_registers: true,

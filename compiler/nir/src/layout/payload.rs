@@ -1,0 +1,22 @@
+//! Lays out the *payload*, which a task workgroup hands to the mesh workgroups that it launches.
+//!
+//! The source gives it no offsets. Both stages declare it with the same type, so packing it by one
+//! rule makes them agree.
+
+use core_source::Diagnostic;
+
+use super::Packing;
+use crate::{Mode, Shader, limits};
+
+pub fn lay_out(shader: &mut Shader) -> Result<(), Diagnostic> {
+    let limit = limits::PAYLOAD_BYTES;
+    for var in shader.variables.values_mut().filter(|var| var.mode == Mode::TaskPayload) {
+        let (ty, size) = Packing::Tight.lay_out(&var.ty);
+        if size > limit {
+            let message = format!("the payload `{}` exceeds the limit of {limit} bytes", var.name);
+            return Err(var.error(&shader.trace, message));
+        }
+        var.ty = ty;
+    }
+    Ok(())
+}
