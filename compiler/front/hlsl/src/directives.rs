@@ -16,7 +16,7 @@ const DEFAULT_VERSION: u16 = 2021;
 const DEFAULT_SHADER_MODEL: (u8, u8) = (6, 6);
 const STAGE_MACRO: &str = "__SHADER_TARGET_STAGE";
 /// Each with DXC's number. `None` is a library, which is what an unknown stage counts as.
-const STAGE_MACROS: [(&str, u32, Option<Stage>); 9] = [
+const STAGE_MACROS: [(&str, usize, Option<Stage>); 9] = [
     ("PIXEL", 0, Some(Stage::Fragment)),
     ("VERTEX", 1, Some(Stage::Vertex)),
     ("GEOMETRY", 2, Some(Stage::Geometry)),

@@ -187,7 +187,7 @@ impl Instr {
     }
 
     /// Whether the instruction is this intrinsic.
-    pub(crate) fn is(&self, intrinsic: Intrinsic) -> bool {
+    pub fn is(&self, intrinsic: Intrinsic) -> bool {
         matches!(self.op, Op::Intrinsic(own, _) if own == intrinsic)
     }
 

@@ -23,6 +23,7 @@ impl Lowering<'_> {
             Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
             Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+            stage => unreachable!("no front end has a {stage} stage"),
         };
         self.module.require(capability);
         self.memory_model();

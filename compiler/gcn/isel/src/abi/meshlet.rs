@@ -28,9 +28,9 @@ const LOADS: [Intrinsic; 2] = [LoadPerVertexOutput, LoadPerPrimitiveOutput];
 /// The dwords of LDS through which the waves of a workgroup tell each other about it as a whole.
 #[derive(Clone, Copy)]
 pub enum GroupWord {
-    VertexCount,
-    PrimitiveCount,
-    WorkgroupIndex,
+    /// Two dwords: of vertices, and of primitives.
+    Counts,
+    WorkgroupIndex = 2,
     /// Not zero once the shader has ended.
     HasEnded,
 }

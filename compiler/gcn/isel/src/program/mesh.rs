@@ -207,7 +207,7 @@ impl Workgroup<'_> {
         e.because("end of the mesh shader");
         let must_share = self.waves > 1 && !counts.iter().all(|count| count.is_constant());
         if must_share {
-            self.tell(e, GroupWord::VertexCount, &counts);
+            self.tell(e, GroupWord::Counts, &counts);
         }
         let has_stored_params = e.chip().has_attribute_ring && self.exports.has_params();
         if self.layout.ring_bytes > 0 || (has_stored_params && e.chip().stores_attributes_first) {
@@ -218,7 +218,7 @@ impl Workgroup<'_> {
         let storage = Storage::SHARED | Storage::VMEM_OUTPUT;
         e.barrier(Barrier { storage, scope, exec_scope: scope });
         if must_share {
-            self.hear(e, GroupWord::VertexCount)
+            self.hear(e, GroupWord::Counts)
         } else {
             counts.map(|count| first_lane(e, count))
         }

@@ -39,7 +39,7 @@ use crate::abi::{
 };
 use crate::emit::{Address, Emitter, Half};
 use crate::select::{Selected, Selector};
-use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, VertexOrder, tessellator_mode};
+use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, tessellator_mode};
 
 const MAX_WORKGROUP_INVOCATIONS: u64 = 1024;
 /// The size of a patch where the pipeline's state gives none.

@@ -108,7 +108,10 @@ impl Meshlets<'_> {
 
     /// Adds the primitives that are not culled, with the vertices that they use.
     fn assemble(&mut self, records: &[&[Word]], size: [u32; 2], id: u32, context: &mut Context) {
-        let [vertices @ 1.., primitives] = size else { return };
+        let [vertices, primitives] = size;
+        if vertices == 0 {
+            return;
+        }
         let Setup { interface, per_primitive, .. } = self.setup;
         let has_own_values = per_primitive.iter().any(|slot| !slot.is_connectivity());
         let mut places = vec![None; vertices as usize];
