@@ -152,11 +152,12 @@ fn piglit_name<'a>(
 }
 
 fn set_uniform(name: &str, uniform: &Uniform) -> String {
+    let is_wide = uniform.bit_size == 64;
     let number = |&value: &f64| match uniform.kind {
         // As an `f64` it would be printed with many more digits.
-        ScalarKind::Float => (value as f32).to_string(),
+        ScalarKind::Float if !is_wide => (value as f32).to_string(),
         _ => value.to_string(),
     };
-    let ty = type_name(uniform.kind, uniform.columns, uniform.rows);
+    let ty = type_name(uniform.kind, is_wide, uniform.columns, uniform.rows);
     format!("uniform {ty} {name} {}\n", uniform.values.iter().map(number).join(" "))
 }

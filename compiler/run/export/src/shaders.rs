@@ -116,7 +116,7 @@ fn varying_type(var: &Variable) -> Result<String> {
             BaseType::Int => ScalarKind::Int,
             _ => ScalarKind::Uint,
         };
-        return Ok(type_name(kind, 1, components));
+        return Ok(type_name(kind, false, 1, components));
     }
     let message = format!("a .shader_test needs a vertex shader that writes `{}`", var.name);
     Err(Diagnostic::error(message))

@@ -23,6 +23,10 @@ pub struct Vertices {
 pub fn of(lowered: &Linked, inputs: &Inputs) -> Result<Vertices> {
     let pipeline = Pipeline { attributes: active_attributes(lowered), ..lowered.pipeline.clone() };
     let attributes = &pipeline.attributes;
+    if let Some(Attribute { name, .. }) = attributes.iter().find(|it| it.is_wide) {
+        let message = format!("the 64-bit attribute `{name}` cannot be exported to a .shader_test");
+        return Err(Diagnostic::error(message).with_help(crate::ALTERNATIVES));
+    }
     let mesh = sim::scene::mesh_vertices(&pipeline, inputs)?;
     let has_mesh = mesh.is_some();
     let (mode, vertices) = mesh.unwrap_or_else(|| sim::scene::square(&pipeline));
@@ -87,8 +91,8 @@ fn heading(attributes: &[Attribute], index: usize) -> String {
     let Attribute { name, kind, components, .. } = &attributes[index];
     let namesakes = |among: &[Attribute]| among.iter().filter(|it| it.name == *name).count() as u8;
     let columns = namesakes(attributes);
-    let scalar = type_name(*kind, 1, 1);
-    let mut heading = format!("{name}/{scalar}/{}", type_name(*kind, columns, *components));
+    let scalar = type_name(*kind, false, 1, 1);
+    let mut heading = format!("{name}/{scalar}/{}", type_name(*kind, false, columns, *components));
     if columns > 1 {
         heading += &format!("/{}", namesakes(&attributes[..index]));
     }

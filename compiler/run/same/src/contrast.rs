@@ -83,7 +83,11 @@ fn own_error(number: Number) -> f32 {
 
 fn gap(first: Number, second: Number) -> f32 {
     let [a, b] = [first, second].map(Number::float);
-    if first.is_float() && second.is_float() {
+    if let Some((a, b)) = first.double.zip(second.double)
+        && (a - b).is_finite()
+    {
+        (a - b).abs() as f32
+    } else if first.is_float() && second.is_float() {
         // Hardware may flush a denormal.
         let [a, b] = [a, b].map(|value| if value.is_subnormal() { 0 } else { value.to_bits() });
         distance(a, b)

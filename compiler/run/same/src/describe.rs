@@ -236,7 +236,10 @@ fn show(place: Place, value: Value) -> String {
     let Some(number) = value else { return "not written, or undefined".to_owned() };
     match (place, number.scalar.base) {
         (Place::Kept { .. }, _) => if number.bits == 0 { "discarded" } else { "kept" }.to_owned(),
-        (_, BaseType::Float) => format!("{:?}", number.float()),
+        (_, BaseType::Float) => match number.double {
+            Some(double) => format!("{double:?}"),
+            None => format!("{:?}", number.float()),
+        },
         (_, BaseType::Int) => (number.bits as i32).to_string(),
         _ => number.bits.to_string(),
     }

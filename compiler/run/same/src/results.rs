@@ -59,6 +59,8 @@ pub struct Number {
     /// As a 32-bit number of its kind.
     pub bits: u32,
     pub scalar: ScalarType,
+    /// A double, with the digits that `bits` has no room for.
+    pub double: Option<f64>,
 }
 
 /// `None` where nothing is written, or something undefined.
@@ -68,6 +70,7 @@ impl Number {
     /// From a number's own bits. Of a 64-bit integer it takes the lower half.
     pub fn new(bits: u64, scalar: ScalarType) -> Self {
         let spare = 32 - u32::from(scalar.bits).min(32);
+        let double = (scalar == ScalarType::DOUBLE).then_some(f64::from_bits(bits));
         let bits = match (scalar.base, scalar.bits) {
             (BaseType::Float, 16) => f16::from_bits(bits as u16).to_f32().to_bits(),
             (BaseType::Float, 64) => (f64::from_bits(bits) as f32).to_bits(),
@@ -75,11 +78,16 @@ impl Number {
             (BaseType::Uint, _) => (bits as u32) << spare >> spare,
             _ => bits as u32,
         };
-        Self { bits, scalar }
+        Self { bits, scalar, double }
     }
 
     fn count(count: usize) -> Value {
-        Some(Self { bits: count as u32, scalar: ScalarType::UINT })
+        Some(Self { bits: count as u32, scalar: ScalarType::UINT, double: None })
+    }
+
+    /// Every bit that it has.
+    pub fn all_bits(self) -> u64 {
+        self.double.map_or(self.bits.into(), f64::to_bits)
     }
 
     pub fn is_float(self) -> bool {
@@ -125,7 +133,7 @@ impl Results {
     ) -> Self {
         let value = |place, bits: Option<u32>, wire: &Wire| match (meant.listed(place), bits) {
             (Some(None), _) => None,
-            (_, Some(bits)) => Some(Number { bits, scalar: wire.scalar }),
+            (_, Some(bits)) => Some(Number { bits, scalar: wire.scalar, double: None }),
             (meant, None) => meant.flatten(),
         };
         let geometry = &execution.geometry;
@@ -289,7 +297,7 @@ fn stored(place: Place, memory: &Memory, resources: &Resources) -> Value {
                 _ => ScalarType::FLOAT,
             };
             let bits = texture.levels[0].texels[index as usize][usize::from(channel)];
-            Some(Number { bits, scalar })
+            Some(Number { bits, scalar, double: None })
         }
         _ => None,
     }

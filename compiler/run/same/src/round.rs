@@ -6,7 +6,7 @@ use sim_nir::{Evidence, Interpreter, Perturb, PerturbLevel, RunOptions};
 
 use crate::contrast::{Judgement, Suspect};
 use crate::execution::{Failure, Job};
-use crate::results::{Place, Results, Value};
+use crate::results::{Number, Place, Results, Value};
 use crate::side::Machine;
 
 /// The most perturbed runs of each side. They stop as soon as all differences are explained.
@@ -136,7 +136,7 @@ impl<'a> Round<'a> {
                     (place, [results[0].get(place, memory), second])
                 }
             };
-            let [first, second] = values.map(|value| value.map(|number| number.bits));
+            let [first, second] = values.map(|value| value.map(Number::all_bits));
             if first != second {
                 suspects.push((judged.len(), Suspect::new(place, values)));
             }
