@@ -2,6 +2,7 @@
 //! its test holds.
 
 use r600_isa::{AluOp, Chip};
+use sim::float::flushed_operand as operand;
 use sim::simd::Kernel;
 use sim::{float, kernel};
 
@@ -135,10 +136,10 @@ pub fn kernel(op: AluOp, chip: &Chip) -> Option<Kernel> {
         Setgt => float!(|a, b| f32::from(a > b)),
         Setge => float!(|a, b| f32::from(a >= b)),
         Setne => float!(|a, b| f32::from(a != b)),
-        SeteDx10 | PredSete | Kille => kernel!(f32: |a, b| a == b),
-        SetgtDx10 | PredSetgt | Killgt => kernel!(f32: |a, b| a > b),
-        SetgeDx10 | PredSetge | Killge => kernel!(f32: |a, b| a >= b),
-        SetneDx10 | PredSetne | Killne => kernel!(f32: |a, b| a != b),
+        SeteDx10 | PredSete | Kille => kernel!(u32: |a, b| operand(a) == operand(b)),
+        SetgtDx10 | PredSetgt | Killgt => kernel!(u32: |a, b| operand(a) > operand(b)),
+        SetgeDx10 | PredSetge | Killge => kernel!(u32: |a, b| operand(a) >= operand(b)),
+        SetneDx10 | PredSetne | Killne => kernel!(u32: |a, b| operand(a) != operand(b)),
         SeteInt | PredSeteInt | KilleInt => kernel!(u32: |a, b| a == b),
         SetneInt | PredSetneInt | KillneInt => kernel!(u32: |a, b| a != b),
         SetgtInt | PredSetgtInt | KillgtInt => kernel!(i32: |a, b| a > b),

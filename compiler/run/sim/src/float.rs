@@ -30,6 +30,12 @@ pub fn flush(bits: u32) -> u32 {
     if bits & EXPONENT == 0 { bits & SIGN } else { bits }
 }
 
+/// What a comparison makes of an operand.
+#[inline(always)]
+pub fn flushed_operand(bits: u32) -> f32 {
+    f32::from_bits(flush(bits))
+}
+
 #[inline(always)]
 pub fn is_nan(bits: u32) -> bool {
     f32::from_bits(bits).is_nan()

@@ -6,6 +6,7 @@ use std::num::FpCategory;
 use gcn_isa::Opcode::*;
 use gcn_isa::{Action, Condition, Format, Opcode, Type};
 use half::f16;
+use sim::float::flushed_operand;
 use sim::kernel;
 use sim::simd::Kernel;
 
@@ -34,17 +35,31 @@ pub fn mask_kernel(opcode: Opcode) -> Option<Kernel> {
             }
         };
     }
+    // A denormal compares as zero, unless the mode keeps it: see `float_mode.rs`.
+    macro_rules! floats {
+        (|$a:ident, $b:ident| $test:expr) => {
+            kernel!(u32: |$a, $b| {
+                let [$a, $b] = [flushed_operand($a), flushed_operand($b)];
+                $test
+            })
+        };
+    }
     Some(match info.srcs[0] {
         Type::F32 | Type::F16 => match condition {
-            Condition::Ne => kernel!(f32: |a, b| (a != b) & !unordered(a, b)),
-            Condition::Ordered => kernel!(f32: |a, b| !unordered(a, b)),
-            Condition::Unordered => kernel!(f32: |a, b| unordered(a, b)),
-            Condition::NotGe => kernel!(f32: |a, b| (a < b) | unordered(a, b)),
-            Condition::NotGt => kernel!(f32: |a, b| (a <= b) | unordered(a, b)),
-            Condition::NotLe => kernel!(f32: |a, b| (a > b) | unordered(a, b)),
-            Condition::NotLt => kernel!(f32: |a, b| (a >= b) | unordered(a, b)),
-            Condition::NotNe => kernel!(f32: |a, b| (a == b) | unordered(a, b)),
-            _ => ordered!(f32),
+            Condition::Ne => floats!(|a, b| (a != b) & !unordered(a, b)),
+            Condition::Ordered => floats!(|a, b| !unordered(a, b)),
+            Condition::Unordered => floats!(|a, b| unordered(a, b)),
+            Condition::NotGe => floats!(|a, b| (a < b) | unordered(a, b)),
+            Condition::NotGt => floats!(|a, b| (a <= b) | unordered(a, b)),
+            Condition::NotLe => floats!(|a, b| (a > b) | unordered(a, b)),
+            Condition::NotLt => floats!(|a, b| (a >= b) | unordered(a, b)),
+            Condition::NotNe => floats!(|a, b| (a == b) | unordered(a, b)),
+            Condition::Lt => floats!(|a, b| a < b),
+            Condition::Le => floats!(|a, b| a <= b),
+            Condition::Gt => floats!(|a, b| a > b),
+            Condition::Ge => floats!(|a, b| a >= b),
+            Condition::Eq => floats!(|a, b| a == b),
+            Condition::NotEq => floats!(|a, b| a != b),
         },
         Type::I32 | Type::I16 => ordered!(i32),
         _ => ordered!(u32),
@@ -68,6 +83,12 @@ fn carry(opcode: Opcode) -> Option<Kernel> {
 #[inline(always)]
 fn unordered(a: f32, b: f32) -> bool {
     a.is_nan() | b.is_nan()
+}
+
+/// Whether a condition holds for two floats, which have no order if either is a NaN.
+pub fn holds_for_floats(condition: Condition, a: f64, b: f64) -> bool {
+    const UNORDERED: u8 = Condition::Unordered as u8;
+    a.partial_cmp(&b).map_or(condition as u8 & UNORDERED != 0, |order| holds(condition, order))
 }
 
 /// Whether a condition holds for two integers in this order.

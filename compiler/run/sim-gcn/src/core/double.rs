@@ -6,7 +6,7 @@ use core_pipeline::float::{FloatControls, FloatMode, to_double};
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::{Action, Instruction, Type, Valu};
 
-use super::compare::{class_of_double, holds};
+use super::compare::{class_of_double, holds_for_floats};
 
 /// What an opcode makes of its sources. An integer source is given as its value.
 type Arithmetic = fn(FloatMode, [f64; 3]) -> f64;
@@ -18,9 +18,6 @@ pub struct Plan {
     /// `None` for a comparison.
     arithmetic: Option<Arithmetic>,
 }
-
-/// The bit of a comparison's condition that stands for a NaN among its sources.
-const UNORDERED: u8 = 8;
 
 fn arithmetic(opcode: Opcode) -> Option<Arithmetic> {
     Some(match opcode {
@@ -68,9 +65,8 @@ impl Plan {
         if let Some(arithmetic) = self.arithmetic {
             return (self.encode(arithmetic(self.controls.double, values)), false);
         }
-        let passes = match (self.opcode.info().action, values[0].partial_cmp(&values[1])) {
-            (Action::Compare(condition), Some(order)) => holds(condition, order),
-            (Action::Compare(condition), None) => condition as u8 & UNORDERED != 0,
+        let passes = match self.opcode.info().action {
+            Action::Compare(condition) => holds_for_floats(condition, values[0], values[1]),
             // `v_cmp_class`, whose second source has a bit for each class that passes.
             _ => sources[1] >> class_of_double(self.signed(0, f64::from_bits(sources[0]))) & 1 != 0,
         };

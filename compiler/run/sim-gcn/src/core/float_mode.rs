@@ -9,6 +9,8 @@ use gcn_isa::{Action, Chip, Format, Type};
 use sim::mask::lanes;
 use sim::simd::{Kernel, Lanes};
 
+use super::compare::holds_for_floats;
+
 /// The result in double precision, of sources that are given as bits.
 type Arithmetic = fn(FloatMode, [u32; 3]) -> f64;
 
@@ -132,6 +134,13 @@ impl Controlled {
     }
 
     fn finished(&self, nearest: u32, sources: [u32; 3]) -> u32 {
+        // The kernel of a comparison always flushes.
+        if let Action::Compare(condition) = self.opcode.info().action
+            && self.keeps_denormal_floats()
+        {
+            let holds = holds_for_floats(condition, real(sources[0]), real(sources[1]));
+            return if holds { u32::MAX } else { 0 };
+        }
         if self.opcode == v_cvt_pkrtz_f16_f32 {
             let half = |bits: u32| self.controls.half.flushed(bits.into(), 16) as u32;
             return half(nearest & 0xffff) | half(nearest >> 16) << 16;

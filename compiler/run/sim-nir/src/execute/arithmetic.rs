@@ -41,6 +41,11 @@ fn may_underflow(op: AluOp) -> bool {
     )
 }
 
+/// They also take a denormal for zero when they compare it.
+fn compares_floats(op: AluOp) -> bool {
+    matches!(op, AluOp::Flt | AluOp::Fge | AluOp::Feq | AluOp::Fneu)
+}
+
 /// A float with an exponent field of zero keeps only its sign.
 #[inline]
 fn flushed(bits: u32) -> u32 {
@@ -76,7 +81,12 @@ impl Machine<'_, '_> {
         let wave = &mut *self.wave;
         let mut result = Register::zeros(wave.alu_poison(op, srcs));
         let [a, b, c, d] = srcs;
-        let sources = [&wave[a].values, &wave[b].values, &wave[c].values, &wave[d].values];
+        let mut sources = [&wave[a].values, &wave[b].values, &wave[c].values, &wave[d].values];
+        let compared;
+        if compares_floats(op) {
+            compared = [a, b].map(|src| wave[src].values.map(flushed));
+            sources[..2].copy_from_slice(&compared.each_ref());
+        }
         eval::dispatch(op, 32, Words { srcs: sources, results: &mut result.values[..wave.width] });
         if may_underflow(op) {
             for bits in &mut result.values[..wave.width] {
@@ -99,7 +109,8 @@ impl Machine<'_, '_> {
     pub(super) fn sized_alu(&mut self, op: AluOp, bits: u8, dst: Scalar, srcs: [Scalar; 4]) {
         let perturbation = self.perturbation();
         let mut controls = self.code.float_controls;
-        if bits == 32 && may_underflow(op) && controls.single.denormals == Denormals::Any {
+        let flushes = may_underflow(op) || compares_floats(op);
+        if bits == 32 && flushes && controls.single.denormals == Denormals::Any {
             controls.single.denormals = Denormals::Flush;
         }
         let wave = &mut *self.wave;
