@@ -6,9 +6,52 @@
 use super::{Rule, rules};
 
 /// A float's reciprocal or root has 23 good bits, and each step of Newton's method doubles those.
-/// The exponent is set aside meanwhile, since it may not fit a float. For zero and infinity the
-/// steps give NaN, but the estimate is right already.
+/// The exponent may not fit a float, so it is taken out for the estimate and put back after.
+///
+/// As in Mesa, a denormal counts as zero. `0x0010000000000000` is the least normal double,
+/// `0x7fd0000000000000` its reciprocal, `0x7ff0000000000000` infinity and `0x7ff8000000000000` NaN.
 pub const NEWTON: &[Rule] = rules! {
+    reciprocal: approximate "frcp@64(a) => n = iadd(ubfe(hi(a), 20, 11), -1023);
+        m = join(lo(a), bitfield_select(0x7ff00000, 0x3ff00000, hi(a)));
+        guess = f2f64(frcp(f2f32(m)));
+        field = ishl(isub(ubfe(hi(guess), 20, 11), n), 20);
+        rough = join(lo(guess), bitfield_select(0x7ff00000, field, hi(guess)));
+        better = ffma(rough, ffma(fneg(a), rough, 1.0), rough);
+        best = ffma(better, ffma(fneg(a), better, 1.0), better);
+        sign = iand(hi(a), 0x80000000);
+        finite = bcsel(flt(0x7fd0000000000000, fabs(a)), join(0, sign), best);
+        bcsel(flt(fabs(a), 0x0010000000000000), join(0, ior(sign, 0x7ff00000)), finite)";
+    // Only an even power of two can be taken out from under a root.
+    reciprocal_root: approximate "frsq@64(a) => n = iadd(ubfe(hi(a), 20, 11), -1023);
+        m = join(lo(a), bitfield_select(0x7ff00000, ishl(iadd(iand(n, 1), 1023), 20), hi(a)));
+        guess = f2f64(frsq(f2f32(m)));
+        field = ishl(isub(ubfe(hi(guess), 20, 11), ishr(n, 1)), 20);
+        rough = join(lo(guess), bitfield_select(0x7ff00000, field, hi(guess)));
+        better = ffma(fmul(rough, 0.5), ffma(fmul(fneg(a), rough), rough, 1.0), rough);
+        best = ffma(fmul(better, 0.5), ffma(fmul(fneg(a), better), better, 1.0), better);
+        number = bcsel(feq(a, 0x7ff0000000000000), 0.0, best);
+        finite = bcsel(flt(a, 0.0), 0x7ff8000000000000, number);
+        infinite = join(0, ior(iand(hi(a), 0x80000000), 0x7ff00000));
+        bcsel(flt(fabs(a), 0x0010000000000000), infinite, finite)";
+    // Goldschmidt's form of the method improves the root and half of its reciprocal together.
+    root: approximate "fsqrt@64(a) => n = iadd(ubfe(hi(a), 20, 11), -1023);
+        m = join(lo(a), bitfield_select(0x7ff00000, ishl(iadd(iand(n, 1), 1023), 20), hi(a)));
+        guess = f2f64(frsq(f2f32(m)));
+        field = ishl(isub(ubfe(hi(guess), 20, 11), ishr(n, 1)), 20);
+        inverse = join(lo(guess), bitfield_select(0x7ff00000, field, hi(guess)));
+        rough = fmul(a, inverse);
+        half = fmul(inverse, 0.5);
+        error = ffma(fneg(half), rough, 0.5);
+        better = ffma(rough, error, rough);
+        best = ffma(ffma(half, error, half), ffma(fneg(better), better, a), better);
+        number = bcsel(feq(a, 0x7ff0000000000000), a, best);
+        large = bcsel(flt(a, 0.0), 0x7ff8000000000000, number);
+        bcsel(flt(fabs(a), 0x0010000000000000), join(0, iand(hi(a), 0x80000000)), large)";
+};
+
+/// The same for a shader that must preserve denormals, which `frexp` and `ldexp` do. For zero and
+/// infinity the steps give NaN, but the estimate is right already.
+pub const NEWTON_WITH_DENORMALS: &[Rule] = rules! {
     reciprocal: approximate "frcp@64(a) => m = frexp_sig(a);
         rough = f2f64(frcp(f2f32(m)));
         better = ffma(rough, ffma(fneg(m), rough, 1.0), rough);
@@ -21,7 +64,6 @@ pub const NEWTON: &[Rule] = rules! {
         better = ffma(rough, ffma(fmul(half, rough), rough, 0.5), rough);
         best = ffma(better, ffma(fmul(half, better), better, 0.5), better);
         bcsel(feq(best, best), ldexp(best, n), rough)";
-    // Goldschmidt's form of the method improves the root and half of its reciprocal together.
     root: approximate "fsqrt@64(a) => n = ishr(frexp_exp(a), 1);
         m = ldexp(a, ishl(ineg(n), 1));
         inverse = f2f64(frsq(f2f32(m)));
@@ -48,11 +90,12 @@ pub const ROUNDING: &[Rule] = rules! {
 };
 
 pub const EXPONENTS: &[Rule] = rules! {
-    // Two steps, since the whole power of two may not fit a double.
-    scale: approximate "ldexp@64(a, e) => n = imin(imax(e, -2044), 2046); half = ishr(n, 1);
-        first = join(0, ishl(iadd(half, 1023), 20));
-        second = join(0, ishl(iadd(isub(n, half), 1023), 20));
-        fmul(fmul(a, first), second)";
+    // Three steps, since the whole power of two may not fit a double. 85 / 256 is about a third.
+    scale: approximate "ldexp@64(a, e) => n = imin(imax(e, -2200), 2200);
+        third = ishr(imul(n, 85), 8);
+        step = join(0, ishl(iadd(third, 1023), 20));
+        rest = join(0, ishl(iadd(isub(n, ishl(third, 1)), 1023), 20));
+        fmul(fmul(fmul(a, step), step), rest)";
     // A denormal is first multiplied by 2⁶⁴, which makes it normal.
     significand: "frexp_sig@64(a) => tiny = ieq(iand(hi(a), 0x7ff00000), 0);
         normal = fmul(a, join(0, bcsel(tiny, 0x43f00000, 0x3ff00000)));

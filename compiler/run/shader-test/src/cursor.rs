@@ -63,9 +63,17 @@ impl<'a> Cursor<'a> {
 
     /// As in piglit, a suffix ends the number, and a hexadecimal one gives the float's bits.
     pub fn float(&mut self) -> Parsed<f32> {
+        self.real(|bits| u32::try_from(bits).ok().map(f32::from_bits))
+    }
+
+    fn double(&mut self) -> Parsed<f64> {
+        self.real(|bits| Some(f64::from_bits(bits)))
+    }
+
+    fn real<T: std::str::FromStr>(&mut self, from_bits: fn(u64) -> Option<T>) -> Parsed<T> {
         let word = self.word("a number")?;
         let value = match word.strip_prefix("0x") {
-            Some(digits) => u32::from_str_radix(digits, 16).ok().map(f32::from_bits),
+            Some(digits) => u64::from_str_radix(digits, 16).ok().and_then(from_bits),
             None => {
                 // The longest start of the word that is a number.
                 let mut lengths = (1..=word.len().min(MAX_DIGITS)).rev();
@@ -129,7 +137,7 @@ impl<'a> Cursor<'a> {
             Scalar::Float => self.float()?.to_bits().into(),
             Scalar::Int | Scalar::Uint => (self.integer()? as u32).into(),
             Scalar::Int64 | Scalar::Uint64 => self.integer()? as u64,
-            Scalar::Double => self.name::<f64>("a number")?.to_bits(),
+            Scalar::Double => self.double()?.to_bits(),
         })
     }
 }

@@ -105,7 +105,12 @@ impl Selector<'_> {
         let srcs: Vec<Src> = dwords(1).chain(dwords(0)).collect();
 
         let channel = self.first_channel_for(hardware);
-        let written = if instr.shape.bits == 64 { 0b11 } else { 0b01 };
+        let written = match instr.shape.bits {
+            // With three sources a slot cannot help writing, so all four need a register.
+            _ if hardware.has_three_sources() => 0b1111,
+            64 => 0b11,
+            _ => 0b01,
+        };
         let dsts = self.out.channel_results(written << channel);
         self.out.emit(Op::Double(hardware), &dsts, &srcs);
         Ok([channel, channel + 1].map(|channel| dsts[channel].map_or(Src::UNUSED, Src::from)))
