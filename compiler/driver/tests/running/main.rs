@@ -2,6 +2,7 @@
 
 mod debugger;
 mod export;
+mod float_controls;
 mod limits;
 mod preview;
 mod profile;

@@ -35,6 +35,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     // What was declared or laid out stays. The rest starts from nothing.
     let mut info = Info {
         name: old.name.clone(),
+        float_controls: old.float_controls,
         workgroup_size: old.workgroup_size,
         tess: old.tess,
         geometry: old.geometry,

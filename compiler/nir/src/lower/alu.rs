@@ -79,6 +79,9 @@ static DOUBLE_RULES: LazyLock<RuleSet> = LazyLock::new(|| {
     RuleSet::new(&[doubles::NEWTON, doubles::ROUNDING, doubles::EXPONENTS, doubles::CONVERSIONS])
 });
 
+static DENORMAL_RULES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::new(&[doubles::NEWTON_WITH_DENORMALS]));
+
 fn angle_rules(angles: Angles) -> &'static RuleSet {
     type Lazy = LazyLock<RuleSet>;
     static NONE: Lazy = Lazy::new(|| RuleSet::new(&[]));
@@ -263,7 +266,10 @@ impl Legalizer<'_> {
     fn spell_double(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
         // These rules count on how each of their steps rounds, so no later rule may change that.
         let was_exact = std::mem::replace(&mut b.exact, true);
-        let result = self.apply(b, &DOUBLE_RULES, op, srcs);
+        let keeps_denormals = b.func.float_controls.double.preserves();
+        let is_special = keeps_denormals && DENORMAL_RULES.has_rules_for(op);
+        let rules = if is_special { &DENORMAL_RULES } else { &DOUBLE_RULES };
+        let result = self.apply(b, rules, op, srcs);
         b.exact = was_exact;
         result.or_else(|| self.apply(b, &ALL_RULES, op, srcs))
     }
