@@ -77,7 +77,8 @@ fn check_mesh_shading(shaders: &[Shader], target: Target) -> Result<(), Diagnost
     let mut span = None;
     for function in &shader.functions {
         function.for_each_instr(|_, instr| {
-            if let Some((LaunchMeshWorkgroups | SetVertexAndPrimitiveCount, _)) = instr.intrinsic() {
+            if let Some((LaunchMeshWorkgroups | SetVertexAndPrimitiveCount, _)) = instr.intrinsic()
+            {
                 span = span.or(shader.trace.span(instr.id));
             }
         });

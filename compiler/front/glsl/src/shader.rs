@@ -94,7 +94,11 @@ impl Shader {
     /// The length of one of a mesh shader's outputs, once that is declared.
     pub fn meshlet_length(&self, output: &Variable) -> Option<u32> {
         let is_per_primitive = output.qualifiers.is_per_primitive();
-        self.output_layout.number(if is_per_primitive { Key::MaxPrimitives } else { Key::MaxVertices })
+        self.output_layout.number(if is_per_primitive {
+            Key::MaxPrimitives
+        } else {
+            Key::MaxVertices
+        })
     }
 
     /// The vertices in a geometry shader's input primitive, once that is declared.

@@ -71,7 +71,8 @@ fn may_wait(instr: &Instr) -> bool {
     let Some((load, _)) = instr.intrinsic() else { return false };
     let reads_memory =
         matches!(load, LoadShared | LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad);
-    let reads_output = matches!(load, LoadOutput | LoadPerVertexOutput | LoadPerPrimitiveOutput | LoadTaskPayload);
+    let reads_output =
+        matches!(load, LoadOutput | LoadPerVertexOutput | LoadPerPrimitiveOutput | LoadTaskPayload);
     (reads_memory || reads_output) && !instr.can_reorder()
 }
 

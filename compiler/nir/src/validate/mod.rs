@@ -54,7 +54,9 @@ fn check_variable(var: &Variable) -> Check {
         let fits = scalars.len() == var.ty.scalar_count() as usize;
         ensure!(fits, "the initialiser of `{name}` does not fit its type");
     }
-    if var.mode.is_temporary() || matches!(var.mode, Mode::Shared | Mode::TaskPayload | Mode::ShaderOut) {
+    if var.mode.is_temporary()
+        || matches!(var.mode, Mode::Shared | Mode::TaskPayload | Mode::ShaderOut)
+    {
         ensure!(!var.ty.has_unsized_array(), "`{name}` has an array without a length");
     }
     Ok(())

@@ -1,6 +1,8 @@
 //! Checks that built-ins and execution modes fit the shader's stage.
 
-use core_pipeline::Stage::{Compute, Fragment, Geometry, Mesh, Task, TessControl, TessEval, Vertex};
+use core_pipeline::Stage::{
+    Compute, Fragment, Geometry, Mesh, Task, TessControl, TessEval, Vertex,
+};
 use core_pipeline::{Slot, Stage};
 
 use super::Check;

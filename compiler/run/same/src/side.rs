@@ -177,7 +177,9 @@ impl Side {
 
     /// Whether it may make more primitives than it is given.
     pub fn amplifies(&self) -> bool {
-        self.tessellates() || self.shader(Stage::Geometry).is_some() || self.linked.pipeline.draws_meshlets
+        self.tessellates()
+            || self.shader(Stage::Geometry).is_some()
+            || self.linked.pipeline.draws_meshlets
     }
 
     pub fn line_of(&self, span: Option<Span>) -> Option<SourceLine> {

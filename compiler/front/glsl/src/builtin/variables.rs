@@ -161,7 +161,13 @@ pub static VARIABLES: &[BuiltinVariable] = &[
     input("gl_BaseInstanceARB", "int", VERT, DRAW_PARAMETERS, B::BaseInstance),
     input("gl_DrawIDARB", "int", DRAWS, DRAW_PARAMETERS, B::DrawIndex),
     input("gl_DeviceIndex", "int", ANY, with(&[EXT_device_group]), B::DeviceIndex),
-    input("gl_ViewIndex", "int", ANY.difference(COMP.union(Stages::TASK)), with(&[EXT_multiview]), B::ViewIndex),
+    input(
+        "gl_ViewIndex",
+        "int",
+        ANY.difference(COMP.union(Stages::TASK)),
+        with(&[EXT_multiview]),
+        B::ViewIndex,
+    ),
     // Patches and primitives.
     input("gl_PatchVerticesIn", "int", TESS, ALWAYS, B::PatchVertices),
     input("gl_InvocationID", "int", TESC, ALWAYS, B::InvocationId),

@@ -150,7 +150,9 @@ impl Checker<'_> {
 
     fn select_field(&mut self, base: ExprId, name: &Name, span: Span) -> Checked<ExprId> {
         match self.type_of(base) {
-            Type::Struct(structure) if matches!(&*structure.name, "gl_PerVertex" | PRIMITIVE_BLOCK) => {
+            Type::Struct(structure)
+                if matches!(&*structure.name, "gl_PerVertex" | PRIMITIVE_BLOCK) =>
+            {
                 self.vertex_field(base, name, span)
             }
             Type::Struct(structure) => self.member(base, &structure, name, span),

@@ -75,7 +75,9 @@ impl Checker<'_> {
         }
         match self.root(target).map(|variable| variable.storage) {
             // What a buffer reference points to is in no variable.
-            None | Some(Storage::Buffer | Storage::Shared | Storage::Payload) => self.write_to(target),
+            None | Some(Storage::Buffer | Storage::Shared | Storage::Payload) => {
+                self.write_to(target)
+            }
             _ => self.fail(span, "atomic functions work on `buffer` and `shared` variables only"),
         }
     }

@@ -61,7 +61,8 @@ impl Checker<'_> {
             Some(row) => row.make_type(self.program, span),
             None => Type::Struct(self.program.new_struct(PRIMITIVE_BLOCK.into(), Vec::new(), true)),
         };
-        let qualifiers = Qualifiers { auxiliary: Some(Auxiliary::PerPrimitive), ..Default::default() };
+        let qualifiers =
+            Qualifiers { auxiliary: Some(Auxiliary::PerPrimitive), ..Default::default() };
         let ty = element.array(Length::Unsized);
         let mut variable = Variable::new(name.into(), ty, Storage::Output, qualifiers, span);
         variable.builtin = row.map(|row| row.meaning);

@@ -85,7 +85,10 @@ impl Checker<'_> {
         if let Some(most) = layout.setting(MaxVertices).filter(|_| self.stage == Stage::Mesh)
             && !matches!(most.value, Value::Number(1..=MAX_MESHLET_ELEMENTS))
         {
-            self.error(most.span, format!("`max_vertices` must be from 1 to {MAX_MESHLET_ELEMENTS}"));
+            self.error(
+                most.span,
+                format!("`max_vertices` must be from 1 to {MAX_MESHLET_ELEMENTS}"),
+            );
         }
         // The arrays that were declared earlier may have waited for their size.
         let mut waiting = self.shader.globals_in(storage, self.program);
@@ -178,7 +181,8 @@ impl Checker<'_> {
                 return;
             }
         };
-        let elements = if variable.qualifiers.is_per_primitive() { "primitives" } else { "vertices" };
+        let elements =
+            if variable.qualifiers.is_per_primitive() { "primitives" } else { "vertices" };
         self.error(variable.span, format!("{problem}, but {owner} has {count} {elements}"));
     }
 

@@ -141,9 +141,18 @@ pub fn resource(name: &str) -> Option<(&'static str, ResourceKind)> {
 }
 
 /// The templates that are not resources.
-pub const TEMPLATES: [&str; 10] =
-    ["vector", "matrix", "InputPatch", "OutputPatch", "Ptr", "BufferPointer", "Array",
-    "OutputVertices", "OutputIndices", "OutputPrimitives"];
+pub const TEMPLATES: [&str; 10] = [
+    "vector",
+    "matrix",
+    "InputPatch",
+    "OutputPatch",
+    "Ptr",
+    "BufferPointer",
+    "Array",
+    "OutputVertices",
+    "OutputIndices",
+    "OutputPrimitives",
+];
 
 /// The feature that a type or a function belongs to, if we lack it.
 #[rustfmt::skip]

@@ -115,7 +115,8 @@ impl Checker<'_> {
     ) -> Checked<Rc<Instance>> {
         let mut known = Vec::new();
         let overload = self.functions.overloads[id].clone();
-        let payloads = overload.parameters.iter().map(|it| it.modifiers.contains(Modifiers::PAYLOAD));
+        let payloads =
+            overload.parameters.iter().map(|it| it.modifiers.contains(Modifiers::PAYLOAD));
         let payloads = overload.has_this.then_some(false).into_iter().chain(payloads);
         for (argument, mode, is_payload) in izip!(arguments, overload.modes(), payloads) {
             let is_index = argument.ty.numeric().is_some_and(|it| it.element.scalar.is_integer());

@@ -43,7 +43,9 @@ impl Checker<'_> {
             ("mul", [left, right]) => self.multiply(left, right, span),
             ("dot", [left, right]) => self.dot(left, right, span),
             ("SetMeshOutputCounts", [_, _]) => self.set_mesh_output_counts(arguments, span),
-            ("DispatchMesh", [_, _, _, payload]) => self.dispatch_mesh(&arguments[..3], payload, span),
+            ("DispatchMesh", [_, _, _, payload]) => {
+                self.dispatch_mesh(&arguments[..3], payload, span)
+            }
             ("transpose", [matrix]) => self.transpose(matrix, span),
             ("determinant", [matrix]) => self.determinant(matrix, span),
             ("WorkgroupSize", []) if self.is_slang() => self.workgroup_size(span),

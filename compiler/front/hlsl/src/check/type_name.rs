@@ -274,9 +274,11 @@ impl Checker<'_> {
                     size(1).zip(size(2)).map(|(rows, columns)| Shape::Matrix(rows, columns));
                 element.zip(shape).map(|(element, shape)| element.shaped(shape).into())
             }
-            ("InputPatch" | "OutputPatch" | "Array" | "OutputVertices" | "OutputIndices" | "OutputPrimitives", [Type(element), Integer(length)]) => {
-                Some(element.clone().array(Length::Fixed(self.checked_length(*length, span)?)))
-            }
+            (
+                "InputPatch" | "OutputPatch" | "Array" | "OutputVertices" | "OutputIndices"
+                | "OutputPrimitives",
+                [Type(element), Integer(length)],
+            ) => Some(element.clone().array(Length::Fixed(self.checked_length(*length, span)?))),
             ("Ptr", [Type(pointee), ..]) => {
                 Some(Ty::Pointer(pointee.clone().into(), Packing::Scalar))
             }

@@ -68,7 +68,9 @@ impl Candidate {
     fn stage(&self, unit: Unit) -> Option<Stage> {
         match self.evidence {
             // Its call of `DispatchMesh` may be anywhere.
-            Evidence::Shown(Stage::Compute) if unit.stage.or(unit.named_stage) == Some(Stage::Task) => {
+            Evidence::Shown(Stage::Compute)
+                if unit.stage.or(unit.named_stage) == Some(Stage::Task) =>
+            {
                 Some(Stage::Task)
             }
             Evidence::Declared(stage) | Evidence::Shown(stage) => Some(stage),
@@ -286,7 +288,8 @@ impl Checker<'_> {
         }
         let before_raster = stages().filter(|stage| stage.is_before_raster());
         let is_of_one_kind = before_raster.map(Stage::is_mesh_shading).all_equal();
-        let is_draw = stages().all_unique() && is_of_one_kind && !stages().contains(&Stage::Compute);
+        let is_draw =
+            stages().all_unique() && is_of_one_kind && !stages().contains(&Stage::Compute);
         if points.len() == 1 || is_draw {
             return Ok(());
         }

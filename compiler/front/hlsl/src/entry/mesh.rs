@@ -50,7 +50,8 @@ impl Checker<'_> {
         if let Some(((indices, _), (primitives, span))) = indices.zip(primitives)
             && indices != primitives
         {
-            return self.fail(span, format!("this must have {indices} elements, as the indices do"));
+            return self
+                .fail(span, format!("this must have {indices} elements, as the indices do"));
         }
         let length = |array: Option<(u32, Span)>| vec![array.map_or(0, |(length, _)| length)];
         modes.push((mode, Vec::new()));
@@ -109,7 +110,10 @@ impl Checker<'_> {
     }
 
     fn place_in(&mut self, variable: VariableId, ty: &Ty, span: Span) -> Value {
-        Value { place: Place::Direct, ..Value::new(self.program.add_use(variable, span), ty.clone()) }
+        Value {
+            place: Place::Direct,
+            ..Value::new(self.program.add_use(variable, span), ty.clone())
+        }
     }
 }
 
@@ -301,7 +305,9 @@ impl Checker<'_> {
 
     fn shaped_as_integers(ty: &hir::Type) -> Option<Ty> {
         match ty {
-            hir::Type::Array(element, length) => Some(Self::shaped_as_integers(element)?.array(*length)),
+            hir::Type::Array(element, length) => {
+                Some(Self::shaped_as_integers(element)?.array(*length))
+            }
             _ => Some(Element::UINT.vector(ty.as_scalar_or_vector()?.rows).into()),
         }
     }

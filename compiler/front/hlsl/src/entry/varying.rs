@@ -262,7 +262,8 @@ impl Checker<'_> {
                 return Ok(Some(row.builtin));
             }
             let array = if site.is_per_primitive { "vertices" } else { "primitives" };
-            return self.fail(span, format!("`{}` belongs in a mesh shader's `{array}`", row.semantic));
+            return self
+                .fail(span, format!("`{}` belongs in a mesh shader's `{array}`", row.semantic));
         }
         if let Some(row) = row.filter(|row| {
             site.vertices.is_none()
@@ -339,8 +340,10 @@ impl Checker<'_> {
         {
             return id;
         }
-        let site =
-            Site { vertices: site.vertices.filter(|_| site.is_per_primitive || is_per_vertex(builtin)), ..site.clone() };
+        let site = Site {
+            vertices: site.vertices.filter(|_| site.is_per_primitive || is_per_vertex(builtin)),
+            ..site.clone()
+        };
         let id = self.io_variable(&format!("gl_{builtin:?}"), &builtin_type(builtin, 1), &site);
         self.program[id].builtin = Some(Builtin::SpirV(builtin));
         if matches!(builtin, BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner) {

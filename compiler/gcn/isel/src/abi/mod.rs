@@ -3,9 +3,9 @@
 mod feedback;
 mod fragment_exports;
 mod launch;
-mod ngg_feedback;
 mod mesh_primitive;
 mod meshlet;
+mod ngg_feedback;
 mod patches;
 mod record;
 mod resources;

@@ -62,7 +62,8 @@ impl VertexExports {
         let mut params = Vec::new();
         let is_mesh = producer.stage() == Stage::Mesh;
         let of_primitives = producer.per_primitive_outputs();
-        let stored = SlotSet::touched_by(producer, &[StorePerVertexOutput, StorePerPrimitiveOutput]);
+        let stored =
+            SlotSet::touched_by(producer, &[StorePerVertexOutput, StorePerPrimitiveOutput]);
         for (&slot, &mask) in written {
             // The components that the pixel shader reads. Without one, it may read any varying.
             let read = match fragment {
@@ -181,7 +182,8 @@ impl VertexExports {
         values: [Operand; 4],
     ) {
         let Some((index, read)) = self.param_of(slot) else { return };
-        let is_stored = |&channel: &usize| read >> channel & 1 != 0 && !values[channel].is_undefined();
+        let is_stored =
+            |&channel: &usize| read >> channel & 1 != 0 && !values[channel].is_undefined();
         let channels: Vec<usize> = (0..4).filter(is_stored).collect();
         for run in channels.chunk_by(|first, second| first + 1 == *second) {
             let start = SLOT_BYTES * index + 4 * run[0] as u32;

@@ -10,8 +10,8 @@
 use std::collections::BTreeMap;
 
 use aco::{Barrier, Opcode, Operand, Program, RegClass, Scope, Storage};
-use core_pipeline::{Slot, Stage};
 use core_pipeline::executable::gcn::{Arg, HwStage, MeshShading};
+use core_pipeline::{Slot, Stage};
 use core_source::Diagnostic;
 use nir::{AluOp, Intrinsic, MeshInfo, Shader};
 
@@ -69,7 +69,8 @@ impl Plan<'_> {
         let waves = threads.div_ceil(e.wave_size());
         let thread = if waves == 1 { e.lane_id() } else { e.merged_thread_id() };
         let busy_waves = invocations.div_ceil(e.wave_size());
-        let has_idle_waves = shader.info.uses_control_barrier && 1 < busy_waves && busy_waves < waves;
+        let has_idle_waves =
+            shader.info.uses_control_barrier && 1 < busy_waves && busy_waves < waves;
         let group = Workgroup { layout: &layout, exports: &exports, info, thread, waves };
         if shader.info.reads(Intrinsic::LoadWorkgroupIndex) {
             group.share_workgroup_index(&mut e, busy_waves);
@@ -118,7 +119,9 @@ fn check_limits(shader: &Shader, invocations: u32, layout: &MeshletLayout) -> Se
         format!("a mesh shader's workgroup can have at most {MAX_THREADS} invocations")
     } else if layout.lds_bytes > NGG_LDS_BYTES {
         let bytes = shader.info.shared_size;
-        format!("the mesh shader's {bytes} shared bytes leave no room in its {NGG_LDS_BYTES} of LDS")
+        format!(
+            "the mesh shader's {bytes} shared bytes leave no room in its {NGG_LDS_BYTES} of LDS"
+        )
     } else if layout.ring_bytes > MeshShading::SCRATCH_ENTRY_BYTES {
         let limit = MeshShading::SCRATCH_ENTRY_BYTES;
         format!("the mesh shader's outputs take more than the limit of {limit} bytes")
@@ -131,7 +134,8 @@ fn check_limits(shader: &Shader, invocations: u32, layout: &MeshletLayout) -> Se
 /// Closes the `if` around the shader. What it has computed goes on through phis.
 fn leave_invocations(e: &mut Emitter, kept: &mut BTreeMap<Key, Operand>) {
     e.because("thread of the meshlet");
-    let mut computed: Vec<&mut Operand> = kept.values_mut().filter(|it| !it.is_constant()).collect();
+    let mut computed: Vec<&mut Operand> =
+        kept.values_mut().filter(|it| !it.is_constant()).collect();
     let inside: Vec<Operand> = computed.iter().map(|value| **value).collect();
     let outside = e.end_if_with(&inside, &vec![Operand::ZERO; inside.len()]);
     for (value, phi) in computed.iter_mut().zip(outside) {

@@ -133,7 +133,10 @@ impl Prediction<'_> {
             Op::Intrinsic(Intrinsic::LoadSsbo | Intrinsic::LoadGlobal, indices) => {
                 !indices.access.contains(Access::CAN_REORDER)
             }
-            Op::Intrinsic(Intrinsic::LoadShared | Intrinsic::LoadTaskPayload | Intrinsic::ImageLoad, _) => true,
+            Op::Intrinsic(
+                Intrinsic::LoadShared | Intrinsic::LoadTaskPayload | Intrinsic::ImageLoad,
+                _,
+            ) => true,
             _ => false,
         }
     }

@@ -56,7 +56,8 @@ impl Kept {
 
     /// Every value, once the shader has ended.
     pub fn values(&self, selector: &Selector) -> BTreeMap<Key, Operand> {
-        let mut values: BTreeMap<_, _> = self.keys.iter().map(|&key| (key, Operand::ZERO)).collect();
+        let mut values: BTreeMap<_, _> =
+            self.keys.iter().map(|&key| (key, Operand::ZERO)).collect();
         values.extend(&self.plain);
         values.extend(self.carried.iter().copied().zip(selector.carried.iter().copied()));
         values

@@ -9,9 +9,9 @@ use gcn_isa::{Cache, CacheScope};
 use nir::Intrinsic::*;
 use nir::{Instr, Shader};
 
+use super::components;
 use super::fragment::attribute;
 use super::kept::{Kept, Key};
-use super::components;
 use crate::abi::{MeshletLayout, OutputArray, Outputs, SLOT_BYTES, VertexExports};
 use crate::emit::{Address, BufferAccess, Dwords, Emitter, Size, UNDEFINED, arg_field};
 use crate::select::{Call, Selector, StageAbi, one};

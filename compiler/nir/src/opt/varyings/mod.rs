@@ -229,7 +229,12 @@ fn plan_moves<'a>(
 ) -> Option<Vec<(&'a Varying, Location)>> {
     // Only varyings of one class may share a slot. Those that the consumer does not read go last.
     let class = |&(location, varying): &(&Location, &Varying)| {
-        (location.slot.is_per_patch(), varying.kind.is_none(), varying.is_per_primitive, varying.kind)
+        (
+            location.slot.is_per_patch(),
+            varying.kind.is_none(),
+            varying.is_per_primitive,
+            varying.kind,
+        )
     };
     let mut movable: Vec<_> =
         interface.iter().filter(|(location, _)| can_move(location.slot, pinned)).collect();

@@ -74,7 +74,13 @@ pub fn run_compute(mut gpu: Gpu, workgroups: &Workgroups) -> Result<()> {
 
     let local_ids = &LocalIds::new(size);
     for (group, number) in workgroups.ids().zip(workgroups.numbers.clone()) {
-        let arguments = Workgroup { program, id: group, counts: workgroups.counts, local_ids, first_entry: None };
+        let arguments = Workgroup {
+            program,
+            id: group,
+            counts: workgroups.counts,
+            local_ids,
+            first_entry: None,
+        };
         let watched = match gpu.context.watch {
             Some(Watch::Invocation(id)) => thread_of(id, group, size),
             _ => None,

@@ -79,7 +79,8 @@ impl<'p> DrawInstance<'_, 'p> {
         self.gpu.launch(Launch::new(task, threads, group, watched))?;
 
         let ring = self.gpu.memory.private(Private::DrawRing);
-        let dword = |offset| ring.defined((ENTRY * MeshShading::DRAW_ENTRY_BYTES + offset) as usize);
+        let dword =
+            |offset| ring.defined((ENTRY * MeshShading::DRAW_ENTRY_BYTES + offset) as usize);
         let lap = entry / task.chip.task_ring_entries;
         if dword(MeshShading::READY_BYTE).is_none_or(|flags| flags & 1 != lap & 1) {
             return Err(task.error("a workgroup ended without marking its draw as ready"));

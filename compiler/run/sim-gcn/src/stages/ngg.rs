@@ -96,7 +96,11 @@ impl<'p> DrawInstance<'_, 'p> {
     }
 
     /// Adds the vertices of the first `count` threads, wherever the chip has their parameters.
-    pub(super) fn collect_vertices_with_params(&mut self, program: &Program, count: usize) -> Result<()> {
+    pub(super) fn collect_vertices_with_params(
+        &mut self,
+        program: &Program,
+        count: usize,
+    ) -> Result<()> {
         let base = self.output.vertices.len();
         self.collect_vertices(program, count)?;
         for thread in 0..count {
@@ -108,12 +112,18 @@ impl<'p> DrawInstance<'_, 'p> {
 
     /// The numbers of vertices and primitives that the workgroup has asked to export. `passed` are
     /// those of its input, if that is also its output.
-    pub(super) fn announced(&self, program: &Program, passed: Option<[usize; 2]>) -> Result<[usize; 2]> {
+    pub(super) fn announced(
+        &self,
+        program: &Program,
+        passed: Option<[usize; 2]>,
+    ) -> Result<[usize; 2]> {
         let messages = self.gpu.waves.iter().flat_map(|wave| &wave.messages);
         let requests: Vec<u32> =
             messages.filter(|it| it.code == message::GS_ALLOC_REQ).map(|it| it.m0).collect();
         let counts = match requests[..] {
-            [] if let Some(passed) = passed.filter(|_| program.chip.allocates_for_passthrough) => passed,
+            [] if let Some(passed) = passed.filter(|_| program.chip.allocates_for_passthrough) => {
+                passed
+            }
             // Each count has eleven bits.
             [m0] => [m0, m0 >> message::ALLOC_PRIMITIVES_SHIFT].map(|count| count as usize & 0x7ff),
             _ => {
@@ -207,7 +217,12 @@ impl<'p> DrawInstance<'_, 'p> {
 
     /// The rasteriser has only vertex parameters, so those of a primitive go onto copies of its
     /// vertices.
-    pub(super) fn copy_for_primitive(&mut self, program: &Program, vertex: usize, thread: usize) -> usize {
+    pub(super) fn copy_for_primitive(
+        &mut self,
+        program: &Program,
+        vertex: usize,
+        thread: usize,
+    ) -> usize {
         let mut copy = self.output.vertices[vertex].clone();
         for (index, param) in program.config.params.iter().enumerate() {
             if param.per_primitive {

@@ -94,7 +94,8 @@ impl Executor {
         // Without a barrier each wave runs to its end, so one set of registers serves them all.
         let together = if self.code.has_barrier { wave_count.max(1) } else { 1 };
         self.more_waves.resize_with(together - 1, || Wave::new(&self.code));
-        let mut waves: Vec<_> = std::iter::once(&mut self.wave).chain(&mut self.more_waves).collect();
+        let mut waves: Vec<_> =
+            std::iter::once(&mut self.wave).chain(&mut self.more_waves).collect();
         let mut shared = vec![None; self.code.shared_words as usize];
         let mut environment =
             Environment { shared: &mut shared, ..setup.environment(&self.trace, &[], context) };

@@ -45,7 +45,9 @@ pub(super) fn run(
         let meshing = Meshing { draw, number, payload: &mut payload, outputs: &mut [] };
         let group = Group { id, counts: grid, meshing: Some(meshing) };
         match task.run_group(setup, group, context)? {
-            [Some(x), Some(y), Some(z)] => meshlets.launch(mesh, [x, y, z], &mut payload, context)?,
+            [Some(x), Some(y), Some(z)] => {
+                meshlets.launch(mesh, [x, y, z], &mut payload, context)?
+            }
             _ => warn(context, "the number of mesh workgroups is undefined"),
         }
     }
@@ -91,7 +93,8 @@ impl Meshlets<'_> {
             outputs.fill(None);
             let meshing = Meshing { draw, number, payload, outputs: &mut outputs };
             let group = Group { id, counts, meshing: Some(meshing) };
-            let [Some(vertices), Some(primitives), _] = mesh.run_group(setup, group, context)? else {
+            let [Some(vertices), Some(primitives), _] = mesh.run_group(setup, group, context)?
+            else {
                 warn(context, "a meshlet's size is undefined");
                 continue;
             };

@@ -159,7 +159,8 @@ pub static GFX1032: Chip =
     Chip { name: "gfx1032", is_variant: true, allocates_for_passthrough: true, ..GFX1030 };
 
 /// Van Gogh, which is older than Navi 23.
-pub static GFX1033: Chip = Chip { name: "gfx1033", is_variant: true, task_ring_entries: 256, ..GFX1030 };
+pub static GFX1033: Chip =
+    Chip { name: "gfx1033", is_variant: true, task_ring_entries: 256, ..GFX1030 };
 
 /// Navi 24.
 pub static GFX1034: Chip = Chip { name: "gfx1034", ..GFX1032 };
