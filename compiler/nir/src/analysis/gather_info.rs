@@ -35,9 +35,11 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     // What was declared or laid out stays. The rest starts from nothing.
     let mut info = Info {
         name: old.name.clone(),
+        float_controls: old.float_controls,
         workgroup_size: old.workgroup_size,
         tess: old.tess,
         geometry: old.geometry,
+        mesh: old.mesh,
         fragment: old.fragment,
         clip_distance_array_size: old.clip_distance_array_size,
         cull_distance_array_size: old.cull_distance_array_size,

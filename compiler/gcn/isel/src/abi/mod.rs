@@ -3,6 +3,8 @@
 mod feedback;
 mod fragment_exports;
 mod launch;
+mod mesh_primitive;
+mod meshlet;
 mod ngg_feedback;
 mod patches;
 mod record;
@@ -12,6 +14,8 @@ mod vertex_exports;
 pub use feedback::{capture_wave, stream_record};
 pub use fragment_exports::FragmentExports;
 pub use launch::Launch;
+pub use mesh_primitive::export_mesh_primitive;
+pub use meshlet::{GroupWord, MeshletLayout, NGG_LDS_BYTES, OutputArray};
 pub use ngg_feedback::{GroupCapture, StreamPrimitives};
 pub use patches::{PatchLayout, PatchPlan, is_own_input};
 pub use record::{Outputs, Record, SLOT_BYTES, SlotSet};
