@@ -179,6 +179,12 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         UmulHigh => int!(|a, b| (u128::from(a) * u128::from(b)) >> bits),
         UaddCarry => raw!(|a, b| a.wrapping_add(b) & all < a),
         UsubBorrow => raw!(|a, b| a < b),
+        IaddSat => int!(|a, b| (a as i32).saturating_add(b as i32)),
+        UaddSat => int!(|a, b| (a as u32).saturating_add(b as u32)),
+        Sdot4x8Iadd | Udot4x8Uadd | Sudot4x8Iadd | Sdot2x16Iadd | Udot2x16Uadd => {
+            let dot = crate::PackedDot::of(op).expect("these are the packed dot products");
+            int!(|a, b, c| dot.evaluate([a, b]).wrapping_add_unsigned(c))
+        }
         Idiv => int!(|a, b| if b == 0 { 0 } else { signed(a).wrapping_div(signed(b)) }),
         Udiv => int!(|a, b| a.checked_div(b).unwrap_or(0)),
         Imod => int!(|a, b| modulo(signed(a), signed(b))),

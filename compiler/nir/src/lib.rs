@@ -64,6 +64,7 @@ mod validate;
 pub use builder::Builder;
 pub use core_listing::InstrId;
 pub use ir::*;
+pub use layout::shared_layout;
 pub use layout::widest_scalar;
 pub use options::{Angles, CompilerOptions};
 pub use text::{PARSE, parse};

@@ -89,6 +89,8 @@ pub const EXAMPLES: &[Example] = examples! {
         "Sum in shared memory": "reduce.comp",
         "Histogram with atomics": "histogram.comp",
         "Subgroup prefix sum": "scan.comp" => "wave=32",
+        "Matrix product on WMMA (gfx1100)": "../projects/wmma/matmul.comp"
+            => "layout=source|isa; chip=gfx1100; wave=32; groups=4 1 1; pane=isa; width=150",
     }
     "Profile" {
         "Profile a transpose": "transpose.comp"

@@ -15,6 +15,7 @@ pub mod layout;
 mod lazy;
 pub mod lazy_listing;
 pub mod liveness;
+pub mod matrix_picture;
 pub mod measured;
 pub mod naming;
 pub mod protocol;

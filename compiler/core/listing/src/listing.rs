@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
+use core_pipeline::chips::gcn::MatrixProduct;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -102,6 +103,9 @@ pub struct Line {
     pub pressure: Option<Pressure>,
     #[doc(hidden)]
     pub vliw: Option<VliwSlot>,
+    /// What a matrix instruction multiplies, which says how its registers hold the elements.
+    #[doc(hidden)]
+    pub matrix: Option<MatrixProduct>,
     /// Whether the value that the line defines differs between lanes, where that is known.
     #[doc(hidden)]
     pub divergent: Option<bool>,

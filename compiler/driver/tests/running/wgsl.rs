@@ -125,7 +125,7 @@ fn a_call_may_take_a_pointer_to_a_part_of_a_variable() {
 }
 
 #[test]
-fn packed_dot_products_are_spelt_out() {
+fn packed_dot_products_read_signed_and_unsigned_bytes() {
     let body =
         "words = array(dot4U8Packed(far, 0x0102u), u32(-dot4I8Packed(far, 0x0102u)), 0u, 0u);";
     on_each_engine(&kernel("", body), |preview| {

@@ -319,8 +319,22 @@ features! {
     "Variable pointers" on gcn_and_r600_if(|chip| chip.has_rats) => {
         capabilities: [VariablePointers, VariablePointersStorageBuffer],
     }
+    "Integer dot products" on ALL => {
+        glsl: [EXT_integer_dot_product],
+        capabilities: [
+            DotProduct in "SPV_KHR_integer_dot_product", DotProductInputAll,
+            DotProductInput4x8Bit, DotProductInput4x8BitPacked,
+        ],
+    }
+    "Cooperative matrices" on gcn_if(|chip| chip.matrix_unit().is_some()) => {
+        vulkan_glsl: [KHR_cooperative_matrix],
+        capabilities: [CooperativeMatrixKHR in "SPV_KHR_cooperative_matrix"],
+    }
     "Vulkan's memory model" on gcn_and_r600_if(|chip| chip.has_rats) => {
-        capabilities: [VulkanMemoryModel, VulkanMemoryModelDeviceScope],
+        vulkan_glsl: [KHR_memory_scope_semantics],
+        capabilities: [
+            VulkanMemoryModel in "SPV_KHR_vulkan_memory_model", VulkanMemoryModelDeviceScope,
+        ],
     }
 
     // Textures.

@@ -66,6 +66,7 @@ pub const BARYCENTRICS: Gate = with(&[EXT_fragment_shader_barycentric]);
 pub const BUFFER_REFERENCE: Gate = with(&[EXT_buffer_reference]);
 pub const CLIP_DISTANCE: Gate = since(130, NEVER).or(&[EXT_clip_cull_distance]);
 pub const COMPUTE: Gate = since(430, 310).or(&[ARB_compute_shader]);
+pub const COOPERATIVE_MATRICES: Gate = with(&[KHR_cooperative_matrix]);
 pub const COORD_CONVENTIONS: Gate = since(150, NEVER).or(&[ARB_fragment_coord_conventions]);
 pub const CONSERVATIVE_DEPTH: Gate =
     since(420, NEVER).or(&[ARB_conservative_depth, EXT_conservative_depth]);
@@ -91,6 +92,7 @@ pub const INT_TO_UINT: Gate = since(400, NEVER).or(&[
     EXT_shader_implicit_conversions,
 ]);
 pub const IO_BLOCKS: Gate = since(150, 320).or(&[EXT_shader_io_blocks]);
+pub const MEMORY_SCOPES: Gate = with(&[KHR_memory_scope_semantics]);
 pub const NON_UNIFORM: Gate = with(&[EXT_nonuniform_qualifier]);
 /// The conveniences of GLSL 4.20, such as initialisers in braces and swizzles of scalars.
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);

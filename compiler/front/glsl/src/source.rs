@@ -73,6 +73,8 @@ pub struct Preprocessed {
     pub declared_stage: Option<Stage>,
     /// Where `#pragma STDGL invariant(all)` stands.
     pub all_invariant: Option<Span>,
+    /// Where `#pragma use_vulkan_memory_model` stands.
+    pub memory_model: Option<Span>,
     /// Whether the tokens might be different for the other API.
     pub depends_on_api: bool,
 }

@@ -249,7 +249,18 @@ pub fn spell(ty: &Type) -> String {
         Type::Sampler => "sampler".into(),
         Type::AtomicCounter => "atomic_uint".into(),
         Type::Reference(_, name) => name.to_string(),
+        Type::CooperativeMatrix(matrix) => spell_cooperative(*matrix),
     }
+}
+
+fn spell_cooperative(matrix: hir::CooperativeMatrix) -> String {
+    let element = spell(&matrix.element.into());
+    let [rows, columns] = [matrix.rows, matrix.columns].map(|side| side.known().unwrap_or(0));
+    let usage = ["A", "B", "Accumulator"][matrix.usage as usize];
+    format!(
+        "coopmat<{element}, gl_Scope{:?}, {rows}, {columns}, gl_MatrixUse{usage}>",
+        matrix.scope
+    )
 }
 
 fn spell_numeric(Numeric { scalar, rows, columns }: Numeric) -> String {

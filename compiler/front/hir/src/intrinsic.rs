@@ -3,6 +3,7 @@
 
 use rspirv::spirv::{GlslStd450Op as Ext, GroupOperation, MemorySemantics, Op, Scope};
 
+use crate::cooperative::MatrixOp;
 use crate::operator::BinaryOp;
 
 /// Where an opcode depends on the operands' type, it is given for floats, or else for signed
@@ -26,12 +27,19 @@ pub enum Intrinsic {
     CorePair(Op),
     /// Interpolates an input again, at another point of the pixel.
     Interpolate(Ext),
+    /// Constant arguments at the end, if there are any, give its scope and its semantics.
     Atomic(Op),
     /// Waits for the other invocations in the scope.
     ControlBarrier(Scope),
     /// Waits for the workgroup, and orders accesses to these kinds of memory for the whole device.
     SynchronisingBarrier(MemorySemantics),
     MemoryBarrier(Scope, MemorySemantics),
+    /// Either barrier, with its scopes, kinds of memory and semantics as constant arguments.
+    ScopedBarrier,
+    /// Of two vectors of integers, or of two words of four bytes each. A third argument is added to
+    /// it with saturation.
+    IntegerDot,
+    Matrix(MatrixOp),
     Subgroup(Op, Option<GroupOperation>),
     /// A ballot as a 64-bit integer.
     Ballot64,
@@ -55,6 +63,7 @@ impl Intrinsic {
             Intrinsic::Math(_)
                 | Intrinsic::OfThree(_)
                 | Intrinsic::Median
+                | Intrinsic::IntegerDot
                 | Intrinsic::Componentwise(_)
                 | Intrinsic::Select
                 | Intrinsic::Core(

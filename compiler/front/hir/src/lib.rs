@@ -8,6 +8,7 @@
 //! The tree is trusted. Whatever is wrong with a shader, the front end must have refused it before
 //! it lowers anything.
 
+mod cooperative;
 mod entry_point;
 mod expr;
 mod fold;
@@ -27,6 +28,7 @@ mod statement;
 mod types;
 mod variable;
 
+pub use cooperative::{CooperativeMatrix, MatrixOp};
 pub use entry_point::{EntryPoint, WorkgroupAxis};
 pub use expr::{Constant, Expr, ExprKind, Traits};
 pub use function::{Body, Function, Mode, Signature};

@@ -31,6 +31,8 @@ pub struct Program {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// `None` for a block that is only declared ahead.
     pub references: PrimaryMap<ReferenceId, Option<Referent>>,
+    /// It is written in Vulkan's memory model, and not in GLSL's own.
+    pub uses_memory_model: bool,
     folded_scalars: u64,
     structs_by_name: FxHashMap<Rc<str>, Vec<Rc<Struct>>>,
     struct_count: usize,

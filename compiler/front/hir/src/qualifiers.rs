@@ -1,5 +1,7 @@
 //! What a declaration says about a variable or a member, besides its type and its storage.
 
+use rspirv::spirv::Scope;
+
 use crate::layout::Layout;
 
 /// How a fragment shader's input is computed from the values at the vertices.
@@ -31,19 +33,48 @@ pub enum Precision {
 bitflags::bitflags! {
     /// How an image or a buffer may be accessed.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Memory: u8 {
+    pub struct Memory: u16 {
         const COHERENT = 1;
         const VOLATILE = 1 << 1;
         const RESTRICT = 1 << 2;
         const READONLY = 1 << 3;
         const WRITEONLY = 1 << 4;
+        // Only Vulkan's memory model has the rest. There, `COHERENT` is for the queue family.
+        const DEVICE_COHERENT = 1 << 5;
+        const QUEUE_FAMILY_COHERENT = 1 << 6;
+        const WORKGROUP_COHERENT = 1 << 7;
+        const SUBGROUP_COHERENT = 1 << 8;
+        /// Barriers order its accesses, though those make nothing available or visible.
+        const NON_PRIVATE = 1 << 9;
     }
 }
 
 impl Memory {
-    /// Whether other invocations must see its writes. What is volatile is coherent too.
+    /// The invocations that must see its writes, if any must. What is volatile is coherent too.
+    pub(crate) fn scope(self) -> Option<Scope> {
+        let of_queue_family = Memory::QUEUE_FAMILY_COHERENT | Memory::COHERENT | Memory::VOLATILE;
+        let widest_first = [
+            (Memory::DEVICE_COHERENT, Scope::Device),
+            (of_queue_family, Scope::QueueFamily),
+            (Memory::WORKGROUP_COHERENT, Scope::Workgroup),
+            (Memory::SUBGROUP_COHERENT, Scope::Subgroup),
+        ];
+        widest_first.into_iter().find(|&(flags, _)| self.intersects(flags)).map(|(_, scope)| scope)
+    }
+
     pub(crate) fn is_coherent(self) -> bool {
-        self.intersects(Memory::COHERENT | Memory::VOLATILE)
+        self.scope().is_some()
+    }
+
+    /// Whether it has a qualifier that GLSL's own memory model lacks.
+    pub fn needs_memory_model(self) -> bool {
+        self.intersects(
+            Memory::DEVICE_COHERENT
+                | Memory::QUEUE_FAMILY_COHERENT
+                | Memory::WORKGROUP_COHERENT
+                | Memory::SUBGROUP_COHERENT
+                | Memory::NON_PRIVATE,
+        )
     }
 }
 

@@ -8,6 +8,7 @@ use core_source::Span;
 use rspirv::spirv::{Dim, ImageFormat};
 use rustc_hash::FxHashMap;
 
+use crate::cooperative::CooperativeMatrix;
 use crate::ids::{ExprId, ReferenceId};
 use crate::qualifiers::Qualifiers;
 use crate::scalar::Scalar;
@@ -30,6 +31,7 @@ pub enum Type {
     /// The address of a block in memory, with the block's name. The block itself is in the
     /// program, since it may contain references to its own type.
     Reference(ReferenceId, Rc<str>),
+    CooperativeMatrix(CooperativeMatrix),
 }
 
 /// A scalar (1 by 1), a vector (one column) or a matrix.
@@ -112,6 +114,7 @@ bitflags::bitflags! {
         const REFERENCE = 1 << 10;
         /// An array that a specialisation constant sizes.
         const SPECIALISED = 1 << 11;
+        const COOPERATIVE = 1 << 12;
     }
 }
 
@@ -383,6 +386,7 @@ impl Type {
         match self {
             Type::Numeric(numeric) if numeric.is_matrix() => numeric.column().into(),
             Type::Numeric(numeric) => numeric.scalar.into(),
+            Type::CooperativeMatrix(matrix) => matrix.element.into(),
             Type::Array(element, _) => Type::clone(element),
             Type::Struct(structure) => match structure.members.get(index as usize) {
                 Some(member) => member.ty.clone(),
@@ -412,6 +416,7 @@ impl Type {
                 Summary::of_leaf(Contents::OPAQUE)
             }
             Type::Reference(..) => Summary::of_leaf(Contents::REFERENCE),
+            Type::CooperativeMatrix(_) => Summary::of_leaf(Contents::COOPERATIVE),
         }
     }
 

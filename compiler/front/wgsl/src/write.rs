@@ -10,8 +10,6 @@ use crate::lines::BlankLine;
 use crate::{discard, errors};
 
 const SPIRV_VERSION: (u8, u8) = (1, 3);
-/// naga can't list its capabilities, so all numbers up to this are tried.
-const MAX_CAPABILITY: u32 = 8191;
 
 /// `module` has had its overrides replaced, and `text` is its source.
 pub fn spirv(
@@ -27,7 +25,6 @@ pub fn spirv(
         lang_version: SPIRV_VERSION,
         flags: WriterFlags::DEBUG | WriterFlags::LABEL_VARYINGS | WriterFlags::CLAMP_FRAG_DEPTH,
         bounds_check_policies: bounds_checks(&module),
-        capabilities: Some(capabilities().collect()),
         force_loop_bounding: false,
         debug_info: Some(spv::DebugInfo {
             source_code,
@@ -59,10 +56,4 @@ fn bounds_checks(module: &Module) -> BoundsCheckPolicies {
         image_load: ReadZeroSkipWrite,
         binding_array: if lacks_length { Unchecked } else { Restrict },
     }
-}
-
-/// All but the one for packed dot products, which `spirv_to_nir` lacks. naga then spells those out.
-fn capabilities() -> impl Iterator<Item = spv::Capability> {
-    let all = (0..=MAX_CAPABILITY).filter_map(spv::Capability::from_u32);
-    all.filter(|&capability| capability != spv::Capability::DotProduct)
 }

@@ -90,6 +90,7 @@ fn valu_slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize) -> 
         return Slot::Sgpr;
     }
     match (opcode, index) {
+        _ if opcode.class() == gcn_isa::Class::Matrix => Slot::Vgpr,
         // The value whose lanes are read.
         (v_readfirstlane_b32 | v_readlane_b32, 0) => Slot::Vgpr,
         (v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32, 0) => Slot::Vgpr,

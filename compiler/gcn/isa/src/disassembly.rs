@@ -44,6 +44,7 @@ impl Decoded {
 #[derive(Clone, Debug)]
 pub struct Disassembly {
     pub chip: &'static Chip,
+    wave_size: u32,
     pub words: Vec<u32>,
     pub items: Vec<Decoded>,
 }
@@ -64,7 +65,7 @@ pub fn disassemble(
         next = item.words.end;
         items.push(item);
     }
-    Disassembly { chip, words, items }
+    Disassembly { chip, wave_size, words, items }
 }
 
 impl Disassembly {
@@ -121,6 +122,7 @@ impl Disassembly {
                     let mnemonic = line.text_of(line.tokens[0]);
                     listing.explain(mnemonic, instruction.opcode.info().about);
                     line.fields = bit_fields(words, self.chip);
+                    line.matrix = instruction.matrix_product(self.chip, self.wave_size);
                 }
             } else if let Some(halves) = &item.dual {
                 print_dual(halves, self.chip, &mut line);

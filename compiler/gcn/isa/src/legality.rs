@@ -36,6 +36,7 @@ pub fn check_operands(instruction: &Instruction, chip: &Chip) -> Result<(), &'st
         check_constant_bus(instruction, chip)?;
         check_mask_result(instruction, chip)?;
         check_lane_operands(instruction)?;
+        check_matrices(instruction)?;
         check_form(instruction, chip)?;
         check_modifiers(instruction, chip)?;
     }
@@ -174,6 +175,22 @@ fn check_lane_operands(instruction: &Instruction) -> Verdict {
     require(!needs_sgpr || is_writable_scalar(instruction.def(0)), "its result must be an SGPR")
 }
 
+/// A matrix product writes its result while it still reads its factors.
+fn check_matrices(instruction: &Instruction) -> Verdict {
+    if instruction.opcode.class() != Class::Matrix {
+        return Ok(());
+    }
+    let [a, b, c] = [0, 1, 2].map(|index| instruction.src(index));
+    require(a.is_vgpr() && b.is_vgpr(), "its factors must be in VGPRs")?;
+    let is_inline = matches!(c, Operand::Inline(_));
+    require(c.is_vgpr() || is_inline, "its accumulator must be VGPRs or an inline constant")?;
+    require(instruction.valu().extension == Extension::None, "it has no DPP form")?;
+    let result = instruction.def(0).range();
+    let is_apart = |it: Operand| it.range().end <= result.start || result.end <= it.range().start;
+    require(is_apart(a) && is_apart(b), "its result overlaps a factor")?;
+    require(is_apart(c) || c.range() == result, "its result overlaps a part of its accumulator")
+}
+
 /// Whether the opcode has the form that is asked for: VOP3, SDWA or DPP.
 fn check_form(instruction: &Instruction, chip: &Chip) -> Verdict {
     let opcode = instruction.opcode;
@@ -204,7 +221,9 @@ fn check_modifiers(instruction: &Instruction, chip: &Chip) -> Verdict {
         return require(valu.opsel == 0, "it takes no op_sel");
     }
     let takes_sign = opcode.has(Flags::NEG_ABS);
-    require(takes_sign || valu.neg | valu.abs | valu.neg_hi == 0, "it takes no neg or abs")?;
+    // The two bits that say which factors are signed negate nothing.
+    let neg = if opcode.has_sign_bits() { valu.neg & !0b11 } else { valu.neg };
+    require(takes_sign || neg | valu.abs | valu.neg_hi == 0, "it takes no neg or abs")?;
     require(opcode.has(Flags::CLAMP) || !valu.clamp || is_sdwa, "it takes no clamp")?;
     require(opcode.has(Flags::OMOD) || valu.omod == 0, "it takes no output modifier")?;
     // RDNA has it on more 16-bit opcodes than LLVM can assemble.

@@ -10,6 +10,7 @@ pub mod hazard;
 pub mod immediate;
 pub mod instruction;
 mod legality;
+mod matrix;
 pub mod opcode;
 pub mod operand;
 mod print;

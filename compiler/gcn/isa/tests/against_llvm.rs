@@ -1,6 +1,7 @@
 //! Every row of the opcode table, in each of its forms, against LLVM's assembler.
 
 use itertools::Itertools;
+use shaderscope_gcn_isa::chip::{MatrixRole, MatrixTypes};
 use shaderscope_gcn_isa::descriptor::{BufferFormat, Number};
 use shaderscope_gcn_isa::immediate::dpp;
 use shaderscope_gcn_isa::*;
@@ -173,6 +174,22 @@ fn vector_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     forms
 }
 
+fn matrix_forms(opcode: Opcode, types: MatrixTypes, chip: &'static Chip) -> Vec<Instruction> {
+    let unit = chip.matrix_unit().unwrap();
+    let matrix =
+        |first, role| Operand::vgprs(first, unit.layout(role, types.bits(role), 64).registers());
+    let result = matrix(40, MatrixRole::Accumulator);
+    let mut forms = Vec::new();
+    for accumulator in [result, matrix(30, MatrixRole::Accumulator), Operand::ZERO] {
+        let srcs = [matrix(1, MatrixRole::A), matrix(10, MatrixRole::B), accumulator];
+        for (signs, clamp) in [([false, false], false), ([true, false], false), ([true; 2], true)] {
+            let fields = Fields::Valu(Valu::of_product(opcode, signs, clamp));
+            forms.push(Instruction::new(opcode, &[result], &srcs, fields));
+        }
+    }
+    forms
+}
+
 fn image_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let action = opcode.info().action;
     let dmask = match action {
@@ -316,6 +333,7 @@ fn memory_forms(opcode: Opcode, cache: Cache, chip: &'static Chip) -> Vec<Instru
 fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec<u32>)> {
     let forms = match opcode.info().format {
         format if format.is_salu() => scalar_forms(opcode, chip),
+        _ if let Some(types) = opcode.matrix_types() => matrix_forms(opcode, types, chip),
         format if format.is_valu() => vector_forms(opcode, chip),
         Format::Mimg => image_forms(opcode, chip),
         _ => {

@@ -148,6 +148,20 @@ alu_ops! {
         "1 if adding two unsigned integers overflows, or else 0.";
     UsubBorrow "usub_borrow" (U, U) -> U [OPT]
         "1 if the second unsigned integer is the larger, or else 0.";
+    IaddSat "iadd_sat" (I32, I32) -> I32 [COMM OPT]
+        "Adds two signed integers, and stops at the ends of their range.";
+    UaddSat "uadd_sat" (U32, U32) -> U32 [COMM OPT]
+        "Adds two unsigned integers, and stops at the largest.";
+    Sdot4x8Iadd "sdot_4x8_iadd" (U32, U32, I32) -> I32 [COMM OPT]
+        "The dot product of the signed bytes of two dwords, plus the third source.";
+    Udot4x8Uadd "udot_4x8_uadd" (U32, U32, U32) -> U32 [COMM OPT]
+        "The dot product of the unsigned bytes of two dwords, plus the third source.";
+    Sudot4x8Iadd "sudot_4x8_iadd" (U32, U32, I32) -> I32 [OPT]
+        "The dot product of four signed bytes and four unsigned ones, plus the third source.";
+    Sdot2x16Iadd "sdot_2x16_iadd" (U32, U32, I32) -> I32 [COMM OPT]
+        "The dot product of the signed halves of two dwords, plus the third source.";
+    Udot2x16Uadd "udot_2x16_uadd" (U32, U32, U32) -> U32 [COMM OPT]
+        "The dot product of the unsigned halves of two dwords, plus the third source.";
     Idiv "idiv" (I, I) -> I [OPT] "Divides signed integers, rounding towards zero.";
     Udiv "udiv" (U, U) -> U [OPT] "Divides unsigned integers, rounding down.";
     Imod "imod" (I, I) -> I [OPT] "The signed remainder that has the divisor's sign.";

@@ -2,6 +2,7 @@
 
 use bitflags::bitflags;
 use core_pipeline::Slot;
+use core_pipeline::chips::gcn::MatrixProduct;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Access, AluOp, BaseType, BindingRef, Dim, Interpolation};
@@ -29,6 +30,7 @@ pub enum IndexKind {
     Barrier,
     Reduction,
     ClusterSize,
+    Matrix,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, EnumString)]
@@ -126,6 +128,7 @@ pub struct Indices {
     pub modes: MemoryModes,
     pub reduction: Option<AluOp>,
     pub cluster_size: u8,
+    pub matrix: MatrixProduct,
 }
 
 /// The size of a `vec4`. Buffers and arrays in memory start on a multiple of it, and no alignment

@@ -156,6 +156,10 @@ intrinsics! {
         "Reads a scalar or vector from a variable.";
     StoreDeref "store_deref" (deref, value) {WriteMask Access} [LOWERED]
         "Writes a scalar or vector to a variable.";
+    LoadDerefOffset "load_deref_offset" (deref, offset) {Base Access Align} [LOAD LOWERED]
+        "Reads a scalar so many bytes after a place in a buffer or in shared memory.";
+    StoreDerefOffset "store_deref_offset" (deref, value, offset) {Base Access Align} [LOWERED]
+        "Writes a scalar so many bytes after a place in a buffer or in shared memory.";
     DerefAtomic "deref_atomic" (deref, data) {Access AtomicOp} [ATOMIC LOWERED]
         "Updates a variable or atomic counter in one step and gives its old value.";
     DerefAtomicSwap "deref_atomic_swap" (deref, compare, data) {Access AtomicOp} [ATOMIC LOWERED]
@@ -350,6 +354,9 @@ intrinsics! {
         "Combines a value over the active lanes up to and including this one.";
     ExclusiveScan "exclusive_scan" (value) {Reduction} [LOAD DIV]
         "Combines a value over the active lanes below this one.";
+    CmatMuladdAmd "cmat_muladd_amd" (a, more_a, b, more_b, c, more_c) {Matrix} [LOAD DIV]
+        "A times B plus C, for matrices that are spread over the wave. Each comes as this lane's \
+         first four registers of it, and then any others.";
 }
 
 impl Intrinsic {

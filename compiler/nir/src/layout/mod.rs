@@ -27,7 +27,7 @@ use core_pipeline::{Api, Pipeline, Stage};
 use core_session::{Session, pass};
 use core_source::Diagnostic;
 pub use opengl::CLIP_PLANES;
-pub use packing::{Packing, descriptor_arrays, size_of, widest_scalar};
+pub use packing::{Packing, descriptor_arrays, shared_layout, size_of, widest_scalar};
 pub use state::{check_interface_sizes, infer_state};
 
 use crate::pass::PipelinePass;

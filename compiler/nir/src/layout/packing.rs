@@ -10,6 +10,12 @@ pub enum Packing {
     Slots,
 }
 
+/// A shared variable's type with offsets and strides, and its size. It has none of its own, so its
+/// scalars are packed one after another.
+pub fn shared_layout(ty: &Type) -> (Type, u32) {
+    Packing::Tight.lay_out(ty)
+}
+
 impl Packing {
     /// The type with all offsets and strides filled in, and its size.
     pub fn lay_out(self, ty: &Type) -> (Type, u32) {

@@ -72,7 +72,13 @@ pub static PASS: Pass = Pass::new(
 static FLOAT_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::FLOAT]));
 static BLEND_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::BLEND]));
 static ALL_RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-    RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::BLEND, lowering::OTHER])
+    RuleSet::new(&[
+        lowering::INT64,
+        lowering::FLOAT,
+        lowering::BLEND,
+        lowering::OTHER,
+        crate::rules::dots::LOWERING,
+    ])
 });
 
 static DOUBLE_RULES: LazyLock<RuleSet> = LazyLock::new(|| {

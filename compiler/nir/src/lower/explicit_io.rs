@@ -17,7 +17,7 @@ use core_source::Diagnostic;
 
 use super::memory::MemoryAccess;
 use crate::edit::{Change, Path, Step, rewrite};
-use crate::layout::{Packing, descriptor_arrays, size_of, widest_scalar};
+use crate::layout::{descriptor_arrays, shared_layout, size_of, widest_scalar};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
     AluOp, BaseType, BindingRef, Builder, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src,
@@ -59,7 +59,15 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             return Change::Refuse(reason);
         };
         place.indices.access = indices.access | var.access;
+        if matches!(intrinsic, Intrinsic::LoadDerefOffset | Intrinsic::StoreDerefOffset) {
+            place.advance(b, access.srcs[access.srcs.len() - 1], &indices);
+        }
 
+        let (intrinsic, write_mask) = match intrinsic {
+            Intrinsic::LoadDerefOffset => (Intrinsic::LoadDeref, 0),
+            Intrinsic::StoreDerefOffset => (Intrinsic::StoreDeref, 1),
+            _ => (intrinsic, indices.write_mask),
+        };
         match (intrinsic, explicit_form(intrinsic, var.mode)) {
             (Intrinsic::LoadDeref, Some(load)) => {
                 let within_vec4 =
@@ -67,7 +75,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
                 Change::Replace(place.load(b, load, access.shape, within_vec4))
             }
             (Intrinsic::StoreDeref, Some(store)) => {
-                place.store(b, store, access.srcs[1], indices.write_mask);
+                place.store(b, store, access.srcs[1], write_mask);
                 Change::Remove
             }
             (_, Some(atomic)) => {
@@ -118,7 +126,7 @@ fn explicit_form(intrinsic: Intrinsic, mode: Mode) -> Option<Intrinsic> {
 fn place_shared_variables(shader: &mut Shader) -> Result<(), Diagnostic> {
     let limit = limits::SHARED_BYTES;
     for var in shader.variables.values_mut().filter(|var| var.mode == Mode::Shared) {
-        let (ty, size) = Packing::Tight.lay_out(&var.ty);
+        let (ty, size) = shared_layout(&var.ty);
         var.ty = ty;
         var.offset = shader.info.shared_size.next_multiple_of(VEC4_BYTES);
         shader.info.shared_size = var.offset.saturating_add(size);
@@ -199,6 +207,16 @@ fn step_distance(parent: &Type, step: Step, component_stride: &mut Option<u32>) 
 }
 
 impl Place {
+    /// Moves on by `offset` and the `base` of an access, which knows the alignment of the result.
+    fn advance(&mut self, b: &mut Builder, offset: Src, access: &Indices) {
+        let Some(address) = self.srcs.last_mut() else { return };
+        let offset = b.resize(offset, BaseType::Uint, b.bits(*address));
+        *address = b.iadd(*address, offset);
+        self.indices.base = self.indices.base.wrapping_add(access.base);
+        self.indices.align_mul = access.align_mul;
+        self.indices.align_offset = access.align_offset;
+    }
+
     /// The memory so many bytes further on.
     fn at(&self, bytes: u32) -> MemoryAccess<'_> {
         let mut indices = self.indices.advanced_by(bytes);

@@ -35,7 +35,7 @@ use core_session::pass;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::rules::{Facts, Rewriter, RuleSet, float, integer, late, logic};
+use crate::rules::{Facts, Rewriter, RuleSet, dots, float, integer, late, logic};
 use crate::{AluOp, Builder, CompilerOptions, Shader, Src, Srcs};
 
 pub static PASS: Pass = Pass::new(
@@ -63,7 +63,7 @@ pub static LATE: Pass = Pass::new(
 );
 
 static RULES: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::new(&[float::RULES, integer::RULES, logic::RULES]));
+    LazyLock::new(|| RuleSet::new(&[float::RULES, integer::RULES, dots::ACCUMULATE, logic::RULES]));
 static FAULTY_RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[integer::WRONG, float::RULES, integer::RULES, logic::RULES]));
 static CHAIN_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::CHAINS]));

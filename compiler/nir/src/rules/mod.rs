@@ -20,6 +20,7 @@
 //! word.
 
 mod apply;
+pub mod dots;
 pub mod doubles;
 mod facts;
 pub mod float;

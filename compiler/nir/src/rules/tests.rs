@@ -301,8 +301,16 @@ fn may_hold(func: &Function, condition: Condition, src: Src) -> bool {
 #[test]
 fn every_rule_keeps_its_promise() {
     use lowering::*;
-    let optimising =
-        [float::RULES, integer::RULES, logic::RULES, late::CHAINS, late::FUSION, late::RULES];
+    let optimising = [
+        float::RULES,
+        integer::RULES,
+        dots::ACCUMULATE,
+        dots::LOWERING,
+        logic::RULES,
+        late::CHAINS,
+        late::FUSION,
+        late::RULES,
+    ];
     let lowering =
         [FLOAT, BLEND, TURNS, FRACT_TURNS, CENTERED_TURNS, CENTERED_RADIANS, INT64, OTHER];
     let doubles = [doubles::NEWTON, doubles::NEWTON_WITH_DENORMALS, doubles::ROUNDING, doubles::EXPONENTS, doubles::CONVERSIONS];

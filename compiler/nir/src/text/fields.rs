@@ -158,5 +158,13 @@ fn of_index(kind: IndexKind) -> &'static [Field<Indices>] {
         ],
         IndexKind::Reduction => fields!["reduction_op" reduction],
         IndexKind::ClusterSize => fields!["cluster_size" cluster_size],
+        IndexKind::Matrix => fields![
+            "types" matrix.types,
+            "layout" matrix.unit,
+            "wave_size" matrix.wave_size,
+            "a_signed" matrix.a_is_signed,
+            "b_signed" matrix.b_is_signed,
+            "saturate" matrix.saturates,
+        ],
     }
 }

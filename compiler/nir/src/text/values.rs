@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use core_pipeline::Slot;
+use core_pipeline::chips::gcn::{MatrixTypes, MatrixUnit};
 use core_pipeline::float::{Denormals, Rounding};
 use itertools::Itertools;
 
@@ -84,6 +85,8 @@ enum_text!(
     DepthLayout,
     Dim,
     Interpolation,
+    MatrixTypes,
+    MatrixUnit,
     Primitive,
     Rounding,
     Sampling,

@@ -172,6 +172,29 @@ impl Checker<'_> {
                 let fits = pointee_shape() == Some(func.shape(instr.srcs[1]));
                 ensure!(fits, "the value does not fit the variable");
             }
+            LoadDerefOffset | StoreDerefOffset => {
+                let var = func.deref_variable(instr.srcs[0].value);
+                let mode = var.and_then(|var| self.shader.variables.get(var)).map(|var| var.mode);
+                let is_in_memory = matches!(
+                    mode,
+                    None | Some(crate::Mode::Ssbo | crate::Mode::Shared | crate::Mode::Global)
+                );
+                ensure!(is_in_memory, "it needs a storage buffer or shared memory");
+                let moved = if intrinsic == LoadDerefOffset {
+                    instr.shape
+                } else {
+                    func.shape(instr.srcs[1])
+                };
+                ensure!(
+                    matches!(moved.bytes(), 1 | 2 | 4) && moved.components == 1,
+                    "it moves one scalar of up to 32 bits"
+                );
+            }
+            CmatMuladdAmd => {
+                let shapes: Vec<Shape> = instr.srcs.iter().map(|&src| func.shape(src)).collect();
+                let fits = sizes::fit_matrix_product(indices.matrix, &shapes, instr.shape);
+                ensure!(fits, "its matrices do not have the registers that their layout needs");
+            }
             LoadParam => {
                 let shape = func.params.get(indices.base as usize).map(Param::shape);
                 ensure!(shape == Some(instr.shape), "there is no such parameter");

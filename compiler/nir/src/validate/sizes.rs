@@ -1,5 +1,7 @@
 //! The sizes that each intrinsic takes and gives. The passes and the back ends handle no others.
 
+use core_pipeline::chips::gcn::{MatrixProduct, MatrixRole};
+
 use crate::Intrinsic::*;
 use crate::{AluOp, IndexKind, Intrinsic, IntrinsicFlags, Shape};
 
@@ -85,6 +87,18 @@ pub fn can_combine(op: AluOp, bits: u8) -> bool {
         Fadd | Fmul | Fmin | Fmax => bits >= 16,
         _ => false,
     }
+}
+
+/// Each operand is two sources: its first four registers, and the others or else one that is unused.
+pub fn fit_matrix_product(product: MatrixProduct, sources: &[Shape], result: Shape) -> bool {
+    let registers = |role| product.layout(role).registers();
+    let expected = MatrixRole::ALL.into_iter().flat_map(|role| {
+        let counts = [registers(role).min(4), registers(role).saturating_sub(4).max(1)];
+        counts.map(|count| Shape::new(count, 32))
+    });
+    matches!(product.wave_size, 32 | 64)
+        && expected.eq(sources.iter().copied())
+        && result == Shape::new(registers(MatrixRole::Accumulator), 32)
 }
 
 fn is_ballot(shape: Shape) -> bool {

@@ -94,7 +94,8 @@ fn price_gcn(executable: &Executable, chip: &'static gcn_isa::Chip) -> Vec<Price
         let is_vector = !info.format.is_salu()
             && info.format != Format::Smem
             && !instruction.opcode.is_pseudo_scalar();
-        let issue = issue_cycles(info.class, is_vector, wave_size, chip);
+        let issue = (instruction.opcode.matrix_cycles(chip))
+            .unwrap_or_else(|| issue_cycles(info.class, is_vector, wave_size, chip));
         let offset = 4 * item.words.start as u32;
         let latency = (start - clock) as f64 / f64::from(waves);
         priced.push(Priced { offset, issued_at: offset, is_vector, issue: issue.into(), latency });

@@ -202,7 +202,7 @@ fn work_of(instruction: &Instruction) -> Work {
     let info = instruction.opcode.info();
     match info.class {
         Class::Transcendental => Work::Slow,
-        _ if info.format == Format::Mimg => Work::Texture,
+        _ if info.format == Format::Mimg || info.class == Class::Matrix => Work::Texture,
         Class::Vmem | Class::Lds => {
             let vectors =
                 instruction.defs.iter().chain(&instruction.srcs).filter(|it| it.is_vgpr());

@@ -137,6 +137,14 @@ pub struct SyncPoint {
     pub errors: [Reg; 2],
 }
 
+/// `A × B + C`, on the registers that each lane has of the three.
+#[derive(Debug)]
+pub struct MatrixStep {
+    pub product: core_pipeline::chips::gcn::MatrixProduct,
+    pub operands: [Vec<Reg>; 3],
+    pub dst: Vec<Reg>,
+}
+
 /// Which of the active lanes a scan combines for each lane.
 #[derive(Clone, Copy, Debug)]
 pub enum ScanRange {
@@ -263,6 +271,7 @@ pub enum Step {
         dst: Scalar,
         src: Scalar,
     },
+    Matrix(Box<MatrixStep>),
     /// A barrier that holds no wave up. Only an auditor minds it.
     Fence(Synchronisation),
     Control(Control),

@@ -26,6 +26,7 @@ mod framebuffer;
 mod geometry;
 pub mod gl;
 pub mod mask;
+pub mod matrix;
 mod meter;
 mod plane;
 mod raster;

@@ -135,6 +135,37 @@ const GROUPS: &[(Gate, &[Row])] = &[
             ("ShadingRateFlag4HorizontalPixelsEXT", &[8]),
         ],
     ),
+    // These two groups have the numbers that SPIR-V has.
+    (
+        MEMORY_SCOPES,
+        &[
+            ("ScopeDevice", &[1]),
+            ("ScopeWorkgroup", &[2]),
+            ("ScopeSubgroup", &[3]),
+            ("ScopeInvocation", &[4]),
+            ("ScopeQueueFamily", &[5]),
+            ("SemanticsRelaxed StorageSemanticsNone", &[0]),
+            ("SemanticsAcquire", &[0x2]),
+            ("SemanticsRelease", &[0x4]),
+            ("SemanticsAcquireRelease", &[0x8]),
+            ("SemanticsMakeAvailable", &[0x2000]),
+            ("SemanticsMakeVisible", &[0x4000]),
+            ("SemanticsVolatile", &[0x8000]),
+            ("StorageSemanticsBuffer", &[0x40]),
+            ("StorageSemanticsShared", &[0x100]),
+            ("StorageSemanticsImage", &[0x800]),
+            ("StorageSemanticsOutput", &[0x1000]),
+        ],
+    ),
+    (
+        COOPERATIVE_MATRICES,
+        &[
+            ("MatrixUseA CooperativeMatrixLayoutRowMajor", &[0]),
+            ("MatrixUseB CooperativeMatrixLayoutColumnMajor", &[1]),
+            ("MatrixUseAccumulator", &[2]),
+            ("MatrixOperandsSaturatingAccumulation", &[0x10]),
+        ],
+    ),
     (SAMPLE_SHADING, &[("MaxSamples", &[8])]),
     (
         ENHANCED_LAYOUTS,

@@ -331,6 +331,21 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("atomicMin", &[Float, Double], "T: &T T", Atomic(Op::AtomicSMin)),
         ("atomicMax", &[Float, Double], "T: &T T", Atomic(Op::AtomicSMax)),
     ]),
+    (MEMORY_SCOPES, ANYWHERE, &[
+        ("controlBarrier", FLOAT, "-: !i !i !i !i", ScopedBarrier),
+        ("memoryBarrier", FLOAT, "-: !i !i !i", ScopedBarrier),
+    ]),
+    (with(&[EXT_integer_dot_product]), ANYWHERE, &[
+        ("dotEXT", &[Int8, Int16, Int], "u: Uv Uv|i: Iv Iv|i: Iv Uv|i: Uv Iv", IntegerDot),
+        ("dotEXT", &[Int64], "L: Uv Uv|l: Iv Iv|l: Iv Uv|l: Uv Iv", IntegerDot),
+        ("dotPacked4x8EXT", FLOAT, "u: u u|i: i i|i: i u|i: u i", IntegerDot),
+        (
+            "dotAccSatEXT",
+            &[Int8, Int16, Int], "u: Uv Uv u|i: Iv Iv i|i: Iv Uv i|i: Uv Iv i", IntegerDot,
+        ),
+        ("dotAccSatEXT", &[Int64], "L: Uv Uv L|l: Iv Iv l|l: Iv Uv l|l: Uv Iv l", IntegerDot),
+        ("dotPacked4x8AccSatEXT", FLOAT, "u: u u u|i: i i i|i: i u i|i: u i i", IntegerDot),
+    ]),
     (with(&[AMD_shader_trinary_minmax]), ANYWHERE, &[
         ("min3", NUMBERS, "Tn: Tn Tn Tn", OfThree(Ext::FMin)),
         ("max3", NUMBERS, "Tn: Tn Tn Tn", OfThree(Ext::FMax)),

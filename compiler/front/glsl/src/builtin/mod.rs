@@ -4,6 +4,7 @@ pub mod constants;
 pub mod functions;
 mod images;
 mod overload;
+mod scoped;
 mod signature;
 mod textures;
 pub mod variables;
@@ -22,11 +23,13 @@ pub fn overloads(
     language: &Language,
     stage: Stage,
 ) -> Vec<Overload> {
-    let Some(&Type::Image(image)) = first else { return functions::overloads(name, language) };
-    match images::overload(name, image) {
-        Some(overload) => vec![overload],
-        None => textures::overloads(name, image, language, stage),
-    }
+    scoped::overloads(name, language, |name| {
+        let Some(&Type::Image(image)) = first else { return functions::overloads(name, language) };
+        match images::overload(name, image) {
+            Some(overload) => vec![overload],
+            None => textures::overloads(name, image, language, stage),
+        }
+    })
 }
 
 pub fn image_function_names() -> impl Iterator<Item = &'static str> {

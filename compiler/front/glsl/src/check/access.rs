@@ -3,8 +3,8 @@
 use core_pipeline::Stage;
 use core_source::Span;
 use hir::{
-    BinaryOp, Dimension, ExprId, ExprKind, ImageKind, Length, Numeric, Scalar, Storage, Struct,
-    Type, VariableId, parse_swizzle,
+    BinaryOp, Dimension, ExprId, ExprKind, ImageKind, Length, MatrixOp, Numeric, Scalar, Storage,
+    Struct, Type, VariableId, parse_swizzle,
 };
 use preprocess::Reported;
 
@@ -30,7 +30,7 @@ impl Checker<'_> {
         self.element(base?, index?, span)
     }
 
-    fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
+    pub(super) fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
         let ty = self.type_of(base);
         let index_span = self.program[index].span;
         if !self.is_integer(index) {
@@ -41,7 +41,8 @@ impl Checker<'_> {
         if let Type::Reference(referent, _) = ty {
             return self.offset_reference(BinaryOp::Add, referent, base, index, span);
         }
-        if !ty.is_array() && ty.numeric().is_none_or(Numeric::is_scalar) {
+        let has_elements = matches!(ty, Type::Array(..) | Type::CooperativeMatrix(_));
+        if !has_elements && ty.numeric().is_none_or(Numeric::is_scalar) {
             let message = format!("a `{}` cannot be indexed", spell(&ty));
             return self.fail(self.program[base].span, message);
         }
@@ -251,6 +252,9 @@ impl Checker<'_> {
                 return Ok(self.with_scalar(size, Scalar::Int));
             }
             Type::Array(_, Length::Unsized) => return self.late_length(base, span),
+            Type::CooperativeMatrix(_) => {
+                return Ok(self.matrix_node(MatrixOp::Length, vec![base], Type::INT, span));
+            }
             Type::Numeric(numeric) if !numeric.is_scalar() => {
                 self.require(VECTOR_LENGTH, span, "`length()` on a vector or a matrix");
             }
@@ -268,7 +272,11 @@ impl Checker<'_> {
     /// The length of an unsized array, which the linker or the run will know.
     fn late_length(&mut self, array: ExprId, span: Span) -> Checked<ExprId> {
         let is_known_later = match self.unsized_dimension(array) {
-            None | Some((_, Dimension::Vertices)) => false,
+            None => {
+                let message = "a buffer reference is only an address, so this has no `length()`";
+                return self.fail(span, message);
+            }
+            Some((_, Dimension::Vertices)) => false,
             Some((id, dimension)) if self.is_runtime_array(id, dimension) => {
                 matches!(dimension, Dimension::Member(_))
             }

@@ -1,9 +1,7 @@
 //! Assignments, `++` and `--`, and what may be written to.
 
 use core_source::Span;
-use hir::{
-    BinaryOp, Contents, Expr, ExprId, ExprKind, Memory, Scalar, Storage, Traits, Type, Variable,
-};
+use hir::{BinaryOp, Contents, Expr, ExprId, ExprKind, Memory, Scalar, Storage, Type, Variable};
 use rspirv::spirv::BuiltIn;
 
 use super::{Checked, Checker};
@@ -33,20 +31,15 @@ impl Checker<'_> {
         &mut self,
         target: ExprId,
         op: Option<BinaryOp>,
-        mut value: ExprId,
+        value: ExprId,
         span: Span,
     ) -> Checked<ExprId> {
         self.write_to(target)?;
         let ty = self.type_of(target);
         if let Some(op) = op {
-            // An update is for numbers. On a buffer reference, `p += n` becomes `p = p + n`, so
-            // long as it does no harm to evaluate `p` twice.
-            let is_guarded = self.program[target].traits.contains(Traits::GUARDED);
-            if is_guarded || !matches!(ty, Type::Reference(..)) {
-                return self.update(target, op, value, false, span);
-            }
-            value = self.binary(op, target, value, span)?;
-        } else if ty.is_array() {
+            return self.update(target, op, value, false, span);
+        }
+        if ty.is_array() {
             self.require(V120, span, "assigning a whole array");
         }
         let value = self.coerce(value, &ty)?;
@@ -64,6 +57,7 @@ impl Checker<'_> {
         let target = self.expression(target)?;
         let scalar = match self.program[target].ty.numeric() {
             Some(numeric) if numeric.scalar != Scalar::Bool => numeric.scalar,
+            None if matches!(self.program[target].ty, Type::Reference(..)) => Scalar::Int,
             _ => {
                 let ty = self.spell_type_of(target);
                 return self.fail(span, format!("`{op}{op}` cannot be applied to a `{ty}`"));
@@ -82,7 +76,17 @@ impl Checker<'_> {
         yields_previous: bool,
         span: Span,
     ) -> Checked<ExprId> {
-        let (_, value, result) = self.binary_operands(op, target, value, span)?;
+        let ty = self.type_of(target);
+        let (value, result) =
+            if let (BinaryOp::Add | BinaryOp::Sub, &Type::Reference(id, _)) = (op, &ty) {
+                (self.bytes_of_blocks(id, value, span)?, ty)
+            } else if let Some((matrix, other)) = self.matrix_operands(op, target, value) {
+                (other, self.type_of(matrix))
+            } else {
+                let previous = self.previous_value(target);
+                let (_, value, result) = self.binary_operands(op, previous, value, span)?;
+                (value, result)
+            };
         if result != self.program[target].ty {
             let result = spell(&result);
             let ty = self.spell_type_of(target);
@@ -91,6 +95,18 @@ impl Checker<'_> {
             return self.fail(span, message);
         }
         Ok(self.node(ExprKind::Update { op, yields_previous }, vec![target, value], result, span))
+    }
+
+    /// What an update reads. glslang lets it read even what is `writeonly`, and shaders for Vulkan
+    /// rely on that, so there a copy without the qualifier stands in.
+    fn previous_value(&mut self, target: ExprId) -> ExprId {
+        if !self.language.is_vulkan() || !self.memory_qualifiers(target).contains(Memory::WRITEONLY)
+        {
+            return target;
+        }
+        let span = self.program[target].span;
+        self.report.warning(span, "this is `writeonly`, but the operator reads it too");
+        self.node(ExprKind::Sequence, vec![target], self.type_of(target), span)
     }
 
     /// Checks that `target` can be assigned to, and notes that it is.

@@ -25,7 +25,7 @@ impl Checker<'_> {
         let constant = arguments.last().and_then(|&last| self.program[last].integer()).unwrap_or(0);
         match intrinsic {
             Intrinsic::Interpolate(_) => self.check_interpolant(arguments[0], span),
-            Intrinsic::Atomic(_) => self.check_atomic(arguments[0], span),
+            Intrinsic::Atomic(op) => self.check_atomic(op, arguments[0], span),
             Intrinsic::Image(_) | Intrinsic::ImageAtomic(_) => {
                 self.check_image_access(intrinsic, arguments[0], span)
             }
@@ -69,13 +69,19 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_atomic(&mut self, target: ExprId, span: Span) -> Checked<()> {
+    fn check_atomic(&mut self, op: Op, target: ExprId, span: Span) -> Checked<()> {
         if self.program[target].ty == Type::AtomicCounter {
             return Ok(());
         }
         match self.root(target).map(|variable| variable.storage) {
             // What a buffer reference points to is in no variable.
-            None | Some(Storage::Buffer | Storage::Shared) => self.write_to(target),
+            None | Some(Storage::Buffer | Storage::Shared) => {
+                if op == Op::AtomicLoad {
+                    self.whole_value(target)
+                } else {
+                    self.write_to(target)
+                }
+            }
             _ => self.fail(span, "atomic functions work on `buffer` and `shared` variables only"),
         }
     }
@@ -87,9 +93,14 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<()> {
         let is_atomic = matches!(intrinsic, Intrinsic::ImageAtomic(_));
-        let reads =
-            is_atomic || matches!(intrinsic, Intrinsic::Image(Op::ImageRead | Op::ImageSparseRead));
-        let writes = is_atomic || intrinsic == Intrinsic::Image(Op::ImageWrite);
+        let (reads, writes) = match intrinsic {
+            Intrinsic::Image(Op::ImageRead | Op::ImageSparseRead)
+            | Intrinsic::ImageAtomic(Op::AtomicLoad) => (true, false),
+            Intrinsic::Image(Op::ImageWrite) | Intrinsic::ImageAtomic(Op::AtomicStore) => {
+                (false, true)
+            }
+            _ => (is_atomic, is_atomic),
+        };
         let memory = self.memory_qualifiers(image);
         if reads && memory.contains(Memory::WRITEONLY) {
             return self.fail(span, "this image is `writeonly`");

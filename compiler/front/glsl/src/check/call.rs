@@ -9,7 +9,7 @@ use rspirv::spirv::{GlslStd450Op, Op};
 
 use super::overload::{Callee, Candidate};
 use super::scope::Symbol;
-use super::{Checked, Checker, check_all};
+use super::{Checked, Checker, check_all, cooperative};
 use crate::builtin::functions::FIXED_TRANSFORM;
 use crate::builtin::{self, Overload};
 use crate::extension::Extension::EXT_debug_printf;
@@ -49,6 +49,12 @@ impl Checker<'_> {
             }
             ("nonuniformEXT", [value]) if self.language.has(NON_UNIFORM) => {
                 self.non_uniform(value, span)
+            }
+            (text, _)
+                if cooperative::FUNCTIONS.contains(&text) && self.scopes.symbol(text).is_none() =>
+            {
+                let arguments = self.expressions(arguments)?;
+                self.matrix_call(name, &arguments, span)
             }
             _ => {
                 let arguments = self.expressions(arguments)?;
@@ -167,6 +173,7 @@ impl Checker<'_> {
             }
             Callee::Builtin(intrinsic) => {
                 self.check_intrinsic(intrinsic, &arguments, span)?;
+                self.check_ordering(intrinsic, signature, &arguments)?;
                 if splats_scalars(intrinsic) {
                     self.splat_scalars(&mut arguments, &result, span);
                 }

@@ -44,6 +44,9 @@ impl Checker<'_> {
         let types: Vec<Type> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
         match (&ty, &types[..]) {
             (Type::Error, _) => Err(Reported),
+            (&Type::CooperativeMatrix(matrix), _) => {
+                self.construct_matrix(matrix, &arguments, span)
+            }
             (Type::Reference(..), [from]) | (_, [from @ Type::Reference(..)])
                 if is_address(from) && is_address(&ty) =>
             {

@@ -17,11 +17,13 @@ mod builtin_variable;
 mod call;
 mod constructor;
 mod conversion;
+mod cooperative;
 mod expression;
 mod function;
 mod interface;
 mod layout;
 mod operator;
+mod ordering;
 mod overload;
 mod precision;
 mod qualifier;
@@ -83,6 +85,10 @@ pub fn check(
     };
     let what = format!("a {} shader", stage.long_name());
     checker.require(stage_gate(stage), checker.shader.span, &what);
+    if let Some(pragma) = source.memory_model {
+        checker.require(crate::gate::VULKAN, pragma, "`use_vulkan_memory_model`");
+        checker.program.uses_memory_model = true;
+    }
     let mut initializers = Vec::new();
     for declaration in &tree.declarations {
         if checker.report.is_full() {

@@ -2,7 +2,7 @@
 
 use core_source::{Diagnostic, Span};
 use hir::BinaryOp::{self, *};
-use hir::{Contents, ExprId, ExprKind, Numeric, Scalar, Traits, Type, UnaryOp};
+use hir::{Contents, ExprId, ExprKind, MatrixOp, Numeric, Scalar, Traits, Type, UnaryOp};
 use preprocess::Reported;
 
 use super::{Checked, Checker};
@@ -53,6 +53,9 @@ impl Checker<'_> {
         if op == UnaryOp::BitNot {
             self.require(GPU_SHADER4, span, "the operator `~`");
         }
+        if let (UnaryOp::Negate, Type::CooperativeMatrix(_)) = (op, &ty) {
+            return Ok(self.matrix_node(MatrixOp::Negate, vec![operand], ty, span));
+        }
         let fits = ty.numeric().is_some_and(|numeric| match op {
             UnaryOp::Plus | UnaryOp::Negate => numeric.scalar != Scalar::Bool,
             UnaryOp::Not => ty == Type::BOOL,
@@ -88,6 +91,10 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         if let (Add | Sub, &Type::Reference(id, _)) = (op, &self.program[left].ty) {
             return self.offset_reference(op, id, left, right, span);
+        }
+        if let Some((matrix, other)) = self.matrix_operands(op, left, right) {
+            let ty = self.type_of(matrix);
+            return Ok(self.matrix_node(MatrixOp::Arithmetic(op), vec![matrix, other], ty, span));
         }
         let (left, right, ty) = self.binary_operands(op, left, right, span)?;
         Ok(self.node(ExprKind::Binary(op), vec![left, right], ty, span))
@@ -164,7 +171,8 @@ impl Checker<'_> {
             if a.contains(Contents::ARRAY) {
                 self.require(V120, span, "comparing arrays");
             }
-            let can_compare = a == b && !a.contains(Contents::REFERENCE | Contents::SPECIALISED);
+            let incomparable = Contents::REFERENCE | Contents::SPECIALISED | Contents::COOPERATIVE;
+            let can_compare = a == b && !a.contains(incomparable);
             return can_compare.then_some(Type::BOOL);
         }
         let a = a.numeric()?;

@@ -174,7 +174,10 @@ impl Checker<'_> {
                 Kind::Interpolation(it) => qualifiers.interpolation = Some(*it),
                 Kind::Auxiliary(auxiliary) => qualifiers.auxiliary = Some(*auxiliary),
                 Kind::Precision(precision) => qualifiers.precision = Some(*precision),
-                Kind::Memory(memory) => qualifiers.memory |= *memory,
+                Kind::Memory(memory) => {
+                    qualifiers.memory |= *memory;
+                    self.program.uses_memory_model |= memory.needs_memory_model();
+                }
                 Kind::Invariant => qualifiers.invariant = true,
                 Kind::Precise => qualifiers.precise = true,
                 Kind::NonUniform => qualifiers.non_uniform = true,

@@ -44,6 +44,20 @@ impl Checker<'_> {
         count: ExprId,
         span: Span,
     ) -> Checked<ExprId> {
+        let integer = Type::from(Scalar::Uint64);
+        let bytes = self.bytes_of_blocks(id, count, span)?;
+        let address = self.node(ExprKind::Convert, vec![reference], integer.clone(), span);
+        let moved = self.node(ExprKind::Binary(op), vec![address, bytes], integer, span);
+        Ok(self.node(ExprKind::Convert, vec![moved], self.type_of(reference), span))
+    }
+
+    /// How far `count` blocks reach, as a 64-bit integer.
+    pub(super) fn bytes_of_blocks(
+        &mut self,
+        id: ReferenceId,
+        count: ExprId,
+        span: Span,
+    ) -> Checked<ExprId> {
         self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on a buffer reference");
         let stride = match &self.program[id] {
             Some(referent) if !referent.ty().contains(Contents::UNSIZED) => {
@@ -55,13 +69,9 @@ impl Checker<'_> {
         if !self.is_integer(count) {
             return self.fail(span, "only an integer can be added to a buffer reference");
         }
-        let integer = Type::from(Scalar::Uint64);
         let count = self.with_scalar(count, Scalar::Uint64);
         let stride = self.literal(Scalar::Uint64, stride, span);
-        let bytes =
-            self.node(ExprKind::Binary(BinaryOp::Mul), vec![count, stride], integer.clone(), span);
-        let address = self.node(ExprKind::Convert, vec![reference], integer.clone(), span);
-        let moved = self.node(ExprKind::Binary(op), vec![address, bytes], integer, span);
-        Ok(self.node(ExprKind::Convert, vec![moved], self.type_of(reference), span))
+        let product = ExprKind::Binary(BinaryOp::Mul);
+        Ok(self.node(product, vec![count, stride], Scalar::Uint64.into(), span))
     }
 }

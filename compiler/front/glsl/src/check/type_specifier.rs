@@ -10,7 +10,7 @@ use super::{Checked, Checker};
 use crate::builtin::variables::state_struct;
 use crate::gate::{ARRAYS_OF_ARRAYS, BUFFER_REFERENCE, V120};
 use crate::limits::check_type;
-use crate::syntax::ast::{Dimension, Name, TypeName, TypeSpecifier, Variables};
+use crate::syntax::ast::{Dimension, Expr, Name, TypeName, TypeSpecifier, Variables};
 use crate::syntax::keywords::gate_of;
 
 /// The built-in types that are suggested for a misspelt one.
@@ -33,6 +33,9 @@ impl Checker<'_> {
         let base = match &specifier.name {
             TypeName::Builtin(ty) => ty.clone(),
             TypeName::Named(name) => self.named_type(name),
+            TypeName::CooperativeMatrix(parameters) => {
+                self.matrix_type(parameters).unwrap_or(Type::Error)
+            }
             TypeName::Struct(name, members) => {
                 self.structure(name.as_ref(), members, specifier.span)
             }
@@ -88,17 +91,22 @@ impl Checker<'_> {
 
     fn array_length(&mut self, dimension: &Dimension) -> Checked<Length> {
         let Some(size) = &dimension.size else { return Ok(Length::Unsized) };
-        let (value, expr) = self.constant_integer(size, "an array's size")?;
+        self.size(size, "an array's size")
+    }
+
+    /// A constant of at least 1, which `what` names.
+    pub(super) fn size(&mut self, size: &Expr, what: &str) -> Checked<Length> {
+        let (value, expr) = self.constant_integer(size, what)?;
         let traits = self.program[expr].traits;
         if traits.contains(Traits::HAS_COMMA) && self.language.since(120, 300) {
-            self.error(size.span, "an array's size cannot contain the comma operator");
+            self.error(size.span, format!("{what} cannot contain the comma operator"));
         }
-        if value < 1 {
-            return self
-                .fail(size.span, format!("an array's size must be at least 1, not {value}"));
+        // A default need not make sense, if the application is to give another value.
+        if value < 1 && !traits.contains(Traits::SPECIALISED) {
+            return self.fail(size.span, format!("{what} must be at least 1, not {value}"));
         }
         // One that is too large is refused with the limits on types.
-        let length = u32::try_from(value).unwrap_or(u32::MAX);
+        let length = u32::try_from(value.max(1)).unwrap_or(u32::MAX);
         if traits.contains(Traits::SPECIALISED) {
             return Ok(Length::Specialised(length, self.shared_size(expr)));
         }

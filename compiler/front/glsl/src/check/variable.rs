@@ -134,7 +134,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn add_variable(&mut self, variable: Variable) -> VariableId {
-        let Variable { storage, per_vertex, .. } = variable;
+        let Variable { storage, per_vertex, span, .. } = variable;
+        let is_private = matches!(storage, Storage::Local | Storage::Global | Storage::Parameter);
+        if !is_private && variable.ty.contains(Contents::COOPERATIVE) {
+            self.error(span, format!("{} cannot hold a cooperative matrix", a_noun(storage)));
+        }
         let id = self.program.variables.push(variable);
         if !matches!(storage, Storage::Local | Storage::Parameter) {
             self.shader.globals.push(id);

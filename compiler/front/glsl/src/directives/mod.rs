@@ -58,6 +58,7 @@ pub fn preprocess_unit(
         channel_types: [None; 4],
         declared_stage: None,
         all_invariant: None,
+        memory_model: None,
         depends_on_api: language.compatibility || may_be_toy,
     };
 

@@ -22,6 +22,7 @@ pub fn obey(unit: &mut Preprocessed, directive: &Token, rest: &[Token], report: 
         ["STDGL", "invariant", "(", "all", ")"] if unit.language.since(120, 100) => {
             unit.all_invariant = Some(directive.span);
         }
+        ["use_vulkan_memory_model"] => unit.memory_model = Some(directive.span),
         ["shader_stage", "(", _, ")"] => declare_stage(unit, &rest[2], report),
         ["shader_stage", ..] => {
             report.error(rest[0].span, "write this as `#pragma shader_stage(vertex)`");

@@ -74,6 +74,15 @@ pub enum TypeName {
     Builtin(Type),
     Named(Name),
     Struct(Option<Name>, Vec<Variables>),
+    CooperativeMatrix(Box<MatrixParameters>),
+}
+
+/// What stands between the brackets of `coopmat<...>`.
+#[derive(Debug)]
+pub struct MatrixParameters {
+    pub element: TypeSpecifier,
+    /// The scope, the rows, the columns and the use.
+    pub numbers: [Expr; 4],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]

@@ -1,6 +1,6 @@
 //! Parses declarations: qualifiers, types, variables, blocks and functions.
 
-use hir::{Auxiliary, Interpolation, Memory, Precision, Type};
+use hir::{Auxiliary, BinaryOp, Interpolation, Memory, Precision, Type};
 use preprocess::{Reported, TokenKind};
 
 use super::ast::*;
@@ -34,6 +34,11 @@ fn qualifier_kind(word: &str) -> Option<QualifierKind> {
         "mediump" => Kind::Precision(Precision::Medium),
         "highp" => Kind::Precision(Precision::High),
         "coherent" => Kind::Memory(Memory::COHERENT),
+        "devicecoherent" => Kind::Memory(Memory::DEVICE_COHERENT),
+        "queuefamilycoherent" => Kind::Memory(Memory::QUEUE_FAMILY_COHERENT),
+        "workgroupcoherent" => Kind::Memory(Memory::WORKGROUP_COHERENT),
+        "subgroupcoherent" => Kind::Memory(Memory::SUBGROUP_COHERENT),
+        "nonprivate" => Kind::Memory(Memory::NON_PRIVATE),
         "volatile" => Kind::Memory(Memory::VOLATILE),
         "restrict" => Kind::Memory(Memory::RESTRICT),
         "readonly" => Kind::Memory(Memory::READONLY),
@@ -50,9 +55,15 @@ impl Parser<'_> {
             Some(Word::Keyword) => match self.symbol() {
                 "nonuniformEXT" => !self.peek(1).is("("),
                 "unsigned" => !self.peek(self.skip_brackets(2)).is("("),
-                word => matches!(word, "struct" | "precision") || qualifier_kind(word).is_some(),
+                // A statement has no use for starting with a matrix's constructor.
+                "struct" | "precision" | "coopmat" => true,
+                word => qualifier_kind(word).is_some(),
             },
             Some(Word::Type(_)) => !self.peek(self.skip_brackets(1)).is("("),
+            // Without its extension, this is then named as a type that is missing.
+            Some(Word::Identifier) if self.peek(0).is("coopmat") && self.peek(1).is("<") => {
+                matches!(self.word(2), Some(Word::Type(_)))
+            }
             Some(Word::Identifier) => self.peek(self.skip_brackets(1)).kind == TokenKind::Word,
             _ => false,
         }
@@ -148,6 +159,7 @@ impl Parser<'_> {
             (Some(Word::Identifier), _) => TypeName::Named(self.type_name()?),
             (_, "unsigned") => self.unsigned_int()?,
             (_, "struct") => self.structure()?,
+            (_, "coopmat") => self.nested(Self::cooperative_matrix)?,
             _ => return self.unexpected("a type"),
         };
         let dimensions = self.dimensions()?;
@@ -162,6 +174,21 @@ impl Parser<'_> {
         }
         self.advance();
         Ok(TypeName::Builtin(Type::UINT))
+    }
+
+    /// `coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA>`
+    fn cooperative_matrix(&mut self) -> Parsed<TypeName> {
+        self.expect("coopmat")?;
+        self.expect("<")?;
+        let element = self.type_specifier()?;
+        let mut number = || {
+            self.expect(",")?;
+            // No comparison is read, so that `>` ends the list.
+            self.binary(BinaryOp::Shl.precedence())
+        };
+        let numbers = [number()?, number()?, number()?, number()?];
+        self.expect(">")?;
+        Ok(TypeName::CooperativeMatrix(Box::new(MatrixParameters { element, numbers })))
     }
 
     /// `struct Name { members }`, of which the name may be left out.
@@ -185,6 +212,7 @@ impl Parser<'_> {
         let stands_as_qualifier = match self.word(0) {
             Some(Word::Keyword | Word::Type(_)) => true,
             Some(_) => self.peek(1).is("{"),
+            None if &*name.text == "coopmat" => self.next_is("<"),
             None => &*name.text == "layout" && self.next_is("(") && self.cursor.depth == 0,
         };
         if stands_as_qualifier && let Some(gate) = gate_of(&name.text) {

@@ -88,7 +88,7 @@ impl Parser<'_> {
     }
 
     /// Reads operators as long as they bind at least as tightly as `min_precedence`.
-    fn binary(&mut self, min_precedence: u8) -> Parsed<Expr> {
+    pub(super) fn binary(&mut self, min_precedence: u8) -> Parsed<Expr> {
         let first = self.unary()?;
         let mut rest = Vec::new();
         while let Ok(op) = self.symbol().parse::<BinaryOp>()
@@ -175,7 +175,7 @@ impl Parser<'_> {
 
     fn starts_call(&self) -> bool {
         matches!(self.word(0), Some(Word::Type(_)))
-            || matches!(self.symbol(), "nonuniformEXT" | "unsigned")
+            || matches!(self.symbol(), "nonuniformEXT" | "unsigned" | "coopmat")
             || (self.is_identifier(0) && self.peek(self.skip_brackets(1)).is("("))
     }
 

@@ -66,6 +66,9 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("terminateInvocation", with(&[EXT_terminate_invocation]), ABSENT),
     ("demote", DEMOTE, ABSENT),
     ("nonuniformEXT", NON_UNIFORM, ABSENT),
+    ("devicecoherent queuefamilycoherent workgroupcoherent", MEMORY_SCOPES, ABSENT),
+    ("subgroupcoherent nonprivate", MEMORY_SCOPES, ABSENT),
+    ("coopmat", COOPERATIVE_MATRICES, ABSENT),
 ];
 
 /// Words that are keywords in no version that we take, and where they are reserved.

@@ -7,7 +7,7 @@
 use rspirv::spirv::{Op, Word};
 
 use super::Lowering;
-use super::opcode::{binary_opcode, unary_opcode};
+use super::opcode::{binary_opcode, conversion_opcode, unary_opcode};
 use crate::{BinaryOp, Class, Numeric, Scalar, Type, UnaryOp};
 
 /// A numeric value with its shape.
@@ -145,31 +145,23 @@ impl Lowering<'_> {
                 lowering.convert(column.id, column.shape, scalar)
             });
         }
-        let op = match (from.scalar.class(), scalar.class()) {
+        match (from.scalar.class(), scalar.class()) {
             (_, Class::Bool) => {
                 let zero = self.filled(from, 0);
                 let differs = binary_opcode(BinaryOp::NotEqual, from.scalar);
-                return self.op(differs, &to.into(), &[value, zero]);
+                self.op(differs, &to.into(), &[value, zero])
             }
             (Class::Bool, _) => {
                 let one = self.filled(to, 1);
                 let zero = self.filled(to, 0);
-                return self.op(Op::Select, &to.into(), &[value, one, zero]);
+                self.op(Op::Select, &to.into(), &[value, one, zero])
             }
-            (Class::Float, Class::Float) => Op::FConvert,
-            (Class::Float, Class::Signed) => Op::ConvertFToS,
-            (Class::Float, Class::Unsigned) => Op::ConvertFToU,
-            (Class::Signed, Class::Float) => Op::ConvertSToF,
-            (Class::Unsigned, Class::Float) => Op::ConvertUToF,
-            _ if from.scalar.bits() == scalar.bits() => Op::Bitcast,
-            (Class::Signed, Class::Signed) => Op::SConvert,
-            (Class::Unsigned, Class::Unsigned) => Op::UConvert,
-            // The width changes by the source's sign; then the sign changes.
-            (source_class, _) => {
-                let resized = self.convert(value, from, scalar.with_class(source_class));
-                return self.op(Op::Bitcast, &to.into(), &[resized]);
+            _ => {
+                let (op, reached) = conversion_opcode(from.scalar, scalar);
+                let reached = from.with_scalar(reached);
+                let converted = self.op(op, &reached.into(), &[value]);
+                self.convert(converted, reached, scalar)
             }
-        };
-        self.op(op, &to.into(), &[value])
+        }
     }
 }

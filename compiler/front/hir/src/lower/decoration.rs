@@ -49,11 +49,15 @@ impl Lowering<'_> {
         if qualifiers.invariant {
             module.decorate(target, Decoration::Invariant);
         }
-        if qualifiers.memory.is_coherent() {
+        let mut memory = qualifiers.memory;
+        if self.program.uses_memory_model {
+            // There it is each access that is coherent or volatile.
+            memory.remove(Memory::VOLATILE);
+        } else if memory.is_coherent() {
             module.decorate(target, Decoration::Coherent);
         }
         for (flag, decoration) in MEMORY_DECORATIONS {
-            if qualifiers.memory.contains(flag) {
+            if memory.contains(flag) {
                 module.decorate(target, decoration);
             }
         }

@@ -43,7 +43,12 @@ impl Lowering<'_> {
         } else {
             AddressingModel::Logical
         };
-        let operands = vec![addressing.into(), MemoryModel::GLSL450.into()];
+        let mut model = MemoryModel::GLSL450;
+        if self.program.uses_memory_model {
+            self.module.require(Capability::VulkanMemoryModel);
+            model = MemoryModel::Vulkan;
+        }
+        let operands = vec![addressing.into(), model.into()];
         self.module.state(Section::Preamble, Op::MemoryModel, operands);
     }
 

@@ -137,11 +137,22 @@ impl Lowering<'_> {
 
     /// `target op= operand`. Gives the target's previous value and its new one.
     fn update(&mut self, target: ExprId, op: BinaryOp, operand: ExprId) -> (Word, Word) {
-        let shape = shape(&self.program[target].ty);
+        let ty = &self.program[target].ty;
         let place = self.place(target);
-        let operand = self.shaped(operand);
+        let value = self.shaped(operand);
         let previous = self.load(&place);
-        let new = self.binary(op, Shaped::new(previous, shape), operand, shape);
+        let new = match ty {
+            Type::CooperativeMatrix(_) => {
+                self.matrix_arithmetic(op, ty, [previous, value.id], operand)
+            }
+            // The operand is a number of bytes.
+            Type::Reference(..) => {
+                let address = self.apply_conversion(previous, ty, &value.shape.into());
+                let moved = self.binary(op, Shaped::new(address, value.shape), value, value.shape);
+                self.apply_conversion(moved, &value.shape.into(), ty)
+            }
+            _ => self.binary(op, Shaped::new(previous, shape(ty)), value, shape(ty)),
+        };
         self.store(&place, new);
         (previous, new)
     }

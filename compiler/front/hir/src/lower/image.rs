@@ -5,6 +5,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, ImageFormat, ImageOperands, Op, StorageClass, Word};
 
 use super::arithmetic::Shaped;
+use super::memory_model::Ordering;
 use super::module::ids;
 use super::place::Place;
 use super::{Lowering, NO_VALUE};
@@ -14,11 +15,13 @@ use crate::{ExprId, Image, ImageKind, Numeric, Sampling, Scalar, Signature, Type
 struct Operands {
     required: Vec<Word>,
     optional: Vec<(ImageOperands, Word)>,
+    /// Those that are only a bit of the mask.
+    flags: ImageOperands,
 }
 
 impl Operands {
     fn new(required: Vec<Word>) -> Operands {
-        Operands { required, optional: Vec::new() }
+        Operands { required, optional: Vec::new(), flags: ImageOperands::empty() }
     }
 
     fn has_any(&self, wanted: ImageOperands) -> bool {
@@ -28,12 +31,12 @@ impl Operands {
     /// The optional ones come after a mask that names them, in the order of its bits.
     fn encode(mut self) -> Vec<Operand> {
         let mut operands = ids(&self.required);
-        if self.optional.is_empty() {
+        if self.optional.is_empty() && self.flags.is_empty() {
             return operands;
         }
         self.optional.sort_by_key(|(kind, _)| kind.bits());
         let mask: ImageOperands = self.optional.iter().map(|(kind, _)| *kind).collect();
-        operands.push(mask.into());
+        operands.push((mask | self.flags).into());
         for (_, value) in self.optional {
             operands.push(Operand::IdRef(value));
         }
@@ -262,6 +265,12 @@ impl Lowering<'_> {
             let sample = operands.required.remove(2);
             operands.optional.push((ImageOperands::SAMPLE, sample));
         }
+        if self.program.uses_memory_model {
+            let (flags, scope) = self.texel_demands(arguments[0], op);
+            let scoped = ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE;
+            operands.optional.extend(scope.map(|scope| (flags & scoped, scope)));
+            operands.flags = flags;
+        }
         if op == Op::ImageWrite {
             self.effect(op, operands.encode());
             return NO_VALUE;
@@ -272,7 +281,13 @@ impl Lowering<'_> {
     }
 
     /// SPIR-V has no atomics on images: it takes a pointer to the texel, for an ordinary atomic.
-    pub(super) fn image_atomic(&mut self, op: Op, result: &Type, arguments: &[ExprId]) -> Word {
+    pub(super) fn image_atomic(
+        &mut self,
+        op: Op,
+        result: &Type,
+        arguments: &[ExprId],
+        ordering: Ordering,
+    ) -> Word {
         let Place::Pointer(image) = self.place(arguments[0]) else { return NO_VALUE };
         let mut values = self.values(&arguments[1..]);
         let coordinate = values.remove(0);
@@ -283,6 +298,6 @@ impl Lowering<'_> {
         let pointer_type = self.pointer_type(StorageClass::Image, texel_type);
         let operands = ids(&[address, coordinate, sample]);
         let texel = self.instruction(Op::ImageTexelPointer, pointer_type, operands);
-        self.atomic(op, result, texel, values)
+        self.atomic(op, result, texel, values, ordering)
     }
 }

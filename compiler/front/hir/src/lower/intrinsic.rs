@@ -47,7 +47,20 @@ impl Lowering<'_> {
                 self.pair(intrinsic, signature, arguments)
             }
             Intrinsic::Interpolate(op) => self.interpolate(op, arguments[0], &arguments[1..]),
-            Intrinsic::Atomic(op) => self.memory_atomic(op, result, arguments),
+            Intrinsic::Atomic(op) | Intrinsic::ImageAtomic(op) => {
+                let (arguments, ordering) = self.split_ordering(signature, arguments);
+                // A store has no result, but its last argument has the same type.
+                let last = &self.program[arguments[arguments.len() - 1]].ty;
+                let ty = if op == Op::AtomicStore { last } else { result };
+                if intrinsic == Intrinsic::Atomic(op) {
+                    self.memory_atomic(op, ty, arguments, ordering)
+                } else {
+                    self.image_atomic(op, ty, arguments, ordering)
+                }
+            }
+            Intrinsic::ScopedBarrier => self.scoped_barrier(arguments),
+            Intrinsic::IntegerDot => self.integer_dot(result, arguments),
+            Intrinsic::Matrix(op) => self.matrix_operation(op, result, arguments),
             Intrinsic::ControlBarrier(scope) => {
                 self.barrier(Some(scope), scope, MemorySemantics::WORKGROUP_MEMORY);
                 NO_VALUE
@@ -72,7 +85,6 @@ impl Lowering<'_> {
             }
             Intrinsic::Sample(features) => self.sample(features, signature, arguments),
             Intrinsic::Image(op) => self.image_access(op, signature, arguments),
-            Intrinsic::ImageAtomic(op) => self.image_atomic(op, result, arguments),
             Intrinsic::Zero => {
                 self.values(arguments);
                 self.filled(shape(result), 0)

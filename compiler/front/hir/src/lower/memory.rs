@@ -49,7 +49,8 @@ impl Lowering<'_> {
         }
         let address = self.address(pointer);
         let ty = self.stored_type_id(&pointer.ty, pointer.rules);
-        let value = self.instruction(Op::Load, ty, access_operands(&[address], pointer));
+        let operands = self.access_operands(&[address], pointer, Op::Load);
+        let value = self.instruction(Op::Load, ty, operands);
         match booleans_in_buffer(pointer) {
             Some(shape) => self.convert(value, shape.with_scalar(Scalar::Uint), Scalar::Bool),
             None => value,
@@ -84,7 +85,36 @@ impl Lowering<'_> {
             value = self.convert(value, shape, Scalar::Uint);
         }
         let address = self.address(pointer);
-        self.effect(Op::Store, access_operands(&[address, value], pointer));
+        let operands = self.access_operands(&[address, value], pointer, Op::Store);
+        self.effect(Op::Store, operands);
+    }
+
+    /// The operands of a load or a store. Behind a buffer reference, they must give the alignment.
+    pub(super) fn access_operands(
+        &mut self,
+        required: &[Word],
+        pointer: &Pointer,
+        op: Op,
+    ) -> Vec<Operand> {
+        let (mut access, scope) = if self.program.uses_memory_model {
+            self.memory_demands(pointer.memory, op)
+        } else if pointer.memory.is_coherent() {
+            // Without Vulkan's memory model, a volatile access is the only way to be coherent.
+            (MemoryAccess::VOLATILE, None)
+        } else {
+            (MemoryAccess::empty(), None)
+        };
+        access.set(MemoryAccess::ALIGNED, pointer.align.is_some());
+        let mut operands = ids(required);
+        if !access.is_empty() {
+            operands.push(access.into());
+        }
+        if let Some(align) = pointer.align {
+            // SPIR-V wants at least a scalar's own alignment, whatever the block promises.
+            operands.push(literal(scalar_bytes(&pointer.ty).max(align as u32)));
+        }
+        operands.extend(scope.map(Operand::IdRef));
+        operands
     }
 
     /// The number of parts, if the pointer is to an array or a structure in a buffer.
@@ -106,17 +136,4 @@ impl Lowering<'_> {
 fn booleans_in_buffer(pointer: &Pointer) -> Option<Numeric> {
     let shape = pointer.ty.numeric()?;
     (shape.scalar == Scalar::Bool && pointer.rules.is_some()).then_some(shape)
-}
-
-/// The operands of a load or a store. Behind a buffer reference, they must give the alignment.
-fn access_operands(required: &[Word], pointer: &Pointer) -> Vec<Operand> {
-    let mut operands = ids(required);
-    if let Some(align) = pointer.align {
-        let mut access = MemoryAccess::ALIGNED;
-        access.set(MemoryAccess::VOLATILE, pointer.is_volatile);
-        operands.push(access.into());
-        // SPIR-V wants at least a scalar's own alignment, whatever the block promises.
-        operands.push(literal(scalar_bytes(&pointer.ty).max(align as u32)));
-    }
-    operands
 }

@@ -113,7 +113,9 @@ impl Module {
     ) {
         // Types and plain constants are shared by all their uses, so they have no one source.
         let has_span = matches!(section, Section::Functions | Section::Locals | Section::Code)
-            || matches!(op, Op::Variable | Op::SpecConstant | Op::SpecConstantOp);
+            || matches!(op, Op::Variable | Op::SpecConstant | Op::SpecConstantOp)
+            // A chip may refuse this type, and the error needs a line.
+            || op == Op::TypeCooperativeMatrixKHR;
         self.size += 1 + operands.len() / OPERANDS_PER_INSTRUCTION;
         let section = &mut self.sections[section as usize];
         Instruction::new(op, ty, id, operands).assemble_into(&mut section.words);

@@ -46,6 +46,21 @@ pub fn binary_opcode(op: BinaryOp, scalar: Scalar) -> Op {
     }
 }
 
+/// The first step of a conversion between two types of number, and the type that it gives.
+pub fn conversion_opcode(from: Scalar, to: Scalar) -> (Op, Scalar) {
+    match (from.class(), to.class()) {
+        (Class::Float, Class::Float) => (Op::FConvert, to),
+        (Class::Float, Class::Signed) => (Op::ConvertFToS, to),
+        (Class::Float, _) => (Op::ConvertFToU, to),
+        (Class::Signed, Class::Float) => (Op::ConvertSToF, to),
+        (_, Class::Float) => (Op::ConvertUToF, to),
+        _ if from.bits() == to.bits() => (Op::Bitcast, to),
+        // The width changes by the source's sign; only then does the sign change.
+        (Class::Signed, _) => (Op::SConvert, to.with_class(Class::Signed)),
+        _ => (Op::UConvert, to.with_class(Class::Unsigned)),
+    }
+}
+
 /// The member of `op`'s family that works on operands of this class.
 pub fn math_for_class(op: Ext, class: Class) -> Ext {
     let (signed, unsigned) = match op {

@@ -8,7 +8,7 @@ use rspirv::spirv::{Op, StorageClass, Word};
 use super::Lowering;
 use super::expression::shape;
 use crate::memory_layout::scalar_bytes;
-use crate::{Contents, ExprId, ExprKind, Rules, Scalar, Type};
+use crate::{Contents, ExprId, ExprKind, Memory, Rules, Scalar, Type};
 
 #[derive(Clone)]
 pub struct Pointer {
@@ -22,13 +22,14 @@ pub struct Pointer {
     pub rules: Option<Rules>,
     /// What the address is known to be a multiple of, behind a buffer reference.
     pub align: Option<u64>,
-    /// It was reached through a buffer reference that is coherent or volatile.
-    pub is_volatile: bool,
+    /// The qualifiers that no decoration says, so that each access must.
+    pub memory: Memory,
 }
 
 impl Pointer {
     pub fn new(base: Word, ty: Type, class: StorageClass) -> Pointer {
-        Pointer { base, path: Vec::new(), ty, class, rules: None, align: None, is_volatile: false }
+        let memory = Memory::empty();
+        Pointer { base, path: Vec::new(), ty, class, rules: None, align: None, memory }
     }
 }
 
@@ -148,8 +149,7 @@ impl Lowering<'_> {
         if let Some(holder) = program.root_variable(reference)
             && program[holder].ty.holds_references()
         {
-            // Without Vulkan's memory model, a volatile access is the only way to be coherent.
-            block.is_volatile = program[holder].qualifiers.memory.is_coherent();
+            block.memory = program[holder].qualifiers.memory;
         }
         Place::Pointer(block)
     }
@@ -202,7 +202,11 @@ impl Lowering<'_> {
         match part {
             Part::Fixed(index) => {
                 if let (Some(rules), Some(structure)) = (pointer.rules, pointer.ty.as_struct()) {
-                    pointer.rules = Some(rules.for_member(&structure.members[index as usize]));
+                    let member = &structure.members[index as usize];
+                    pointer.rules = Some(rules.for_member(member));
+                    if self.program.uses_memory_model {
+                        pointer.memory |= member.qualifiers.memory;
+                    }
                 }
                 pointer.ty = pointer.ty.part(index);
                 pointer.path.push(self.number(Scalar::Int, index.into()));

@@ -6,6 +6,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, GroupOperation, MemorySemantics, Op, Scope, StorageClass, Word};
 
 use super::expression::shape;
+use super::memory_model::Ordering;
 use super::module::ids;
 use super::opcode::core_for_class;
 use super::place::Place;
@@ -14,7 +15,13 @@ use crate::{ExprId, Numeric, Scalar, Type};
 
 impl Lowering<'_> {
     /// An atomic on a buffer, on shared memory or on a counter.
-    pub(super) fn memory_atomic(&mut self, op: Op, result: &Type, arguments: &[ExprId]) -> Word {
+    pub(super) fn memory_atomic(
+        &mut self,
+        op: Op,
+        result: &Type,
+        arguments: &[ExprId],
+        ordering: Ordering,
+    ) -> Word {
         let Place::Pointer(target) = self.place(arguments[0]) else { return NO_VALUE };
         // Without this capability a counter can only be read, incremented and decremented.
         if target.class == StorageClass::AtomicCounter && arguments.len() > 1 {
@@ -22,7 +29,7 @@ impl Lowering<'_> {
         }
         let values = self.values(&arguments[1..]);
         let address = self.address(&target);
-        let previous = self.atomic(op, result, address, values);
+        let previous = self.atomic(op, result, address, values, ordering);
         if op != Op::AtomicIDecrement {
             return previous;
         }
@@ -37,13 +44,14 @@ impl Lowering<'_> {
         result: &Type,
         address: Word,
         mut values: Vec<Word>,
+        ordering: Ordering,
     ) -> Word {
-        let relaxed = self.uint(MemorySemantics::empty().bits());
-        let scope = self.uint(Scope::Device as u32);
-        let mut operands = vec![address, scope, relaxed];
+        let semantics = self.uint(ordering.semantics);
+        let scope = self.scope_id(ordering.scope);
+        let mut operands = vec![address, scope, semantics];
         if op == Op::AtomicCompareExchange {
             // It has semantics for failure too, and takes the new value before the expected one.
-            operands.push(relaxed);
+            operands.push(self.uint(ordering.unequal_semantics));
             values.reverse();
         }
         operands.extend(values);
@@ -62,6 +70,10 @@ impl Lowering<'_> {
             _ if is_wide && scalar.is_integer() => self.module.require(Capability::Int64Atomics),
             _ => {}
         }
+        if op == Op::AtomicStore {
+            self.effect(op, ids(&operands));
+            return NO_VALUE;
+        }
         self.op(op, result, &operands)
     }
 
@@ -72,7 +84,10 @@ impl Lowering<'_> {
         mut memory: Scope,
         mut semantics: MemorySemantics,
     ) {
-        if self.entry.stage == Stage::TessControl && memory == Scope::Workgroup {
+        let is_of_patch = self.entry.stage == Stage::TessControl && memory == Scope::Workgroup;
+        if is_of_patch && self.program.uses_memory_model {
+            semantics = MemorySemantics::OUTPUT_MEMORY | MemorySemantics::ACQUIRE_RELEASE;
+        } else if is_of_patch {
             // Its outputs are synchronised by the control barrier itself.
             memory = Scope::Invocation;
             semantics = MemorySemantics::empty();
@@ -81,6 +96,8 @@ impl Lowering<'_> {
         }
         if memory == Scope::Subgroup {
             self.module.require(Capability::GroupNonUniform);
+        } else if memory == Scope::Device {
+            memory = self.widest_scope();
         }
         let mut operands = Vec::new();
         if let Some(execution) = execution {

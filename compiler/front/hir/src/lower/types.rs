@@ -43,6 +43,12 @@ impl Lowering<'_> {
             Type::Sampler => self.module.intern(Op::TypeSampler, None, Vec::new()),
             Type::AtomicCounter => self.type_id(&Type::UINT),
             Type::Reference(id, _) => self.reference_type(*id),
+            Type::CooperativeMatrix(matrix) => {
+                if rules.is_some() {
+                    self.refuse("a cooperative matrix cannot be in a buffer");
+                }
+                self.matrix_type(*matrix)
+            }
         };
         self.cache.types.insert(key, id);
         id

@@ -110,7 +110,11 @@ impl Lowering<'_> {
         {
             initializer = Some(self.constant(&ty, scalars));
         }
-        let pointer = self.allocate(ty, class, rules, initializer);
+        let mut pointer = self.allocate(ty, class, rules, initializer);
+        if class == StorageClass::Workgroup && self.program.uses_memory_model {
+            // Shared memory is coherent within its workgroup without saying so.
+            pointer.memory = variable.qualifiers.memory | Memory::WORKGROUP_COHERENT;
+        }
         self.require_for_storage(&variable.ty, class);
         self.decorate_global(pointer.base, variable, class);
         if variable.storage.is_io() {

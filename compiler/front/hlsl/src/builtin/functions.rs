@@ -132,8 +132,10 @@ pub const FUNCTIONS: &[(&str, Body)] = &[
     ("uint pack_s8(uint4)", Formula("pack_u8(x)")),
     ("uint pack_clamp_u8(int4)", Formula("pack_u8(clamp(x, 0, 255))")),
     ("uint pack_clamp_s8(int4)", Formula("pack_u8(clamp(x, -128, 127))")),
-    ("uint dot4add_u8packed(uint, uint, uint)", Formula("dot(unpack_u8u32(x), unpack_u8u32(y)) + z")),
-    ("int dot4add_i8packed(uint, uint, int)", Formula("dot(unpack_s8s32(x), unpack_s8s32(y)) + z")),
+    ("uint dot4add_u8packed(uint, uint, uint)", Formula("__dot_u8(x, y) + z")),
+    ("int dot4add_i8packed(uint, uint, int)", Formula("__dot_i8(int(x), int(y)) + z")),
+    ("uint __dot_u8(uint, uint)", Is(Intrinsic::IntegerDot)),
+    ("int __dot_i8(int, int)", Is(Intrinsic::IntegerDot)),
     ("float dot2add(half2, half2, float)", Formula("dot(float2(x), float2(y)) + z")),
     ("uint4 msad4(uint, uint2, uint4)", Formula(
         "z + uint4(__sad(x, y.x), __sad(x, y.x >> 8 | y.y << 24), \

@@ -98,7 +98,7 @@ fn same_in_nir(op: Op) -> Option<AluOp> {
 }
 
 /// How a conversion reads its operand and its result.
-fn conversion(op: Op) -> Option<(BaseType, BaseType)> {
+pub fn conversion(op: Op) -> Option<(BaseType, BaseType)> {
     use BaseType::*;
     Some(match op {
         Op::ConvertFToU => (Float, Uint),

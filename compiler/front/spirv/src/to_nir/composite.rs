@@ -96,7 +96,7 @@ impl Translator<'_, '_> {
     }
 
     /// A copy of `whole` that has `part` where the indices in `path` lead.
-    fn insert(&mut self, whole: Val, path: &[u32], part: Val) -> Result<Val> {
+    pub(super) fn insert(&mut self, whole: Val, path: &[u32], part: Val) -> Result<Val> {
         let Some((&index, rest)) = path.split_first() else {
             if let (Val::Vector(_), Val::Composite(_)) = (&whole, &part) {
                 return Err(Diagnostic::error("an inserted value has the wrong type"));

@@ -33,6 +33,12 @@ impl Translator<'_, '_> {
             Op::ConstantFalse | Op::SpecConstantFalse => vec![0],
             Op::Constant | Op::SpecConstant => vec![inst.constant_bits()],
             Op::ConstantNull | Op::Undef => vec![0; ty.scalar_count() as usize],
+            Op::ConstantComposite | Op::SpecConstantComposite
+                if self.matrices.contains_key(&inst.ty) =>
+            {
+                let element = self.constant(inst.arg(0))?.scalars.first().copied().unwrap_or(0);
+                self.matrix_type(inst.ty)?.filled_with(element)
+            }
             Op::ConstantComposite | Op::SpecConstantComposite => {
                 self.concatenate(inst.args, ty.scalar_count())?
             }
@@ -98,6 +104,9 @@ impl Translator<'_, '_> {
         let grammar = grammar_of(inst.arg(0))
             .ok_or_else(|| inst.error("OpSpecConstantOp has an unknown opcode"))?;
         let operation = Inst { op: grammar.opcode, grammar, args: inst.args_from(1), ..*inst };
+        if operation.op == Op::CooperativeMatrixLengthKHR {
+            return Ok(vec![self.matrix_type(operation.arg(0))?.length().into()]);
+        }
         let first = self.constant(operation.arg(0))?;
         match operation.op {
             Op::CompositeExtract => {

@@ -19,6 +19,7 @@ impl Translator<'_, '_> {
             Op::FunctionCall => self.call(inst),
             Op::Store | Op::CopyMemory => self.store_instruction(inst),
             Op::ImageWrite => self.image_write(inst),
+            Op::CooperativeMatrixStoreKHR => self.store_matrix(inst),
             Op::AtomicStore => self.atomic(inst).map(|_old_value| ()),
             Op::ControlBarrier | Op::MemoryBarrier => self.barrier_instruction(inst),
             Op::DemoteToHelperInvocation => self.effect(Intrinsic::Demote, inst),
@@ -49,8 +50,16 @@ impl Translator<'_, '_> {
 
     /// Asks each group of instructions in turn.
     fn computation(&mut self, inst: &Inst) -> Result<Val> {
-        let groups =
-            [Self::composite, Self::alu, Self::matrix, Self::image, Self::atomic, Self::subgroup];
+        let groups = [
+            Self::cooperative,
+            Self::composite,
+            Self::alu,
+            Self::matrix,
+            Self::image,
+            Self::atomic,
+            Self::subgroup,
+            Self::integer_dot,
+        ];
         for group in groups {
             if let Some(value) = group(self, inst)? {
                 return Ok(value);

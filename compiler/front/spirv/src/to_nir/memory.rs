@@ -14,6 +14,7 @@ use rspirv::spirv::{BuiltIn, Capability, Decoration, MemoryAccess, Op};
 use super::Translator;
 use super::annotations::MEMORY_OPERANDS;
 use super::built_ins::load_system_value;
+use super::cooperative::PackedElement;
 use super::types::child_of;
 use super::value::{Index, Pointer, Root, Storage, Val};
 use crate::Result;
@@ -104,13 +105,7 @@ impl Translator<'_, '_> {
             };
             return Ok((child, child_type));
         }
-        let index = match index {
-            Index::Constant(index) => self.b.uint(index),
-            Index::Value(id) => {
-                let index = self.vector(id)?;
-                self.b.resize(index, BaseType::Int, 32)
-            }
-        };
+        let index = self.index_value(index)?;
         let child = match place {
             Place::Deref(parent) => Place::Deref(self.b.deref_array(parent, index)),
             Place::Split(members, mut indices) => {
@@ -122,8 +117,22 @@ impl Translator<'_, '_> {
         Ok((child, child_of(ty, 0)?))
     }
 
+    pub(super) fn index_value(&mut self, index: Index) -> Result<Src> {
+        Ok(match index {
+            Index::Constant(index) => self.b.uint(index),
+            Index::Value(id) => {
+                let index = self.vector(id)?;
+                self.b.resize(index, BaseType::Int, 32)
+            }
+        })
+    }
+
     /// Emits the derefs for a pointer. Gives the place that it points at, and the type there.
     fn follow(&mut self, pointer: &Pointer) -> Result<(Place, Type)> {
+        if pointer.element.is_some() {
+            let message = "a narrow element of a cooperative matrix can only be loaded and stored";
+            return Err(Diagnostic::error(message));
+        }
         let (root, ty) = match &pointer.root {
             Root::Storage(storage) => {
                 let ty = match storage {
@@ -173,6 +182,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn load(&mut self, pointer: &Pointer) -> Result<Val> {
+        if let Some(element) = pointer.element {
+            return self.load_element(pointer, element);
+        }
         let (place, ty) = self.follow(pointer)?;
         self.load_from(place, &ty, pointer)
     }
@@ -193,6 +205,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: &Val) -> Result<()> {
+        if let Some(element) = pointer.element {
+            return self.store_element(pointer, element, value);
+        }
         let (place, ty) = self.follow(pointer)?;
         self.store_to(place, &ty, value, pointer.access)
     }
@@ -219,7 +234,7 @@ impl Translator<'_, '_> {
     }
 
     /// Takes a mask of memory operands, and the words that go with it, from the start of `words`.
-    fn memory_operands(&self, inst: &Inst, words: &mut &[u32]) -> Result<Access> {
+    pub(super) fn memory_operands(&self, inst: &Inst, words: &mut &[u32]) -> Result<Access> {
         let Some(&mask) = words.split_off_first() else { return Ok(Access::empty()) };
         let mask = MEMORY_OPERANDS.read(inst, mask)?;
         let mut access = Access::empty();
@@ -239,7 +254,7 @@ impl Translator<'_, '_> {
 
     /// The pointer operand of a load or store, with what its memory operands and the members that
     /// it covers add.
-    fn accessed(&mut self, id: Id, operands: Access) -> Result<Pointer> {
+    pub(super) fn accessed(&mut self, id: Id, operands: Access) -> Result<Pointer> {
         let mut pointer = self.pointer(id)?;
         let pointee = self.pointee_of(id)?;
         pointer.access |= operands | self.member_demands(pointee)?;
@@ -284,7 +299,13 @@ impl Translator<'_, '_> {
         for &id in indices {
             let constant =
                 self.constants.contains_key(&id).then(|| self.integer(id)).transpose()?;
-            pointer.path.push(constant.map_or(Index::Value(id), Index::Constant));
+            let index = constant.map_or(Index::Value(id), Index::Constant);
+            match self.matrices.get(&ty.result) {
+                Some(&matrix) if matrix.is_packed() => {
+                    pointer.element = Some(PackedElement { matrix, index });
+                }
+                _ => pointer.path.push(index),
+            }
             pointer.access |= self.uniformity(id);
             match (ty.op, constant) {
                 (Op::TypeStruct, Some(member)) => {

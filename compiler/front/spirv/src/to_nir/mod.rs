@@ -38,11 +38,13 @@ mod built_ins;
 mod calls;
 mod composite;
 mod constants;
+mod cooperative;
 mod float_controls;
 mod function;
 mod glsl_std;
 mod image;
 mod instruction;
+mod integer_dot;
 mod interface;
 mod matrix;
 mod memory;
@@ -57,7 +59,7 @@ mod value;
 mod variables;
 
 use core_listing::Trace;
-use core_pipeline::{Fault, Options, Stage};
+use core_pipeline::{Fault, Options, Stage, Target};
 use core_session::{Ir, PassInfo, Session};
 use core_source::{Diagnostic, SpirvModule};
 use nir::{Builder, Function, Shader};
@@ -78,9 +80,13 @@ pub static PASS: PassInfo = core_session::pass!(
 struct Translator<'m, 'a> {
     module: &'m Module<'a>,
     options: &'m Options,
+    /// The chip, which decides how cooperative matrices lie. Without one there can be none.
+    target: Option<Target>,
     entry_point: EntryPoint<'a>,
     shader: Shader,
     types: FxHashMap<Id, types::Declared>,
+    /// The types that are cooperative matrices.
+    matrices: FxHashMap<Id, cooperative::CooperativeMatrix>,
     constants: FxHashMap<Id, constants::Constant>,
     globals: FxHashMap<Id, value::Pointer>,
     /// The variable that describes the memory behind each type of buffer address.
@@ -116,9 +122,11 @@ impl<'m, 'a> Translator<'m, 'a> {
         Self {
             module,
             options,
+            target: None,
             entry_point,
             shader: Shader::new(stage, trace.clone()),
             types: FxHashMap::default(),
+            matrices: FxHashMap::default(),
             constants: FxHashMap::default(),
             globals: FxHashMap::default(),
             pointees: FxHashMap::default(),
@@ -171,11 +179,13 @@ pub fn spirv_to_nir(
     }
     let mut translator =
         Translator::new(&module, entry_point, stage, session.options, &session.trace);
+    translator.target = Some(session.target);
     translator.shader.info.name = entry_point.name();
     translator.declare_globals()?;
     translator.apply_execution_modes()?;
     translator.translate_functions()?;
     translator.remove_foreign_variables();
+    session.diagnostics.extend(translator.partial_wave_warning());
     let shader = translator.shader;
     // The input is not trusted, and the passes rely on valid NIR. A fault's breakage is for the
     // session to report.

@@ -41,6 +41,9 @@ pub struct Declared {
 impl Translator<'_, '_> {
     pub(super) fn declare_type(&mut self, inst: &Inst) -> Result<()> {
         let id = if inst.op == Op::TypeForwardPointer { inst.arg(0) } else { inst.result };
+        if inst.op == Op::TypeCooperativeMatrixKHR {
+            self.declare_matrix_type(inst)?;
+        }
         let Some(ty) = self.convert_type(inst)? else { return Ok(()) };
         let children = match inst.op {
             Op::TypeStruct => inst.args,
@@ -112,6 +115,7 @@ impl Translator<'_, '_> {
             Op::TypeStruct => self.struct_type(inst)?,
             Op::TypeImage => Type::Image(self.image_type(inst)?),
             Op::TypeSampler => Type::Sampler,
+            Op::TypeCooperativeMatrixKHR => self.matrix_type(inst.result)?.registers_type(),
             Op::TypeSampledImage => match self.ty(inst.arg(0))? {
                 Type::Image(image) => Type::Image(ImageType { usage: ImageUse::Combined, ..image }),
                 _ => return Err(inst.error("OpTypeSampledImage needs an image type")),

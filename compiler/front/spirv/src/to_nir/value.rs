@@ -6,6 +6,7 @@ use core_source::Diagnostic;
 use nir::{Access, Src, Type, VarId};
 
 use super::built_ins::SystemValue;
+use super::cooperative::PackedElement;
 use super::types::child_of;
 use crate::Result;
 use crate::module::Id;
@@ -26,6 +27,8 @@ pub enum Val {
 pub struct Pointer {
     pub root: Root,
     pub path: Vec<Index>,
+    /// Set where the path ends at a cooperative matrix, of which only this is meant.
+    pub element: Option<PackedElement>,
     pub access: Access,
 }
 
@@ -57,7 +60,7 @@ pub enum Index {
 
 impl Pointer {
     pub fn to(root: Root, access: Access) -> Self {
-        Self { root, path: Vec::new(), access }
+        Self { root, path: Vec::new(), element: None, access }
     }
 
     pub fn to_variable(var: VarId) -> Self {

@@ -168,6 +168,10 @@ impl LiveSet<'_> {
         {
             before.sgprs += 1;
         }
+        // So is that of a matrix product, for which the file may have no room to grow.
+        if instr.multiplies_matrices() && instr.loses_tied_operand() {
+            before.vgprs += instr.definitions[0].size() as i32;
+        }
         // Usually the results can take the registers of the killed operands.
         if instr.clobbers_early() { after + (before - live_through) } else { after.max(before) }
     }

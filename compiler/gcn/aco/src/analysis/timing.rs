@@ -18,6 +18,9 @@ pub fn latency(program: &Program, instr: &Instruction) -> u32 {
 /// Cycles for which the instruction keeps the wave from issuing another.
 pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
     let chip = program.chip;
+    if let Some(cycles) = instr.opcode().and_then(|opcode| opcode.matrix_cycles(chip)) {
+        return cycles;
+    }
     let passes = if !chip.has_simd32 {
         // GCN's SIMDs are 16 lanes wide, and a wave gets to issue every fourth cycle.
         4

@@ -36,6 +36,10 @@ impl Instruction {
         self.is_valu() || self.is_salu()
     }
 
+    pub fn multiplies_matrices(&self) -> bool {
+        self.class() == Some(Class::Matrix)
+    }
+
     pub fn is_phi(&self) -> bool {
         matches!(self.op, Op::Pseudo(Pseudo::Phi | Pseudo::BooleanPhi | Pseudo::LinearPhi))
     }
@@ -111,6 +115,7 @@ impl Instruction {
     pub(crate) fn needs_active_lane(&self) -> bool {
         matches!(self.class(), Some(Class::Smem | Class::Message | Class::Export | Class::Barrier))
             || self.reads_a_lane()
+            || self.multiplies_matrices()
             || matches!(self.op, Op::Pseudo(Pseudo::Reduce(_) | Pseudo::JumpToEpilog))
             || self.is(Opcode::s_setpc_b64)
     }
@@ -124,6 +129,7 @@ impl Instruction {
             | Op::Machine(v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32)
             | Op::Machine(v_writelane_b32)
             | Op::Pseudo(Pseudo::Reduce(_) | Pseudo::Bpermute | Pseudo::IsHelper) => true,
+            _ if self.multiplies_matrices() => true,
             _ => self.reads_a_lane() || self.is_dpp() || self.has(Attributes::NEEDS_WQM),
         }
     }
@@ -160,6 +166,8 @@ impl Instruction {
         let index = match info.format {
             // An accumulator.
             _ if info.flags.contains(Flags::TIED) => info.srcs.len() - 1,
+            // The encoding could name another result, but it must keep clear of the factors.
+            _ if self.multiplies_matrices() => 2,
             // The data operand, as of an atomic that returns the old value.
             Format::Mimg => 2,
             Format::Mubuf | Format::Mtbuf => 3,
@@ -169,6 +177,17 @@ impl Instruction {
         };
         let is_scalar_accumulator = info.format == Format::Sop2;
         (self.own_operands().get(index)?.is_vgpr() || is_scalar_accumulator).then_some(index)
+    }
+
+    /// Whether its result would overwrite a value that is still needed, so that the tied operand
+    /// must be a copy. A matrix product needs its factors until it has finished.
+    pub(crate) fn loses_tied_operand(&self) -> bool {
+        let Some(tied) = self.tied_operand().map(|index| self.operands[index]) else {
+            return false;
+        };
+        let is_factor = self.multiplies_matrices()
+            && self.operands[..2].iter().any(|factor| factor.value == tied.value);
+        !tied.kill || is_factor
     }
 
     /// Whether results may be written while operands are still needed, so that they must not share

@@ -25,9 +25,9 @@ pub struct Access {
     /// them.
     pub storage: u8,
     /// The operand that its kind makes special: the lane mask, the number of a lane, the data of a
-    /// wide store, or the hardware register.
+    /// wide store, the hardware register, or the second factor of a matrix product.
     pub(super) key_operand: Range<usize>,
-    /// What DPP fetches from other lanes.
+    /// What DPP, or a matrix product for its first factor, fetches from other lanes.
     pub(super) dpp_source: Range<usize>,
     /// What it waits for before it issues.
     pub(super) counts: WaitCounts,
@@ -117,13 +117,13 @@ impl Access {
     ) {
         if self.kind.contains(Kind::READS_LANE_MASK) {
             self.key_operand = source(opcode.info().srcs.len() - 1);
-        } else if self.kind.contains(Kind::PICKS_LANE) {
+        } else if self.kind.intersects(Kind::PICKS_LANE | Kind::MATRIX_PRODUCT) {
             self.key_operand = source(1);
         } else if self.kind.intersects(Kind::GETREG | Kind::SETREG) {
             let number = FIRST_HARDWARE_REGISTER + usize::from(hardware_register(fields.imm()));
             self.key_operand = number..number + 1;
         }
-        if self.kind.contains(Kind::DPP) {
+        if self.kind.intersects(Kind::DPP | Kind::MATRIX_PRODUCT) {
             self.dpp_source = source(0);
         }
     }

@@ -86,6 +86,7 @@ bitflags::bitflags! {
         const DROPS_PRIORITY = 1 << 53;
         /// Neither that nor an export.
         const ENDS_EXPORTS = 1 << 54;
+        const MATRIX_PRODUCT = 1 << 60;
 
         const EXPORT = Self::COLOUR_EXPORT.bits()
             | Self::POSITION_EXPORT.bits()
@@ -135,6 +136,7 @@ impl Kind {
             v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32 => Kind::PERMLANE,
             v_rcp_f64 | v_rsq_f64 | v_sqrt_f64 => Kind::TRANSCENDENTAL,
             _ if info.class == Class::Transcendental => Kind::TRANSCENDENTAL,
+            _ if info.class == Class::Matrix => Kind::MATRIX_PRODUCT,
             _ if opcode.has(Flags::WRITES_EXEC) => Kind::CMPX,
             _ if info.srcs.last() == Some(&Type::Mask) => Kind::READS_LANE_MASK,
             _ => Kind::empty(),

@@ -37,6 +37,8 @@ pub(super) enum Registers {
     SourcesAndExec,
     KeyOperand,
     DppSource,
+    /// A and B of a matrix product.
+    Factors,
     /// Results that a VALU instruction may still be reading as a lane mask.
     OverwrittenMasks(&'static RegisterSet),
     /// Results in a pair of SGPRs that a VALU instruction has read at any time before.
@@ -104,6 +106,7 @@ impl Registers {
             Self::SourcesAndExec => access.reads | RegisterSet::EXEC,
             Self::KeyOperand => RegisterSet::of(access.key_operand.clone()),
             Self::DppSource => RegisterSet::of(access.dpp_source.clone()),
+            Self::Factors => Self::DppSource.of(access, first) | Self::KeyOperand.of(access, first),
             Self::ForwardedPair => access.writes & RegisterSet::VGPRS,
         }
     }

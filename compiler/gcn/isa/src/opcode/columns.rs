@@ -181,6 +181,8 @@ pub enum Class {
     QuarterRate,
     Transcendental,
     Double,
+    /// Products of matrices.
+    Matrix,
     Smem,
     Lds,
     Vmem,

@@ -217,6 +217,8 @@ impl Class {
             Class::QuarterRate => latencies.quarter_rate,
             Class::Transcendental => latencies.transcendental,
             Class::Double => latencies.double,
+            // The result follows the last of its `matrix_cycles` at once.
+            Class::Matrix => latencies.valu,
             Class::Smem => latencies.smem,
             Class::Lds => latencies.lds,
             Class::Vmem => latencies.vmem,

@@ -138,8 +138,13 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_pk_ashrrev_i16: Vop3p [Gfx9 Gfx10_3 Gfx11 Gfx12: 6] (PkI16 PkI16) -> (PkI16) Valu {CLAMP} "Shifts each half of b right, keeping the sign.";
     v_dot4_u32_u8: Vop3p [Gfx10_3 Gfx11 Gfx12: 23] (B32 B32 U32) -> (U32) Valu {COMMUTES CLAMP} "The dot product of four unsigned bytes, plus c.";
     v_dot4_i32_i8: Vop3p [Gfx10_3: 22] (B32 B32 I32) -> (I32) Valu {COMMUTES CLAMP} "The dot product of four signed bytes, plus c.";
-    v_dot4_i32_iu8: Vop3p [Gfx11 Gfx12: 22] (B32 B32 I32) -> (I32) Valu {CLAMP} "The dot product of four bytes, each side signed or not, plus c.";
+    v_dot4_i32_iu8: Vop3p [Gfx11 Gfx12: 22] (B32 B32 I32) -> (I32) Valu {CLAMP} "The dot product of four bytes, each side signed where neg_lo says so, plus c.";
     v_dot4c_i32_i8: Vop2 [Gfx10_3: 13] (B32 B32 I32) -> (I32) Valu {COMMUTES TIED SHORT_ONLY} "Adds the dot product of four signed bytes to the result.";
     v_dot2_u32_u16: Vop3p [Gfx10_3: 21] (B32 B32 U32) -> (U32) Valu {COMMUTES CLAMP} "The dot product of two pairs of unsigned 16-bit integers, plus c.";
     v_dot2_i32_i16: Vop3p [Gfx10_3: 20] (B32 B32 I32) -> (I32) Valu {COMMUTES CLAMP} "The dot product of two pairs of signed 16-bit integers, plus c.";
+
+    // Matrices. How many registers each takes depends on the chip and the wave's size.
+    v_wmma_f32_16x16x16_f16: Vop3p [Gfx11 Gfx12: 64] (Any Any Any) -> (Any) Matrix {NEG_ABS} "a * b + c on 16 by 16 matrices that are spread over the wave's lanes: halves, summed in floats.";
+    v_wmma_f16_16x16x16_f16: Vop3p [Gfx11 Gfx12: 66] (Any Any Any) -> (Any) Matrix {NEG_ABS} "a * b + c on 16 by 16 matrices of halves that are spread over the wave's lanes.";
+    v_wmma_i32_16x16x16_iu8: Vop3p [Gfx11 Gfx12: 68] (Any Any Any) -> (Any) Matrix {CLAMP} "a * b + c on 16 by 16 matrices that are spread over the wave's lanes: bytes, signed where neg_lo says so, summed in integers.";
 } } }

@@ -31,6 +31,9 @@ impl Selector<'_> {
                 .flat_map(|&src| self.operands_or_undefined(src))
                 .collect());
         }
+        if super::products::is_product(op) {
+            return Ok(one(self.product_alu(op, instr)));
+        }
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
         let result = if op.works_on_doubles(bits) {
             self.double_alu(op, instr)

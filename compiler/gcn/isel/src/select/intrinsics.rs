@@ -53,6 +53,7 @@ impl Selector<'_> {
                 self.outputs.store(call.indices, &self.operands_or_undefined(call.src("value")));
                 Dwords::new()
             }
+            CmatMuladdAmd => self.matrix_product(call)?,
             LoadViewIndex => one(self.e.arg(Arg::ViewIndex)),
             nir::Intrinsic::Barrier => {
                 abi.end_of_block(self.e);

@@ -15,6 +15,7 @@ mod integer_gathers;
 mod intrinsics;
 mod placement;
 mod pointers;
+mod products;
 mod scalar_floats;
 mod subgroups;
 mod textures;

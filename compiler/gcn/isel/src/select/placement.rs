@@ -43,6 +43,7 @@ fn has_scalar_form(function: &Function, instr: &Instr, chip: &Chip) -> bool {
     match op {
         _ if op.works_on_doubles(function.bits(instr.srcs[0])) => false,
         Ubfe | Ibfe => true,
+        _ if super::products::is_product(op) => false,
         Fneg | Fabs | Fsat | Fsign | Ffma | F2f32 => chip.has_scalar_floats,
         // GFX8 lacks the scalar forms, and pays a copy.
         ImulHigh | UmulHigh => true,

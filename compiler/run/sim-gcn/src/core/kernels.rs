@@ -156,8 +156,6 @@ fn integer(opcode: Opcode) -> Option<Kernel> {
         v_sad_u8 => {
             kernel!(u32: |a, b, c| c.wrapping_add(byte_sum(a, b, |x, y| x.abs_diff(y).into())))
         }
-        v_dot4_u32_u8 => kernel!(u32: |a, b, c| c.wrapping_add(byte_sum(a, b, unsigned_product8))),
-        v_dot4_i32_i8 => kernel!(u32: |a, b, c| c.wrapping_add(byte_sum(a, b, signed_product8))),
         v_lerp_u8 => kernel!(u32: |a, b, c| average_bytes(a, b, c)),
         _ => return None,
     })
@@ -290,14 +288,6 @@ fn unsigned_product24(a: u32, b: u32) -> u64 {
 
 fn signed_product24(a: i32, b: i32) -> i64 {
     i64::from(a << 8 >> 8) * i64::from(b << 8 >> 8)
-}
-
-fn unsigned_product8(a: u8, b: u8) -> u32 {
-    u32::from(a) * u32::from(b)
-}
-
-fn signed_product8(a: u8, b: u8) -> u32 {
-    (i32::from(a as i8) * i32::from(b as i8)) as u32
 }
 
 /// The lowest bit of each byte of `rounding` says whether that byte rounds up.

@@ -15,6 +15,7 @@ mod image_address;
 mod interpolate;
 mod kernels;
 mod operands;
+mod products;
 mod scalar;
 mod scalar_float;
 mod transfer;
@@ -54,6 +55,8 @@ pub enum Unit {
     Wide,
     Double(double::Plan),
     CrossLane,
+    Dot(products::Dot),
+    Matrix,
     Interpolation,
     Memory,
 }
@@ -63,6 +66,9 @@ impl Unit {
         let opcode = instruction.opcode;
         if has_half_data(opcode) || opcode == Opcode::image_bvh64_intersect_ray {
             return Err(not_emulated());
+        }
+        if let Some(dot) = products::Dot::of(instruction) {
+            return Ok(Unit::Dot(dot));
         }
         let info = opcode.info();
         Ok(match info.format {
@@ -76,6 +82,7 @@ impl Unit {
             _ if control::is_idle(opcode) => Unit::Idle,
             format if format.is_salu() => Unit::Control,
             format if !format.is_valu() => Unit::Memory,
+            _ if info.class == Class::Matrix => Unit::Matrix,
             _ if cross_lane::runs(opcode) => Unit::CrossLane,
             _ if info.srcs.iter().chain(info.defs).any(|&ty| ty == Type::F64) => {
                 Unit::Double(double::Plan::new(instruction, controls).ok_or_else(not_emulated)?)
@@ -207,6 +214,8 @@ impl<'p> Core<'_, 'p> {
             Unit::Double(plan) => self.double(op, plan),
             Unit::Wide => self.wide(op)?,
             Unit::CrossLane => self.cross_lane(op)?,
+            Unit::Dot(dot) => self.dot_product(op, dot),
+            Unit::Matrix => self.matrix_product(op)?,
             Unit::Interpolation => self.interpolate(op)?,
             Unit::Memory => self.access_memory(op)?,
         }

@@ -8,6 +8,7 @@
 mod arithmetic;
 mod audit;
 mod cross_lane;
+mod matrix;
 mod memory;
 mod perturb;
 mod precision;
@@ -417,6 +418,7 @@ impl Machine<'_, '_> {
             Step::Image(ref step) => self.image(step),
             Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
             Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
+            Step::Matrix(ref step) => self.wave.multiply_matrices(step),
             Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
             Step::Control(_) | Step::Stop(_) | Step::Site(_) | Step::Fence(_) => {}
         }
@@ -430,7 +432,7 @@ fn work_of(step: &Step) -> Work {
     match step {
         Step::Alu { op: Fsin | Fcos | FsinAmd | FcosAmd | Fexp2 | Flog2 | Fpow, .. }
         | Step::SizedAlu { .. } => Work::Slow,
-        Step::Texture(_) | Step::Image(_) => Work::Texture,
+        Step::Texture(_) | Step::Image(_) | Step::Matrix(_) => Work::Texture,
         _ => Work::Plain,
     }
 }

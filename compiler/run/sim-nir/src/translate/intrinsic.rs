@@ -46,6 +46,8 @@ impl Translator<'_> {
                 let places = self.pointer(instr.srcs[0])?.components();
                 self.store_all(places, instr.srcs[1], indices.write_mask)
             }
+            LoadDerefOffset | StoreDerefOffset => self.access_at_offset(indices, instr)?,
+            CmatMuladdAmd => self.matrix_product(indices.matrix, instr),
             DerefAtomic | DerefAtomicSwap => {
                 self.memory_atomic(self.pointer(instr.srcs[0])?.place, indices, instr)
             }

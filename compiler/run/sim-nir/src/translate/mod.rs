@@ -9,6 +9,7 @@ mod cross_lane;
 mod declarations;
 mod inspect;
 mod intrinsic;
+mod matrix;
 mod pointer;
 mod rows;
 mod sync_point;

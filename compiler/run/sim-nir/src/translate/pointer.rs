@@ -184,15 +184,17 @@ impl Translator<'_> {
             }
             Mode::PushConst => (Place::at(Space::PushConstants, var.offset), Packing::Explicit),
             Mode::Global => (Place::at(Space::Global, 0), Packing::Explicit),
-            Mode::Shared => (self.allocate(id, Space::Shared)?, Packing::Words),
+            Mode::Shared => (self.allocate(id, Space::Shared)?, Packing::Explicit),
             Mode::ShaderTemp | Mode::FunctionTemp => {
                 (self.allocate(id, Space::Private)?, Packing::Words)
             }
         };
         let awaits_vertex = var.per_vertex && matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut);
+        // A cooperative matrix may read shared memory as bytes, so that lies as it will on a chip.
+        let is_shared = var.mode == Mode::Shared;
         Ok(Pointer {
             var: id,
-            ty: var.ty.clone(),
+            ty: if is_shared { nir::shared_layout(&var.ty).0 } else { var.ty.clone() },
             place,
             packing,
             component_stride: None,
@@ -209,7 +211,10 @@ impl Translator<'_> {
         };
         let base = *self.allocations.entry(id).or_insert_with(|| {
             let first_word = *used;
-            *used = used.saturating_add(packed_bytes(&self.shader.variables[id].ty) / 4);
+            let ty = &self.shader.variables[id].ty;
+            let bytes =
+                if space == Space::Shared { nir::shared_layout(ty).1 } else { packed_bytes(ty) };
+            *used = used.saturating_add(bytes.div_ceil(4));
             first_word.wrapping_mul(4)
         });
         // Private memory starts with the outputs, which are not among the variables.

@@ -9,6 +9,7 @@ use model::text::line_at;
 
 use super::Viewer;
 use super::line::term;
+use super::matrices::matrices;
 use crate::state::App;
 use crate::widgets::{Icon, Tip, icon_button, source_link};
 
@@ -60,6 +61,9 @@ fn facts(
         {
             facts.push(("Means", tip.view()));
         }
+    }
+    if let Some(pictures) = model::matrix_picture::of(line) {
+        facts.push(("Lanes", matrices(pictures)));
     }
     if let Some(origin) = origin(app, listing, row) {
         facts.push(("From", origin));

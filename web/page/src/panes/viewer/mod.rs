@@ -5,6 +5,7 @@ mod details;
 mod graph;
 mod grid;
 mod line;
+mod matrices;
 mod rows;
 mod text;
 mod viewport;

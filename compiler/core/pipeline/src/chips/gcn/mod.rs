@@ -1,7 +1,9 @@
 //! What can differ between GCN and RDNA chips, apart from their opcodes.
 
+mod matrix;
 mod rows;
 
+pub use matrix::*;
 pub use rows::*;
 
 use super::{FamilyPart, Target};

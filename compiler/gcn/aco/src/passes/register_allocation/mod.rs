@@ -246,7 +246,7 @@ impl Allocator<'_> {
             let operand = instr.operands[index];
             let Some(temp) = operand.temp() else { continue };
             let misplaced = operand.reg == Some(Reg::VCC) && self.homes[temp.id()] != Reg::VCC;
-            let would_be_lost = tied == Some(index) && !operand.kill;
+            let would_be_lost = tied == Some(index) && instr.loses_tied_operand();
             if !misplaced && !would_be_lost {
                 continue;
             }

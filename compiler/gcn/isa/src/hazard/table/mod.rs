@@ -5,7 +5,7 @@
 //! disagree, a row says so and follows ACO, whose code must pass `lint`.
 //!
 //! Both have rules for instructions that the opcode table lacks (`v_div_fmas`, `s_movrel`, `s_rfe`,
-//! scalar stores, loads to LDS, WMMA) and for replays after a page fault (XNACK), which graphics
+//! scalar stores, loads to LDS, SWMMAC) and for replays after a page fault (XNACK), which graphics
 //! drivers leave off. Those have no row.
 
 mod gcn;

@@ -86,6 +86,17 @@ pub static RULES: &[Rule] = &[
         ..HAZARD
     },
     Rule {
+        name: "matrix-then-factor",
+        chips: |chip| chip.matrix_unit().is_some(),
+        source: "ACO's WMMAHazards; LLVM's fixWMMAHazards",
+        cause: "the matrix product",
+        first: (Kind::MATRIX_PRODUCT, Results(VGPRS)),
+        second: (Kind::MATRIX_PRODUCT, Factors),
+        window: Window::UntilValu,
+        closed_by: Kind::VALU,
+        ..HAZARD
+    },
+    Rule {
         name: "valu-then-parameter-load",
         chips: |chip| chip.has_lds_direct_hazards,
         source: "ACO's and LLVM's LdsDirectVALUHazard",

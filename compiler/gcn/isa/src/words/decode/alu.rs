@@ -1,6 +1,7 @@
 //! The operands and modifiers of scalar and vector ALU instructions.
 
 use super::*;
+use crate::chip::{MatrixRole, MatrixTypes};
 use crate::{Dpp16, Extension, Flags, Interp, Sdwa, Select, Unused, Valu};
 
 /// A field that can only name a VGPR leaves this part of a source's code out.
@@ -62,9 +63,32 @@ impl Reader<'_> {
                 }
             }
         }
+        if let Some(types) = self.opcode.matrix_types() {
+            return self.matrix_product(types, result, srcs, valu);
+        }
         let defs = self.typed(info.defs, defs);
         let srcs = self.typed(info.srcs, srcs);
         Some(self.build(&defs, &srcs, Fields::Valu(valu)))
+    }
+
+    /// The words name only the first register of each matrix.
+    fn matrix_product(
+        &self,
+        types: MatrixTypes,
+        result: u32,
+        srcs: [u32; 3],
+        valu: Valu,
+    ) -> Option<Instruction> {
+        let unit = self.chip.matrix_unit()?;
+        let matrix = |code, role| {
+            let layout = unit.layout(role, types.bits(role), self.wave_size as u8);
+            operand_of_code(code, layout.registers(), self.chip)
+        };
+        if srcs.contains(&SRC_LITERAL) {
+            return None;
+        }
+        let srcs = MatrixRole::ALL.map(|role| matrix(srcs[role as usize], role));
+        Some(self.build(&[matrix(result, MatrixRole::Accumulator)], &srcs, Fields::Valu(valu)))
     }
 
     fn result_code(&self) -> u32 {
