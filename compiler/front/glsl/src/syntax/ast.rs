@@ -99,6 +99,8 @@ pub enum StorageWord {
     Uniform,
     Buffer,
     Shared,
+    #[strum(serialize = "taskPayloadSharedEXT")]
+    TaskPayload,
 }
 
 #[derive(Debug)]

@@ -10,6 +10,7 @@ mod declarations;
 mod inspect;
 mod intrinsic;
 mod matrix;
+mod mesh;
 mod pointer;
 mod rows;
 mod sync_point;
@@ -40,6 +41,7 @@ pub fn translate(
     let alignment = earlier.map(|earlier| Alignment::new(earlier, shader));
     let shader = alignment.as_ref().map_or(shader, |alignment| &alignment.shader);
     let mut translator = Translator::new(shader, interface, run_options, alignment.as_ref());
+    translator.declare_counts();
     translator.initialise_globals()?;
     translator.declare_globals()?;
     translator.call(shader.main(), Vec::new())?;
