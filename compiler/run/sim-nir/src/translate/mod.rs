@@ -9,6 +9,7 @@ mod cross_lane;
 mod declarations;
 mod inspect;
 mod intrinsic;
+mod matrix;
 mod mesh;
 mod pointer;
 mod rows;
