@@ -66,5 +66,6 @@ pub use core_listing::InstrId;
 pub use ir::*;
 pub use layout::shared_layout;
 pub use layout::widest_scalar;
-pub use options::{Angles, CompilerOptions};
+pub use lower::ray_queries::without_ray_queries;
+pub use options::{Angles, CompilerOptions, RayTests};
 pub use text::{PARSE, parse};

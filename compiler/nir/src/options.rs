@@ -17,6 +17,15 @@ pub enum Angles {
     CenteredTurns,
 }
 
+/// How a ray is tested against a node of an acceleration structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RayTests {
+    /// By `bvh64_intersect_ray_amd`.
+    Instruction,
+    /// By loads and arithmetic.
+    Software,
+}
+
 /// Write `..CompilerOptions::MINIMAL` for the fields that don't matter to you.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CompilerOptions {
@@ -76,6 +85,8 @@ pub struct CompilerOptions {
     pub max_unroll_for_loads: u32,
     /// What is the same in every iteration should move out of its loop.
     pub hoist_invariants: bool,
+    /// `None` if a shader with a ray query is to be refused.
+    pub ray_tests: Option<RayTests>,
 }
 
 impl CompilerOptions {
@@ -107,6 +118,7 @@ impl CompilerOptions {
         max_unroll_iterations: 32,
         max_unroll_for_loads: 32,
         hoist_invariants: true,
+        ray_tests: None,
     };
 
     pub fn has_doubles(&self) -> bool {

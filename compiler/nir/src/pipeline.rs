@@ -12,7 +12,7 @@ use core_source::Diagnostic;
 use itertools::Itertools;
 
 use crate::analysis::{divergence, gather_info};
-use crate::lower::{self, opengl_state};
+use crate::lower::{self, opengl_state, ray_queries};
 use crate::opt::{self, varyings};
 use crate::pass::{Context, PipelinePass};
 use crate::runner::Step::{All, Check, IfChanged, Run, UntilStable, When};
@@ -51,7 +51,8 @@ pub fn assign_layout(
         runner::run_unlinked(BEFORE_LAYOUT, shader, session)?;
     }
     let state = layout::infer_state(shaders, &session.options.state);
-    let mut pipeline = Pipeline { api, state, ..Pipeline::default() };
+    let traces_rays = shaders.iter().any(ray_queries::has_ray_queries);
+    let mut pipeline = Pipeline { api, state, traces_rays, ..Pipeline::default() };
     for pass in LAYOUT {
         (pass.run)(shaders, &mut pipeline, session)?;
     }
@@ -75,6 +76,7 @@ static LOWER: Steps = &[
     Run(&lower::array_deref_of_vec::PASS),
     Run(&lower::vars_to_ssa::PASS),
     Run(&lower::dead_variables::PASS),
+    When(has_ray_queries, RAY_QUERIES),
     // These work on variables, so they come before `lower_io`.
     When(
         is_opengl,
@@ -114,6 +116,18 @@ static LOWER: Steps = &[
     ),
     Run(&lower::alu::FLOAT_OPS),
     When(is_straight_line, &[Run(&lower::alu::BLENDS)]),
+];
+
+/// A query's stack is indexed dynamically, so the rest of its state must be split from it in order
+/// to become SSA values.
+static RAY_QUERIES: Steps = &[
+    Run(&opt::ray_queries::PASS),
+    Run(&opt::ray_query_ranges::PASS),
+    Run(&lower::dead_variables::PASS),
+    Run(&ray_queries::PASS),
+    Run(&lower::split_vars::PASS),
+    Run(&lower::vars_to_ssa::PASS),
+    Run(&lower::dead_variables::PASS),
 ];
 
 /// Unrolling waits for the rest to settle, so that it sees each loop at its real size. A loop that
@@ -198,6 +212,10 @@ fn is_opengl(_: &Shader, context: &Context) -> bool {
 
 fn is_mesh(shader: &Shader, _: &Context) -> bool {
     shader.stage() == core_pipeline::Stage::Mesh
+}
+
+fn has_ray_queries(shader: &Shader, _: &Context) -> bool {
+    ray_queries::has_ray_queries(shader)
 }
 
 fn has_temporaries(shader: &Shader, _: &Context) -> bool {

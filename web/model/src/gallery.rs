@@ -99,6 +99,10 @@ pub const EXAMPLES: &[Example] = examples! {
             => "layout=source|sweep; groups=4 4 1; sweep=PAD=0,1,2,4,8; pane=sweep; width=150",
         "Profile a ray marcher": "temple.frag" => "layout=source|profile|preview isa",
     }
+    "Ray queries" {
+        "Sun and sky by ray queries": "rays.frag" => "layout=source|preview|isa; mesh=sphere",
+        "Where rays diverge": "rays.frag" => "layout=source|profile|preview; mesh=sphere",
+    }
     "Optimiser" {
         "Folding and dead code": "folding.frag"
             => "layout=source isa|nir; pane=nir; timeline; width=170",

@@ -122,9 +122,10 @@ impl DataFlags {
         self.add_textures(&interface, inputs)?;
         if let Some(mesh) = &self.mesh {
             if !interface.slots(inputs).takes_mesh {
-                return Err(
-                    Diagnostic::error("--mesh needs a vertex shader that has inputs").into()
-                );
+                return Err(Diagnostic::error(
+                    "--mesh needs a vertex shader that has inputs, or a ray query",
+                )
+                .into());
             }
             inputs.mesh = read_mesh(mesh, &mut Vec::new())?;
         }

@@ -1,5 +1,6 @@
 //! The chip, the stages, the options and the state of a pipeline, and the `Executable` that it compiles to.
 
+pub mod bvh;
 pub mod chips;
 pub mod executable;
 mod fault;

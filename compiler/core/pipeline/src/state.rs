@@ -18,6 +18,9 @@ pub struct Pipeline {
     pub vertex_stride: u32,
     /// In location order. Each has four 32-bit channels.
     pub color_targets: Vec<ColorTarget>,
+    /// Some stage has a ray query.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub traces_rays: bool,
     /// It has a mesh shader, so a draw is a grid of workgroups and has no vertices.
     #[serde(default)]
     pub draws_meshlets: bool,
@@ -26,6 +29,11 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// Whether it draws a mesh, or traces rays against one.
+    pub fn uses_mesh(&self) -> bool {
+        !self.attributes.is_empty() || self.traces_rays
+    }
+
     pub fn is_last_vertex_provoking(&self) -> bool {
         self.api == Api::OpenGl && !self.state.provoking_vertex_first
     }
@@ -88,6 +96,14 @@ pub enum DescriptorKind {
     UniformBuffer,
     StorageBuffer,
     InputAttachment,
+    AccelerationStructure,
+}
+
+impl DescriptorKind {
+    /// Whether it is an image of any kind, or a sampler.
+    pub fn is_image_or_sampler(self) -> bool {
+        !matches!(self, Self::UniformBuffer | Self::StorageBuffer | Self::AccelerationStructure)
+    }
 }
 
 /// What OpenGL calls a buffer that the layout holds as a plain uniform or storage buffer.

@@ -34,13 +34,15 @@ fn with_storage(storage: u8, target: Target) -> RunRequest {
 /// The words of each ray's `Hit`.
 fn trace(request: &RunRequest, world: &World, rays: &[Ray]) -> Vec<[u32; HIT_WORDS]> {
     let program = Subject::new(request).unwrap().program(&Default::default()).unwrap();
-    let inputs = Inputs { workgroups: [(rays.len() / WORKGROUP) as u32, 1, 1], ..Inputs::default() };
+    let inputs =
+        Inputs { workgroups: [(rays.len() / WORKGROUP) as u32, 1, 1], ..Inputs::default() };
     let mut scene = Scene::new(program, true, inputs).unwrap();
     let resources = &mut scene.context.resources;
     let structure = world.add_to(resources);
     resources.descriptors.get_mut(&(0, 0)).unwrap()[0].buffer = structure;
     let [input, output] = [1, 2].map(|binding| resources.descriptor(0, binding, 0).buffer);
-    resources.buffers[input] = rays.iter().flat_map(Ray::words).flat_map(u32::to_le_bytes).collect();
+    resources.buffers[input] =
+        rays.iter().flat_map(Ray::words).flat_map(u32::to_le_bytes).collect();
     while scene.step().unwrap() {}
 
     assert_eq!(scene.context.warnings, []);

@@ -29,7 +29,11 @@ impl Ray {
     /// As the shaders declare it.
     pub fn words(&self) -> Vec<u32> {
         let floats = [&self.origin[..], &[self.t_min], &self.direction, &[self.t_max]].concat();
-        floats.into_iter().map(f32::to_bits).chain([self.flags, self.mask, self.accepted, 0]).collect()
+        floats
+            .into_iter()
+            .map(f32::to_bits)
+            .chain([self.flags, self.mask, self.accepted, 0])
+            .collect()
     }
 
     pub fn has(&self, flag: u32) -> bool {
@@ -75,7 +79,8 @@ pub fn crossings(world: &World, ray: &Ray) -> Vec<Crossing> {
 
 fn cross_instance(world: &World, placed: &Instance, id: u32, ray: &Ray, found: &mut Vec<Crossing>) {
     let [x, y, z] = placed.object_to_world.map(|row| row.map(f64::from));
-    let to_object = DMat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose().inverse();
+    let to_object =
+        DMat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose().inverse();
     let origin = to_object.transform_point3(wide(ray.origin));
     let direction = to_object.transform_vector3(wide(ray.direction));
     for (geometry, geometry_index) in world.models[placed.model].iter().zip(0..) {

@@ -21,7 +21,10 @@ fn triangles(random: &mut Rng, count: usize, size: f32, is_opaque: bool) -> Geom
 /// Around the squares that the shaders know.
 fn squares(is_opaque: bool) -> Geometry {
     let around = |x: f32| [[x - 0.2, -0.2, -0.1], [x + 0.2, 0.2, 0.1]];
-    Geometry { primitives: Primitives::Boxes([-0.75, -0.25, 0.25, 0.75].map(around).into()), is_opaque }
+    Geometry {
+        primitives: Primitives::Boxes([-0.75, -0.25, 0.25, 0.75].map(around).into()),
+        is_opaque,
+    }
 }
 
 /// It has every kind of geometry and instance, and an empty model.
@@ -60,7 +63,8 @@ pub fn varied() -> World {
 /// overflows a stack in LDS.
 pub fn thicket() -> World {
     let random = &mut Rng::with_seed(2);
-    let models = vec![vec![triangles(random, 700, 2.0, false)], vec![triangles(random, 2, 2.0, false)]];
+    let models =
+        vec![vec![triangles(random, 700, 2.0, false)], vec![triangles(random, 2, 2.0, false)]];
     let mut instances = Vec::new();
     for index in 0..60 {
         let mut instance = Instance::of(usize::from(index != 30));

@@ -64,7 +64,6 @@ macro_rules! optional {
 
 pub static REFUSED: &[Refused] = &[
     Refused { name: "ray-tracing pipelines", glsl_part: "_ray_tracing" },
-    Refused { name: "ray queries", glsl_part: "_ray_query" },
     Refused { name: "NVIDIA mesh shaders: use GL_EXT_mesh_shader", glsl_part: "NV_mesh_shader" },
 ];
 
@@ -365,6 +364,19 @@ features! {
     "Sparse textures" on GCN => {
         glsl: [ARB_sparse_texture2, ARB_sparse_texture_clamp],
         capabilities: [MinLod, SparseResidency],
+    }
+    // The extensions for ray tracing have types and constants that ray queries use too.
+    "Ray queries" on GCN => {
+        vulkan_glsl: [
+            EXT_ray_flags_primitive_culling, EXT_ray_query, EXT_ray_tracing,
+            EXT_ray_tracing_position_fetch,
+        ],
+        capabilities: [
+            RayQueryKHR in "SPV_KHR_ray_query", RayTracingKHR in "SPV_KHR_ray_tracing",
+            RayTraversalPrimitiveCullingKHR in "SPV_KHR_ray_query",
+            RayQueryPositionFetchKHR in "SPV_KHR_ray_tracing_position_fetch",
+            RayTracingPositionFetchKHR in "SPV_KHR_ray_tracing_position_fetch",
+        ],
     }
     "Non-uniform descriptor indexing" on GCN => {
         glsl: [EXT_nonuniform_qualifier],

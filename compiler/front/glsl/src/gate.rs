@@ -97,6 +97,10 @@ pub const MESH_SHADING: Gate = with(&[EXT_mesh_shader]);
 pub const NON_UNIFORM: Gate = with(&[EXT_nonuniform_qualifier]);
 /// The conveniences of GLSL 4.20, such as initialisers in braces and swizzles of scalars.
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);
+pub const PRIMITIVE_CULLING: Gate = with(&[EXT_ray_flags_primitive_culling]);
+pub const RAY_QUERIES: Gate = with(&[EXT_ray_query]);
+/// What ray queries share with ray-tracing pipelines.
+pub const RAYS: Gate = with(&[EXT_ray_query, EXT_ray_tracing]);
 pub const SAMPLE_INTERPOLATION: Gate =
     since(400, 320).or(&[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
 pub const SAMPLE_SHADING: Gate = since(400, 320).or(&[ARB_sample_shading, OES_sample_variables]);

@@ -99,6 +99,8 @@ pub fn builtin_type(word: &str) -> Option<BuiltinType> {
         // `GL_EXT_gpu_shader4` has the type, but calls it `unsigned int`.
         "uint" => (Type::UINT, V130, ABSENT),
         "atomic_uint" => (Type::AtomicCounter, ATOMIC_COUNTERS, since(420, 300)),
+        "accelerationStructureEXT" => (Type::AccelerationStructure, RAYS, ABSENT),
+        "rayQueryEXT" => (Type::RayQuery, RAY_QUERIES, ABSENT),
         EXTERNAL_SAMPLER => {
             let image = Image { external: true, ..parse_image("sampler2D")? };
             (Type::Image(image), EXTERNAL_SAMPLERS, ABSENT)
@@ -248,6 +250,8 @@ pub fn spell(ty: &Type) -> String {
         Type::Image(image) => spell_image(*image),
         Type::Sampler => "sampler".into(),
         Type::AtomicCounter => "atomic_uint".into(),
+        Type::AccelerationStructure => "accelerationStructureEXT".into(),
+        Type::RayQuery => "rayQueryEXT".into(),
         Type::Reference(_, name) => name.to_string(),
         Type::CooperativeMatrix(matrix) => spell_cooperative(*matrix),
     }

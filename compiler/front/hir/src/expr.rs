@@ -78,7 +78,7 @@ pub enum ExprKind {
     /// values.
     Binary(BinaryOp),
     /// Changes the scalar type and keeps the shape, or turns a buffer reference into an address or
-    /// back.
+    /// back, or an address into an acceleration structure.
     Convert,
     /// Makes a value of its parts. Scalar and vector operands already have the result's scalar
     /// type. One scalar fills a vector or a matrix's diagonal; one matrix is laid over the

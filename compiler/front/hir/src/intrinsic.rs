@@ -50,6 +50,8 @@ pub enum Intrinsic {
     /// Asks about an image, or reads or writes one without a sampler.
     Image(Op),
     ImageAtomic(Op),
+    /// An instruction whose first argument is a ray query.
+    RayQuery(Op),
     /// Evaluates its arguments, and gives zeros.
     Zero,
 }

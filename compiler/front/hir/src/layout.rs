@@ -24,6 +24,9 @@ pub enum Packing {
 /// What a setting is about. Settings that exclude each other share a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
+    /// Rays may skip a kind of primitive. It stands alone, as `layout(primitive_culling);`.
+    PrimitiveCulling,
+
     // Inputs and outputs.
     Location,
     Component,

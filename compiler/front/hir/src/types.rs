@@ -28,6 +28,10 @@ pub enum Type {
     /// A sampler without a texture.
     Sampler,
     AtomicCounter,
+    /// What rays are traced against.
+    AccelerationStructure,
+    /// The state of one ray's search.
+    RayQuery,
     /// The address of a block in memory, with the block's name. The block itself is in the
     /// program, since it may contain references to its own type.
     Reference(ReferenceId, Rc<str>),
@@ -114,6 +118,8 @@ bitflags::bitflags! {
         const REFERENCE = 1 << 10;
         /// An array that a specialisation constant sizes.
         const SPECIALISED = 1 << 11;
+        /// It is opaque too, but the invocation's own rather than a uniform.
+        const RAY_QUERY = 1 << 15;
         const COOPERATIVE = 1 << 12;
     }
 }
@@ -412,7 +418,8 @@ impl Type {
             Type::Numeric(numeric) => Summary::of_numeric(*numeric),
             Type::Array(element, length) => Summary::of_array(element.summary(), *length),
             Type::Struct(structure) => structure.summary,
-            Type::Image(_) | Type::Sampler | Type::AtomicCounter => {
+            Type::RayQuery => Summary::of_leaf(Contents::OPAQUE | Contents::RAY_QUERY),
+            Type::Image(_) | Type::Sampler | Type::AtomicCounter | Type::AccelerationStructure => {
                 Summary::of_leaf(Contents::OPAQUE)
             }
             Type::Reference(..) => Summary::of_leaf(Contents::REFERENCE),

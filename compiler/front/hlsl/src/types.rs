@@ -107,6 +107,11 @@ pub enum ResourceKind {
     ParameterBlock,
     /// A geometry shader's output.
     Stream(ExecutionMode),
+    AccelerationStructure,
+    /// With the flags that each of its rays has.
+    RayQuery {
+        flags: u32,
+    },
     /// An element of a descriptor heap, which becomes whichever resource it is assigned to.
     Heap,
 }
@@ -319,6 +324,14 @@ impl Ty {
             Ty::Numeric(numeric) => numeric.with_element(numeric.element.concrete()).into(),
             _ => self.clone(),
         }
+    }
+}
+
+impl Resource {
+    /// One that takes no arguments, and holds nothing.
+    pub fn plain(name: &'static str, kind: ResourceKind) -> Ty {
+        let order = Modifiers::empty();
+        Ty::Resource(Rc::new(Resource { name, kind, element: Ty::Void, packing: None, order }))
     }
 }
 

@@ -99,7 +99,7 @@ fn mistakes_are_explained() {
         ("Texture2D a, b;", "Texture2D t = a; if (v.x) t = b", "one of several resources"),
         ("float f(float x) { return f(x); }", "f(1)", "calls itself"),
         ("float unused() { return nothing; }", "", "`nothing` is not declared"),
-        ("", "RayQuery<0> query", "ray tracing"),
+        ("", "HitObject hit", "ray-tracing pipelines"),
     ];
     for (declarations, body, wanted) in cases {
         let error = error(Dialect::Hlsl, declarations, body);

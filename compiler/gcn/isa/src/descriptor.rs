@@ -40,6 +40,40 @@ impl Bits {
     }
 }
 
+/// The four dwords that tell a ray test where nodes are, and how to answer.
+pub mod bvh {
+    use super::*;
+
+    /// The boxes that a ray hits come back sorted, nearest first.
+    const SORTS_BOXES: Bits = bits(1, 31, 1);
+    /// The number of 64-byte places for nodes, less one. They start at the base, which is before.
+    const SIZE_LO: Bits = bits(2, 0, 32);
+    const SIZE_HI: Bits = bits(3, 0, 10);
+    /// A triangle's test gives barycentrics, rather than the triangle's id.
+    const GIVES_BARYCENTRICS: Bits = bits(3, 24, 1);
+    pub const TYPE: Bits = bits(3, 28, 4);
+    pub const TYPE_CODE: u32 = 8;
+
+    /// The descriptor with a base of 0 and the largest size.
+    pub fn all_of_memory() -> [u32; 4] {
+        let mut words = [0; 4];
+        for field in [SORTS_BOXES, SIZE_LO, SIZE_HI, GIVES_BARYCENTRICS] {
+            field.set(&mut words, u32::MAX);
+        }
+        TYPE.set(&mut words, TYPE_CODE);
+        words
+    }
+
+    /// The dwords of each part of a ray test's address: the node's pointer, the ray's end, and its
+    /// origin, direction and inverse direction.
+    pub const ADDRESS_PARTS: [u8; 5] = [2, 1, 3, 3, 3];
+
+    /// Whether an instruction has room to name each of those dwords. If not, it names the parts.
+    pub fn names_dwords_apart(chip: &Chip) -> bool {
+        chip.max_image_addresses >= ADDRESS_PARTS.iter().sum()
+    }
+}
+
 /// The four dwords that describe a buffer.
 pub mod buffer {
     use super::*;

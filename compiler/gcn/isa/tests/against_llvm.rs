@@ -220,6 +220,24 @@ fn image_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     forms
 }
 
+/// With the parts of its address side by side, and apart.
+fn ray_test_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
+    use shaderscope_gcn_isa::descriptor::bvh;
+    let sizes: &[u8] = if bvh::names_dwords_apart(chip) { &[1; 12] } else { &bvh::ADDRESS_PARTS };
+    let image = Image { dmask: 0xf, dim: Dim::D1, unorm: true, ..Image::default() };
+    let mut forms = Vec::new();
+    for gap in [0, 2] {
+        let mut srcs = vec![Operand::sgprs(8, 4), Operand::Off, Operand::Off];
+        let mut first = 1;
+        for &size in sizes {
+            srcs.push(Operand::vgprs(first, size));
+            first += u16::from(size) + gap;
+        }
+        forms.push(Instruction::new(opcode, &[Operand::vgprs(40, 4)], &srcs, Fields::Image(image)));
+    }
+    forms
+}
+
 /// Between them, they set every bit of the chip's cache policy. An atomic returns its old value.
 fn cache_policies(opcode: Opcode, chip: &'static Chip) -> Vec<Cache> {
     let info = opcode.info();
@@ -335,6 +353,7 @@ fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec
         format if format.is_salu() => scalar_forms(opcode, chip),
         _ if let Some(types) = opcode.matrix_types() => matrix_forms(opcode, types, chip),
         format if format.is_valu() => vector_forms(opcode, chip),
+        _ if opcode == Opcode::image_bvh64_intersect_ray => ray_test_forms(opcode, chip),
         Format::Mimg => image_forms(opcode, chip),
         _ => {
             let policies = cache_policies(opcode, chip).into_iter();
@@ -351,7 +370,7 @@ fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec
 }
 
 fn is_only_decoded(opcode: Opcode) -> bool {
-    opcode.has(Flags::TRUE_16) || opcode == Opcode::image_bvh64_intersect_ray
+    opcode.has(Flags::TRUE_16)
 }
 
 fn all_forms(chip: &'static Chip) -> impl Iterator<Item = (Instruction, Vec<u32>)> {

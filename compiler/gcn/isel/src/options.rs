@@ -3,7 +3,7 @@
 use core_pipeline::Target;
 use gcn_isa::{Chip, Opcode};
 use nir::AluOp::{self, *};
-use nir::{Angles, CompilerOptions};
+use nir::{Angles, CompilerOptions, RayTests};
 
 /// The 32-bit operations that NIR would otherwise lower to simpler ones.
 const ALU: &[AluOp] = &[
@@ -55,6 +55,7 @@ const ALU64: &[AluOp] = &[
 
 pub fn nir_options(target: Target) -> CompilerOptions {
     let chip = Chip::of(target).expect("the target is a GCN or RDNA chip");
+    let has_ray_test = Opcode::image_bvh64_intersect_ray.exists_on(chip);
     CompilerOptions {
         alu: ALU,
         alu16: ALU16,
@@ -69,6 +70,7 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         constant_data: true,
         lower_txd_cube: true,
         max_unroll_for_loads: 128,
+        ray_tests: Some(if has_ray_test { RayTests::Instruction } else { RayTests::Software }),
         ..CompilerOptions::MINIMAL
     }
 }

@@ -5,7 +5,7 @@ use core_pipeline::Slot;
 use core_pipeline::chips::gcn::MatrixProduct;
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{Access, AluOp, BaseType, BindingRef, Dim, Interpolation};
+use crate::{Access, AluOp, BaseType, BindingRef, Dim, Interpolation, RayValue};
 
 /// Names the fields of [`Indices`] that an intrinsic uses. The others keep their defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub enum IndexKind {
     Barrier,
     Reduction,
     ClusterSize,
+    /// `ray_value`, `committed`, and `component` for the column.
+    RayValue,
     Matrix,
 }
 
@@ -129,6 +131,9 @@ pub struct Indices {
     pub modes: MemoryModes,
     pub reduction: Option<AluOp>,
     pub cluster_size: u8,
+    pub ray_value: RayValue,
+    /// The committed hit of a ray query is meant, and not its candidate.
+    pub committed: bool,
     pub matrix: MatrixProduct,
 }
 

@@ -303,6 +303,26 @@ intrinsics! {
     IsSparseTexelsResident "is_sparse_texels_resident" (code) {} [PURE LOWERED]
         "Whether a residency code says that all texels were in memory; it is zero if so.";
 
+    // Ray queries, and what lower_ray_queries makes of them.
+    RqInitialize "rq_initialize"
+        (deref, structure, flags, cull_mask, origin, t_min, direction, t_max) {} [LOWERED]
+        "Starts a ray query on a new ray through an acceleration structure.";
+    RqProceed "rq_proceed" (deref) {} [RESULT DIV LOWERED]
+        "Searches on. True if it stops at a candidate for the shader to judge, and false at the end.";
+    RqTerminate "rq_terminate" (deref) {} [LOWERED] "Ends a ray query's search.";
+    RqConfirmIntersection "rq_confirm_intersection" (deref) {} [LOWERED]
+        "Commits the candidate triangle as the ray's nearest hit so far.";
+    RqGenerateIntersection "rq_generate_intersection" (deref, t) {} [LOWERED]
+        "Commits a hit on the candidate procedural shape, at a distance along the ray.";
+    RqLoad "rq_load" (deref) {RayValue} [LOAD DIV LOWERED]
+        "Asks a ray query about its ray, its candidate or its committed hit.";
+    LoadAccelerationStructure "load_acceleration_structure" (element) {Binding} [PURE]
+        "The 64-bit address that an acceleration structure's descriptor holds.";
+    BvhIntersectRay "bvh64_intersect_ray_amd" (node, t_max, origin, direction, inverse_direction)
+        {} [LOAD DIV]
+        "Tests a ray against one node. Four boxes give the children that it hits, nearest first; \
+         a triangle gives the distance, a divisor and two barycentrics.";
+
     // Synchronisation and the end of a fragment.
     Barrier "barrier" () {Barrier} []
         "Waits for the other invocations in a scope, orders memory accesses, or both.";

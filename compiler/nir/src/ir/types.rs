@@ -147,6 +147,10 @@ pub enum Type {
     Image(ImageType),
     Sampler,
     AtomicUint,
+    /// A descriptor. Loading it gives the structure's 64-bit address.
+    AccelerationStructure,
+    /// The state of one ray's search, until `lower_ray_queries` spells it out.
+    RayQuery,
 }
 
 impl Type {
@@ -167,8 +171,14 @@ impl Type {
         match *self {
             Type::Vector(scalar, components) => Some(Shape::new(components, scalar.bits)),
             Type::AtomicUint => Some(Shape::new(1, 32)),
+            Type::AccelerationStructure => Some(Shape::new(1, 64)),
             _ => None,
         }
+    }
+
+    /// Whether a uniform of this type is a descriptor, and not data in a buffer.
+    pub(crate) fn is_descriptor(&self) -> bool {
+        matches!(self, Type::Image(_) | Type::Sampler | Type::AccelerationStructure)
     }
 
     /// How many elements, columns, components or fields there are.

@@ -57,7 +57,7 @@ pub fn needs_mapping(var: &Variable) -> bool {
 
 /// Whether it is a loose uniform or an atomic counter.
 fn is_loose(var: &Variable) -> bool {
-    var.mode == Mode::Uniform && !matches!(var.ty.without_arrays(), Type::Image(_) | Type::Sampler)
+    var.mode == Mode::Uniform && !var.ty.without_arrays().is_descriptor()
 }
 
 fn is_atomic_counter(var: &Variable) -> bool {
@@ -147,7 +147,7 @@ fn find_opaque_fields(ty: &Type, mut path: FieldPath, found: &mut Vec<(FieldPath
                 find_opaque_fields(&field.ty, inner, found);
             }
         }
-        Type::Image(_) | Type::Sampler => found.push((path, ty.clone())),
+        _ if ty.is_descriptor() => found.push((path, ty.clone())),
         _ => {}
     }
 }

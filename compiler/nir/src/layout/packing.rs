@@ -45,7 +45,9 @@ impl Packing {
                 (Type::structure(&structure.name, fields), align_for(ty, end))
             }
             Type::AtomicUint => (Type::scalar(ScalarType::UINT), 4),
-            Type::Image(_) | Type::Sampler => (ty.clone(), 0),
+            Type::Image(_) | Type::Sampler | Type::AccelerationStructure | Type::RayQuery => {
+                (ty.clone(), 0)
+            }
         }
     }
 

@@ -144,6 +144,7 @@ pub fn descriptor_kind(mode: Mode, ty: &Type) -> Option<DescriptorKind> {
         (Mode::Ubo, _) => DescriptorKind::UniformBuffer,
         (Mode::Ssbo, _) => DescriptorKind::StorageBuffer,
         (Mode::Uniform, Type::Sampler) => DescriptorKind::Sampler,
+        (Mode::Uniform, Type::AccelerationStructure) => DescriptorKind::AccelerationStructure,
         (Mode::Uniform, Type::Image(image)) => match (image.dim, image.usage) {
             (Dim::Subpass | Dim::SubpassMs, _) => DescriptorKind::InputAttachment,
             (Dim::Buffer, ImageUse::Storage) => DescriptorKind::StorageTexelBuffer,

@@ -24,6 +24,7 @@ enum Class {
     TextureOrSampler,
     InputAttachment,
     UniformBuffer,
+    AccelerationStructure,
 }
 
 fn class_of(var: &Variable) -> Option<Class> {
@@ -37,6 +38,7 @@ fn class_of(var: &Variable) -> Option<Class> {
         Sampler | SampledImage | CombinedImageSampler => Class::TextureOrSampler,
         InputAttachment => Class::InputAttachment,
         UniformBuffer => Class::UniformBuffer,
+        AccelerationStructure => Class::AccelerationStructure,
     })
 }
 

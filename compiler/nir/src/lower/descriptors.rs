@@ -1,5 +1,5 @@
-//! Replaces the derefs of images and samplers by a set, a binding and an array element, from which
-//! a back end finds the descriptor.
+//! Replaces the derefs of images, samplers and acceleration structures by a set, a binding and an
+//! array element, from which a back end finds the descriptor.
 //!
 //! ```example lower_descriptors
 //! %2 = deref_var &image  // layout(set = 1, binding = 2)
@@ -14,7 +14,7 @@ use crate::edit::{Change, Path, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
     AluOp, BindingRef, Builder, Dim, Function, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape,
-    Src, Tex, TexSrc, Value, Variable,
+    Src, Tex, TexSrc, Type, Value, Variable,
 };
 
 pub static PASS: Pass = Pass::new(
@@ -28,11 +28,13 @@ pub static PASS: Pass = Pass::new(
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let has_descriptor = |_: &Function, instr: &Instr| {
         matches!(instr.op, Op::Tex(_))
+            || may_load_structure(instr)
             || instr.intrinsic().is_some_and(|(intrinsic, _)| with_binding(intrinsic).is_some())
     };
     rewrite_matching(shader, has_descriptor, |b, shader, value| {
         let lowered = match b.func[value].op {
             Op::Tex(tex) if tex.has(TexSrc::TextureDeref) => lower_tex(b, shader, value, tex),
+            _ if may_load_structure(&b.func[value]) => return lower_structure(b, shader, value),
             Op::Intrinsic(intrinsic, indices) => match with_binding(intrinsic) {
                 Some(lowered) => lower_image(b, shader, value, lowered, indices),
                 None => return Change::Keep,
@@ -72,6 +74,25 @@ fn resolve<'a>(b: &mut Builder, shader: &'a Shader, deref: Src) -> Option<(&'a V
     }
     let element = b.flat_index(path.indices().zip(var.ty.array_lengths()));
     Some((var, element))
+}
+
+/// The value of an acceleration structure is its address.
+fn may_load_structure(instr: &Instr) -> bool {
+    instr.is(Intrinsic::LoadDeref) && instr.shape == Shape::new(1, 64)
+}
+
+fn lower_structure(b: &mut Builder, shader: &Shader, value: Value) -> Change {
+    let deref = b.func[value].srcs[0];
+    if b.func.deref_type(&shader.variables, deref.value) != Some(Type::AccelerationStructure) {
+        return Change::Keep;
+    }
+    let Some((var, element)) = resolve(b, shader, deref) else {
+        return Change::Refuse("an acceleration structure must be a uniform".to_owned());
+    };
+    let BindingRef { desc_set, binding } = var.binding_ref();
+    let indices = Indices { desc_set, binding, ..Indices::default() };
+    let shape = b.func[value].shape;
+    Change::Replace(b.intrinsic(Intrinsic::LoadAccelerationStructure, &[element], indices, shape))
 }
 
 fn lower_tex(b: &mut Builder, shader: &Shader, value: Value, mut tex: Tex) -> Option<Src> {

@@ -19,6 +19,7 @@ pub mod mesh_ids;
 pub mod normalize;
 pub mod opengl_state;
 pub mod outputs_to_temporaries;
+pub mod ray_queries;
 pub mod returns;
 pub mod split_vars;
 pub mod subgroups;

@@ -16,6 +16,8 @@ pub mod licm;
 pub mod loop_unroll;
 pub mod merge_ifs;
 pub mod peephole_select;
+pub mod ray_queries;
+pub mod ray_query_ranges;
 pub mod remove_phis;
 pub mod rotate_loops;
 pub mod sink;

@@ -161,6 +161,9 @@ fn of_index(kind: IndexKind) -> &'static [Field<Indices>] {
             "mem_modes" modes,
         ],
         IndexKind::Reduction => fields!["reduction_op" reduction],
+        IndexKind::RayValue => {
+            fields!["ray_query_value" ray_value, "committed" committed, "column" component]
+        }
         IndexKind::ClusterSize => fields!["cluster_size" cluster_size],
         IndexKind::Matrix => fields![
             "types" matrix.types,

@@ -131,6 +131,8 @@ pub fn simple_type(ty: &Type) -> String {
         Type::Image(image) => image_type(image),
         Type::Sampler => "sampler".to_owned(),
         Type::AtomicUint => "atomic_uint".to_owned(),
+        Type::AccelerationStructure => "acceleration_structure".to_owned(),
+        Type::RayQuery => "ray_query".to_owned(),
         Type::Array(_) | Type::Struct(_) => "aggregate".to_owned(),
     }
 }

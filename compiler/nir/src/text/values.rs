@@ -9,8 +9,8 @@ use itertools::Itertools;
 
 use crate::{
     Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, Interpolation, Intrinsic,
-    MemoryModes, Preserve, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
-    XfbPlace,
+    MemoryModes, Preserve, Primitive, RayValue, Sampling, Scope, Semantics, TessDomain,
+    TessSpacing, XfbPlace,
 };
 
 /// A value whose text has no comma or bracket.
@@ -79,6 +79,7 @@ macro_rules! opcode_text {
 
 plain_text!(u8, i8, u32, bool);
 enum_text!(
+    RayValue,
     AtomicOp,
     BaseType,
     Denormals,

@@ -195,6 +195,13 @@ impl Checker<'_> {
                 let fits = sizes::fit_matrix_product(indices.matrix, &shapes, instr.shape);
                 ensure!(fits, "its matrices do not have the registers that their layout needs");
             }
+            _ if intrinsic.is_ray_query() => {
+                let is_query = self.pointee(instr.srcs[0]) == Some(Type::RayQuery);
+                ensure!(is_query, "it needs a ray query");
+                let value = indices.ray_value;
+                let fits = instr.shape == value.shape() && indices.component < value.columns();
+                ensure!(intrinsic != RqLoad || fits, "the result does not fit what it asks for");
+            }
             LoadParam => {
                 let shape = func.params.get(indices.base as usize).map(Param::shape);
                 ensure!(shape == Some(instr.shape), "there is no such parameter");

@@ -127,7 +127,7 @@ impl Interface {
         }
         let reads_keys = slots.textures.iter().any(|it| it.input.source == TextureSource::Keyboard);
         slots.counts_frames |= reads_keys || !slots.feedback.is_empty();
-        slots.takes_mesh = !self.pipeline().attributes.is_empty();
+        slots.takes_mesh = self.pipeline().uses_mesh();
         slots
     }
 
@@ -287,10 +287,7 @@ impl Interface {
 impl Pass {
     /// With its images and samplers.
     fn textures(&self) -> impl Iterator<Item = &Binding> {
-        let is_buffer = |it: &Binding| {
-            matches!(it.kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer)
-        };
-        self.pipeline.layout.bindings.iter().filter(move |binding| !is_buffer(binding))
+        self.pipeline.layout.bindings.iter().filter(|binding| binding.kind.is_image_or_sampler())
     }
 
     fn listed_textures(&self) -> Vec<(&Binding, String)> {

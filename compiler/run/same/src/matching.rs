@@ -31,6 +31,7 @@ pub struct Matching {
     pub pointees: [Vec<Part>; 2],
     pub images: Vec<Pair<Binding>>,
     pub samplers: Vec<Pair<Binding>>,
+    pub structures: Vec<Pair<Binding>>,
     /// One side has a sampler with its texture and the other apart, so nothing says which sampler
     /// is which.
     pub has_unmatched_samplers: bool,
@@ -79,6 +80,11 @@ impl Matching {
             |binding| (number(binding), meaning(&binding.name)),
             |binding| &binding.name,
         );
+        let structures = pair_up(
+            bindings_with(|binding| binding.kind == DescriptorKind::AccelerationStructure),
+            number,
+            |binding| &binding.name,
+        );
 
         let lacks_own_sampler = |side: usize, image: &Binding| {
             let own = |sampler: &Binding| number(sampler) == number(image);
@@ -99,6 +105,7 @@ impl Matching {
             pointees: parts_in(Mode::Global),
             images,
             samplers,
+            structures,
             has_unmatched_samplers,
         }
     }

@@ -156,6 +156,10 @@ impl Builder<'_> {
                 self.put(address + place.stride.saturating_sub(4), &[0]);
                 match binding.kind {
                     DescriptorKind::Sampler => self.put(address, &sampler),
+                    DescriptorKind::AccelerationStructure => {
+                        let structure = Resources::address_of(bound.buffer);
+                        self.put(address, &[structure as u32, (structure >> 32) as u32]);
+                    }
                     DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => {
                         let bytes = self.resources.buffers[bound.buffer].len() as u32;
                         self.put(address, &self.buffer(Region::Buffer(bound.buffer), 0, bytes));

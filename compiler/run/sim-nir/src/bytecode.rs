@@ -117,6 +117,13 @@ pub struct ImageStep {
     pub access: ImageAccess,
 }
 
+/// Tests a ray against a node of an acceleration structure.
+#[derive(Debug)]
+pub struct RayTest {
+    pub dst: [Reg; 4],
+    pub srcs: [Reg; sim::rays::RAY_WORDS],
+}
+
 /// Bounds the error of an ALU operation that has given `result`, from the `errors` of its sources.
 #[derive(Debug)]
 pub struct ErrorBound {
@@ -257,6 +264,12 @@ pub enum Step {
     },
     Texture(Box<TextureStep>),
     Image(Box<ImageStep>),
+    /// The device address of a buffer's first byte.
+    BufferAddress {
+        dst: Scalar,
+        buffer: DescriptorRef,
+    },
+    RayTest(Box<RayTest>),
     Ballot {
         dst: Scalar,
         condition: Reg,

@@ -31,6 +31,7 @@ mod meshlets;
 mod meter;
 mod plane;
 mod raster;
+pub mod rays;
 mod reflection;
 mod resources;
 mod sampler;

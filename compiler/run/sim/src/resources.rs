@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use core_pipeline::Pipeline;
+use core_pipeline::bvh::ADDRESS_MASK;
 
 use crate::{CaptureState, Sampler, Texel, Texture};
 
 /// One element of a binding, as indices into the lists of [`Resources`]. Those that its kind lacks
 /// are 0.
 ///
-/// Texel buffers and input attachments are textures.
+/// Texel buffers and input attachments are textures, and an acceleration structure is a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Descriptor {
     pub buffer: usize,
@@ -85,7 +86,7 @@ impl Resources {
     /// The buffer and the offset that a device address stands for. The offset may be past the
     /// buffer's end.
     pub fn resolve(&self, address: u64) -> Option<(usize, u32)> {
-        let buffer = (address >> 32) as usize;
+        let buffer = ((address & ADDRESS_MASK) >> 32) as usize;
         (1..self.buffers.len()).contains(&buffer).then_some((buffer, address as u32))
     }
 }

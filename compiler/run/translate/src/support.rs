@@ -17,6 +17,7 @@ const LACKING: &[(&[Capability], &str)] = &[
     (&[GroupNonUniformArithmetic, GroupNonUniformShuffle, GroupNonUniformQuad], "subgroups"),
     (&[SubgroupBallotKHR, SubgroupVoteKHR], "subgroups"),
     (&[PhysicalStorageBufferAddresses], "buffer addresses"),
+    (&[RayQueryKHR], "ray queries"),
     (&[AtomicStorage], "atomic counters"),
     (&[ClipDistance, CullDistance], "clip or cull distances"),
     (&[SparseResidency, MinLod], "sparse textures"),

@@ -56,6 +56,16 @@ fn parse_list<T: FromStr>(value: &str) -> Option<Vec<T>> {
     value.split_whitespace().map(parse).collect()
 }
 
+fn parse_mesh(value: &str) -> Option<run_data::MeshInput> {
+    use run_data::MeshInput::{Cube, Quad, Sphere};
+    match value {
+        "quad" => Some(Quad),
+        "cube" => Some(Cube),
+        "sphere" => Some(Sphere),
+        _ => None,
+    }
+}
+
 fn parse_switch(value: &str) -> Option<bool> {
     match value {
         "on" => Some(true),
@@ -93,6 +103,7 @@ impl Interpreter<'_> {
             "fault" => options.faults = parse_list(value)?,
             "skip" => options.skip = parse_list(value)?,
             "groups" => inputs.workgroups = parse_list(value)?.try_into().ok()?,
+            "mesh" => inputs.mesh = parse_mesh(value)?,
             "sweep" => view.sweep.axes = value.split_whitespace().map(str::to_owned).collect(),
             "pane" => self.choose_pane(parse(value)?),
             "find" | "absent" => {

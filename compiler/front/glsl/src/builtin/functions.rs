@@ -10,6 +10,7 @@ use rspirv::spirv::{
 };
 
 use super::overload::{Overload, Stages};
+use super::rays;
 use super::signature;
 use crate::extension::Extension::*;
 use crate::gate::*;
@@ -20,7 +21,7 @@ use crate::type_names::scalar_gate;
 pub const FIXED_TRANSFORM: &str = "ftransform";
 
 /// Names between spaces, the scalars that `T` stands for, patterns between `|`, and meaning.
-type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
+pub type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
 
 /// Also for the rows that have no `T`, which are expanded once.
 const FLOAT: &[Scalar] = &[Float];
@@ -401,6 +402,8 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
             FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR),
         ),
     ]),
+    (RAY_QUERIES, ANYWHERE, rays::FUNCTIONS),
+    (with(&[EXT_ray_tracing_position_fetch]), ANYWHERE, rays::POSITION_FETCH_FUNCTIONS),
     (SUBGROUPS, ANYWHERE, &[
         ("subgroupBarrier", FLOAT, "-:", ControlBarrier(Among::Subgroup)),
         memory_barrier("subgroupMemoryBarrier", Among::Subgroup, ALL_MEMORY),

@@ -5,6 +5,7 @@ pub mod functions;
 mod images;
 pub mod mesh;
 mod overload;
+pub mod rays;
 mod scoped;
 mod signature;
 mod textures;

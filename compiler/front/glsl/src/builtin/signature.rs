@@ -5,11 +5,12 @@
 //! - Scalars: `b`, `i`, `u`, `f`, `d`, `h` (half), `s` and `S` (16-bit signed and unsigned), `l`
 //!   and `L` (64-bit), and `T`, which stands for each scalar of the row in turn. `I` and `U` are
 //!   the integers as wide as `T`. `-` is void and `a` an atomic counter.
+//! - For rays: `Q` is a query, `A` an acceleration structure and `V` a triangle's `vec3[3]`.
 //! - Shapes: a digit; `n` for 1 to 4; `v` for 2 to 4; `c` and `r`, each 2 to 4. Two of those make a
 //!   matrix, with the columns first.
 //! - Before a parameter: `>` for `out`, `&` for in place, `!` for a constant.
 
-use hir::{Class, Mode, Numeric, Scalar, Signature, Type};
+use hir::{Class, Length, Mode, Numeric, Scalar, Signature, Type};
 
 pub fn expand(pattern: &str, scalar: Scalar) -> Vec<Signature> {
     let (result, parameters) = pattern.split_once(':').unwrap_or((pattern, ""));
@@ -48,6 +49,9 @@ fn parse(word: &str, generic: Scalar, sizes: Sizes) -> (Type, Mode) {
     let scalar = match word[0] {
         b'-' => return (Type::Void, mode),
         b'a' => return (Type::AtomicCounter, Mode::InPlace),
+        b'Q' => return (Type::RayQuery, Mode::InPlace),
+        b'A' => return (Type::AccelerationStructure, mode),
+        b'V' => return (Type::vector(Scalar::Float, 3).array(Length::Fixed(3)), mode),
         b'b' => Scalar::Bool,
         b'i' => Scalar::Int,
         b'u' => Scalar::Uint,

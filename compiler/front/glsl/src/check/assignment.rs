@@ -140,7 +140,15 @@ impl Checker<'_> {
             Some(variable) if variable.qualifiers.is_const => "it is `const`",
             Some(variable) if variable.storage == Storage::Input => "it is an input",
             Some(variable) if variable.storage == Storage::Uniform => "it is a uniform",
-            Some(variable) if variable.ty.contains(Contents::OPAQUE) => {
+            _ if ty.contains(Contents::RAY_QUERY) => "it is or contains a ray query",
+            // A structure with a query in it is passed as itself, so the caller would see the change.
+            Some(variable)
+                if variable.ty.contains(Contents::RAY_QUERY)
+                    && variable.storage == Storage::Parameter =>
+            {
+                "it is part of a parameter that contains a ray query"
+            }
+            Some(variable) if super::variable::is_handle(&variable.ty) => {
                 "it is or contains a sampler, an image or a counter"
             }
             Some(variable) if variable.storage == Storage::Payload && is_mesh => {

@@ -15,6 +15,7 @@ use rspirv::spirv::BuiltIn;
 use super::{Checked, Checker};
 use crate::builtin::Stages;
 use crate::builtin::constants::{self, MAX_CLIP_DISTANCES};
+use crate::builtin::rays;
 use crate::builtin::variables::{self, BuiltinVariable};
 use crate::syntax::ast::Name;
 
@@ -144,9 +145,12 @@ impl Checker<'_> {
         if &*name.text == "gl_WorkGroupSize" && self.stage.has_workgroups() {
             return Some(self.workgroup_size(name.span));
         }
-        let (values, gate) = constants::find(&name.text)?;
+        let (scalar, (values, gate)) = match rays::constant(&name.text) {
+            Some(found) => (Scalar::Uint, found),
+            None => (Scalar::Int, constants::find(&name.text)?),
+        };
         self.require(gate, name.span, &format!("`{}`", name.text));
-        let ty = Type::vector(Scalar::Int, values.len() as u8);
+        let ty = Type::vector(scalar, values.len() as u8);
         let scalars = values.iter().map(|&value| value.into()).collect();
         Some(Ok(self.program.add_literal(ty, scalars, name.span)))
     }

@@ -73,7 +73,7 @@ impl Checker<'_> {
     fn non_uniform(&mut self, value: &ast::Expr, span: Span) -> Checked<ExprId> {
         let value = self.expression(value)?;
         let ty = self.type_of(value);
-        if !matches!(ty, Type::Image(_) | Type::Sampler) {
+        if !matches!(ty, Type::Image(_) | Type::Sampler | Type::AccelerationStructure) {
             self.whole_value(value)?;
         }
         Ok(self.node(ExprKind::NonUniform, vec![value], ty, span))

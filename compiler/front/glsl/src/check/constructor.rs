@@ -52,6 +52,9 @@ impl Checker<'_> {
             {
                 Ok(self.node(ExprKind::Convert, arguments, ty, span))
             }
+            (Type::AccelerationStructure, [from @ Type::Numeric(_)]) if is_address(from) => {
+                Ok(self.node(ExprKind::Convert, arguments, ty, span))
+            }
             (Type::Numeric(numeric), _) => self.construct_numeric(*numeric, arguments, span),
             (Type::Image(sampler), [Type::Image(texture), Type::Sampler])
                 if combines(*sampler, *texture) =>

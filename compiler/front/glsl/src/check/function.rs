@@ -124,7 +124,7 @@ impl Checker<'_> {
             ty = Type::Error;
         } else if mode.writes() && qualifiers.is_const {
             self.error(span, "an `out` parameter cannot be `const`");
-        } else if mode.writes() && ty.contains(Contents::OPAQUE) {
+        } else if mode.writes() && super::variable::is_handle(&ty) {
             self.error(span, "a sampler, image or counter cannot be an `out` parameter");
         } else if matches!(written.ty.name, TypeName::Struct(..)) && self.language.is_es() {
             self.error(span, "a structure cannot be defined in a parameter");

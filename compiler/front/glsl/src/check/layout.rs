@@ -53,7 +53,7 @@ const NUMBERS: [(&str, Key, u32, u32, Gate); 24] = [
 ];
 
 /// Qualifiers that take no number.
-const WORDS: [(&str, Key, Value, Gate); 32] = [
+const WORDS: [(&str, Key, Value, Gate); 33] = [
     ("std140", Key::Packing, Value::Packing(Packing::Std140), UNIFORM_BLOCKS),
     ("std430", Key::Packing, Value::Packing(Packing::Std430), STORAGE_BLOCKS),
     ("scalar", Key::Packing, Value::Packing(Packing::Scalar), with(&[EXT_scalar_block_layout])),
@@ -77,6 +77,7 @@ const WORDS: [(&str, Key, Value, Gate); 32] = [
     ("fractional_odd_spacing", Key::Spacing, Value::Mode(Mode::SpacingFractionalOdd), ALWAYS),
     ("cw", Key::Winding, Value::Mode(Mode::VertexOrderCw), ALWAYS),
     ("ccw", Key::Winding, Value::Mode(Mode::VertexOrderCcw), ALWAYS),
+    ("primitive_culling", Key::PrimitiveCulling, Value::Flag, PRIMITIVE_CULLING),
     ("point_mode", Key::PointMode, Value::Mode(Mode::PointMode), ALWAYS),
     (
         "early_fragment_tests",

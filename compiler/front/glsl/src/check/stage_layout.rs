@@ -70,6 +70,10 @@ impl Checker<'_> {
                 self.require(STORAGE_BLOCKS, span, "a default for buffer blocks");
                 Storage::Buffer
             }
+            // The lowering sees for itself which rays need the capability that this asks for.
+            None if layout.has(PrimitiveCulling) => {
+                return self.restrict_layout(&mut layout, &[PrimitiveCulling], "a whole shader");
+            }
             _ => return self.error(span, "these qualifiers need a type and a name after them"),
         };
         self.restrict_stage_layout(&mut layout, storage);

@@ -36,6 +36,7 @@ impl Checker<'_> {
             }
             Type::Image(Image { kind: ImageKind::Subpass, .. }) => &[Binding, Set, InputAttachment],
             Type::Image(_) | Type::Sampler => &[Location, Binding, Set],
+            Type::AccelerationStructure => &[Binding, Set],
             Type::AtomicCounter => &[Binding, Offset],
             _ => &[Location],
         };
@@ -50,7 +51,7 @@ impl Checker<'_> {
         match element {
             Type::AtomicCounter => self.place_counter(variable),
             Type::Image(image) => self.check_image(image, &variable.qualifiers, span),
-            Type::Sampler => {}
+            Type::Sampler | Type::AccelerationStructure => {}
             _ if self.language.is_vulkan() => {
                 let message = "in Vulkan, a uniform must be inside a block unless it is a texture";
                 let help =

@@ -13,6 +13,11 @@ use crate::gate::{NEVER, PACK_420, V120, since};
 use crate::syntax::ast::{self, Declarator, Name, StorageWord, TypeName, TypeSpecifier, Variables};
 use crate::type_names::spell;
 
+/// Whether it has an opaque part that the application provides, which a ray query is not.
+pub fn is_handle(ty: &Type) -> bool {
+    ty.contains(Contents::OPAQUE) && !ty.contains(Contents::RAY_QUERY)
+}
+
 impl Checker<'_> {
     /// Appends to `code` whatever must run to initialise them.
     pub(super) fn variables(&mut self, group: &Variables, code: &mut Vec<Stmt>) {
@@ -202,7 +207,13 @@ impl Checker<'_> {
             self.check_memory_qualifiers(&variable.qualifiers, &declared, span);
         }
         let ty = variable.vertex_type();
-        if ty.contains(Contents::OPAQUE) && storage != Storage::Uniform {
+        if ty.contains(Contents::RAY_QUERY) && !matches!(storage, Storage::Local | Storage::Global)
+        {
+            self.error(span, "a ray query must be a plain variable or a parameter");
+        } else if *ty.without_arrays() == Type::AccelerationStructure && storage != Storage::Uniform
+        {
+            self.error(span, "an acceleration structure must be a `uniform` or a parameter");
+        } else if is_handle(&ty) && storage != Storage::Uniform {
             self.error(span, "a sampler, image or counter must be a `uniform` or a parameter");
         } else if ty.is_array() && ty.part(0).contains(Contents::UNSIZED) {
             self.error(span, "only the first size of an array can be left out");

@@ -206,9 +206,10 @@ impl Lowering<'_> {
     }
 
     fn apply_conversion(&mut self, value: Word, from: &Type, to: &Type) -> Word {
-        // A type that is not numeric here is a buffer reference.
+        // A type that is not numeric here is a buffer reference or an acceleration structure.
         let op = match (from.numeric(), to.numeric()) {
             (Some(from), Some(to)) => return self.convert(value, from, to.scalar),
+            _ if *to == Type::AccelerationStructure => Op::ConvertUToAccelerationStructureKHR,
             _ if from == to => return value,
             (Some(address), _) if address.is_scalar() => Op::ConvertUToPtr,
             (_, Some(address)) if address.is_scalar() => Op::ConvertPtrToU,

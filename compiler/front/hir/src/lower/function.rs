@@ -51,7 +51,8 @@ struct Passed {
 
 /// What a parameter points into, unless it goes by value.
 fn pointer_class(ty: &Type, mode: Mode) -> Option<StorageClass> {
-    if ty.contains(Contents::OPAQUE) {
+    // An acceleration structure may be made of an address, and then is in no variable.
+    if ty.contains(Contents::OPAQUE) && *ty != Type::AccelerationStructure {
         Some(opaque_class(ty))
     } else if mode.writes() {
         Some(StorageClass::Function)
@@ -223,7 +224,7 @@ impl Lowering<'_> {
                 });
                 passed.operands.extend(path);
             }
-            Place::Pointer(opaque) if !mode.writes() => {
+            Place::Pointer(opaque) if !mode.writes() || ty.contains(Contents::RAY_QUERY) => {
                 passed.operands.push(self.address(&opaque));
                 passed.arguments.push(Argument::Of(opaque.ty));
             }

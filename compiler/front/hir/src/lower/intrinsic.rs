@@ -86,6 +86,7 @@ impl Lowering<'_> {
             }
             Intrinsic::Sample(features) => self.sample(features, signature, arguments),
             Intrinsic::Image(op) => self.image_access(op, signature, arguments),
+            Intrinsic::RayQuery(op) => self.ray_query(op, signature, arguments),
             Intrinsic::Zero => {
                 self.values(arguments);
                 self.filled(shape(result), 0)

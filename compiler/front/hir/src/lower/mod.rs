@@ -25,6 +25,7 @@ mod module;
 mod opcode;
 mod place;
 mod precise;
+mod ray_query;
 mod specialisation;
 mod statement;
 mod synchronisation;

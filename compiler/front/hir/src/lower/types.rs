@@ -41,6 +41,8 @@ impl Lowering<'_> {
             Type::Struct(structure) => self.struct_type(structure, rules),
             Type::Image(image) => self.image_type(*image),
             Type::Sampler => self.module.intern(Op::TypeSampler, None, Vec::new()),
+            Type::AccelerationStructure => self.ray_type(Op::TypeAccelerationStructureKHR),
+            Type::RayQuery => self.ray_type(Op::TypeRayQueryKHR),
             Type::AtomicCounter => self.type_id(&Type::UINT),
             Type::Reference(id, _) => self.reference_type(*id),
             Type::CooperativeMatrix(matrix) => {

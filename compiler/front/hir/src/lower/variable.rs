@@ -13,6 +13,8 @@ fn storage_class(variable: &Variable) -> StorageClass {
     match variable.storage {
         // A table gets its value once, and not each time that its function is called.
         Storage::Local if variable.is_table() => StorageClass::Private,
+        // A parameter can point into only one class, and must take global queries too.
+        Storage::Local if variable.ty.contains(Contents::RAY_QUERY) => StorageClass::Private,
         Storage::Local | Storage::Parameter => StorageClass::Function,
         Storage::Global => StorageClass::Private,
         Storage::Input => StorageClass::Input,
@@ -28,8 +30,11 @@ fn storage_class(variable: &Variable) -> StorageClass {
     }
 }
 
-/// The class of a uniform that is in no block.
+/// The class of a ray query, or of a uniform that is in no block.
 pub fn opaque_class(ty: &Type) -> StorageClass {
+    if ty.contains(Contents::RAY_QUERY) {
+        return StorageClass::Private;
+    }
     if ty.holds_counters() { StorageClass::AtomicCounter } else { StorageClass::UniformConstant }
 }
 

@@ -35,7 +35,9 @@ const SCALARS: [(&str, Scalar, Flavour); 24] = [
 
 /// A name such as `float`, `int3` or `half2x4`.
 pub fn numeric(name: &str) -> Option<Numeric> {
-    if matches!(name, "uint8_t4_packed" | "int8_t4_packed") {
+    if matches!(name, "uint8_t4_packed" | "int8_t4_packed")
+        || super::rays::ENUMERATIONS.contains(&name)
+    {
         return Some(Element::UINT.into());
     }
     SCALARS.iter().find_map(|&(prefix, scalar, flavour)| {
@@ -109,6 +111,8 @@ pub const RESOURCES: &[(&str, ResourceKind)] = {
         ("PointStream", Stream(ExecutionMode::OutputPoints)),
         ("LineStream", Stream(ExecutionMode::OutputLineStrip)),
         ("TriangleStream", Stream(ExecutionMode::OutputTriangleStrip)),
+        ("RaytracingAccelerationStructure", ResourceKind::AccelerationStructure),
+        ("RayQuery", ResourceKind::RayQuery { flags: 0 }),
         // Direct3D 9's textures with their samplers.
         ("sampler1D", image(Combined, Dim1D, false, false)),
         ("sampler2D", image(Combined, Dim2D, false, false)),
@@ -158,7 +162,7 @@ pub const TEMPLATES: [&str; 10] = [
 #[rustfmt::skip]
 pub fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "RaytracingAccelerationStructure" | "RayQuery" | "TraceRay" | "ReportHit"
+        "TraceRay" | "ReportHit"
         | "BuiltInTriangleIntersectionAttributes" | "CallShader" | "DispatchRaysIndex"
         | "DispatchRaysDimensions" | "WorldRayOrigin" | "WorldRayDirection" | "ObjectRayOrigin"
         | "ObjectRayDirection" | "RayTCurrent" | "RayTMin" | "RayFlags" | "InstanceID"
@@ -166,7 +170,7 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "AcceptHitAndEndSearch" | "ObjectToWorld3x4" | "ObjectToWorld4x3"
         | "WorldToObject3x4" | "WorldToObject4x3" | "ObjectToWorld" | "WorldToObject"
         | "HitObject" | "HitTriangleVertexPosition" => {
-            "ray tracing"
+            "ray-tracing pipelines"
         }
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => "sampler feedback",
         "GlobalRootSignature" | "LocalRootSignature" | "TriangleHitGroup" | "StateObjectConfig"

@@ -45,6 +45,9 @@ impl Checker<'_> {
         let name = &method.name;
         match (resource.kind, &*name.text, arguments) {
             (Image(image), ..) => self.image_method(object, image, name, arguments, span),
+            (ResourceKind::RayQuery { flags }, ..) => {
+                self.ray_query_method(object, flags, name, arguments, span)
+            }
             (Stream(_), "Append", [vertex]) => {
                 let handle = self.handle_of(object)?;
                 let vertex = self.convert(vertex, &resource.element)?;

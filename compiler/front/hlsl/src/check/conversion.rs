@@ -76,6 +76,11 @@ impl Checker<'_> {
             (Ty::Resource(from), Ty::Resource(wanted)) if from.kind == ResourceKind::Heap => {
                 self.heap_resource(value, wanted, span)
             }
+            (Ty::Numeric(_), Ty::Resource(wanted))
+                if wanted.kind == ResourceKind::AccelerationStructure && self.is_slang() =>
+            {
+                self.structure_at(value, wanted, span)
+            }
             (Ty::Resource(from), _) if from.kind.is_constants() => {
                 let contents = self.contents_of(value, span)?;
                 self.cast(&contents, to, span)

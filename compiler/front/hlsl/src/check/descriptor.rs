@@ -94,6 +94,10 @@ impl Checker<'_> {
                     self.add_resources(&name, &field.ty, length, placement, links)?;
                 }
             }
+            Ty::Resource(resource) if matches!(resource.kind, ResourceKind::RayQuery { .. }) => {
+                let queries = length.map_or(ty.clone(), |length| ty.clone().array(length));
+                links.extend(self.fresh_links(name, &queries)?);
+            }
             Ty::Resource(resource) => {
                 if resource.kind == ResourceKind::ParameterBlock
                     && !matches!(placement.set, Some(Set::Given(_)))
@@ -136,13 +140,25 @@ impl Checker<'_> {
     }
 
     pub(super) fn heap_element() -> Ty {
-        Ty::Resource(Rc::new(Resource {
-            packing: None,
-            order: Modifiers::empty(),
-            name: "DescriptorHeap",
-            kind: ResourceKind::Heap,
-            element: Ty::Void,
-        }))
+        Resource::plain("DescriptorHeap", ResourceKind::Heap)
+    }
+
+    /// A resource that is a variable of the shader's own, and has no binding.
+    pub(super) fn private_resource(
+        &mut self,
+        name: &Name,
+        resource: &Rc<Resource>,
+        variable: VariableId,
+    ) -> Checked<Link> {
+        let descriptor = self.new_descriptor(Descriptor {
+            name: name.clone(),
+            resource: resource.clone(),
+            length: None,
+            placement: Placement::default(),
+            request: 0,
+        })?;
+        self.resources.variables.insert((descriptor, View::Own), variable);
+        Ok(Link::Fixed(Handle { descriptor, index: None }))
     }
 
     /// An element of a heap, whose data is its index, as the resource that it is taken for.
@@ -205,6 +221,7 @@ impl Checker<'_> {
         let mut text = name.text.to_string();
         let (ty, storage) = match resource.kind {
             ResourceKind::Sampler => (Type::Sampler, Storage::Uniform),
+            ResourceKind::AccelerationStructure => (Type::AccelerationStructure, Storage::Uniform),
             ResourceKind::Image(image) => {
                 if image.kind == ImageKind::Storage {
                     let format =

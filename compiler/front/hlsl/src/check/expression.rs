@@ -83,6 +83,7 @@ impl Checker<'_> {
                     name.span,
                 ))
             }
+            None if let Some(constant) = self.ray_constant(name) => Ok(constant),
             None => self.not_declared(name, ["true", "false"]),
         }
     }

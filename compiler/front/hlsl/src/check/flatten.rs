@@ -10,7 +10,7 @@ use core_source::Span;
 use hir::{ExprKind, Length};
 use preprocess::Reported;
 
-use super::{Checked, Checker, Field, Link, Value};
+use super::{Checked, Checker, Field, Value};
 use crate::limits::MAX_VALUE_SCALARS;
 use crate::syntax::ast;
 use crate::types::{Element, Numeric, Shape, StructId, Ty};
@@ -168,7 +168,8 @@ impl Checker<'_> {
                     self.cast(&null, ty, span)
                 }
                 _ => {
-                    Ok(self.without_data(ty.clone(), vec![Link::Empty; self.link_count(ty)], span))
+                    let links = self.fresh_links(&ast::Name { text: "query".into(), span }, ty)?;
+                    Ok(self.without_data(ty.clone(), links, span))
                 }
             },
         }

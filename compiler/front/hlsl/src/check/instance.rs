@@ -129,7 +129,11 @@ impl Checker<'_> {
         }
         let statics = self.static_targets();
         let key = (id, known, statics.clone());
-        let instance = match self.instances.all.get(&key) {
+        // A function that hands out a query of its own must make a new one for each call.
+        let overload = &self.functions.overloads[id];
+        let outputs = overload.parameters.iter().filter(|it| it.mode == Mode::Out).map(|it| &it.ty);
+        let is_shared = !outputs.chain([&overload.result]).any(|ty| self.has_ray_objects(ty));
+        let instance = match self.instances.all.get(&key).filter(|_| is_shared) {
             Some(instance) => instance.clone(),
             None => self.add_instance(key, arguments, span)?,
         };
@@ -193,8 +197,10 @@ impl Checker<'_> {
                 continue;
             }
             let parameter = self.new_parameter(name, &argument.ty);
+            // A function may start a ray on the query that its output already refers to.
+            let starts_empty = mode == Mode::Out && !self.has_ray_objects(&argument.ty);
             for (&slot, &target) in parameter.links.iter().zip(&known.targets) {
-                self.preset(slot, target.filter(|_| mode != Mode::Out));
+                self.preset(slot, target.filter(|_| !starts_empty));
             }
             let variable = self.variable_of(&parameter)?;
             self.program[variable].qualifiers.non_uniform = known.is_non_uniform;

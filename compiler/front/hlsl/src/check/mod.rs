@@ -30,6 +30,7 @@ mod literal;
 mod matrix_order;
 mod operator;
 mod overload;
+mod ray_query;
 mod reference;
 mod sampling;
 mod scope;

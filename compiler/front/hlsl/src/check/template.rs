@@ -376,6 +376,9 @@ impl Checker<'_> {
             Ty::Array(element, Length::Fixed(length)) => {
                 vec![Argument::Type(Ty::clone(element)), Argument::Integer((*length).into())]
             }
+            _ if let Some(crate::types::ResourceKind::RayQuery { flags }) = ty.resource_kind() => {
+                vec![Argument::Integer(flags.into())]
+            }
             Ty::Resource(resource) => vec![Argument::Type(resource.element.clone())],
             Ty::Pointer(pointee, _) => vec![Argument::Type(Ty::clone(pointee))],
             Ty::Struct(id) => {

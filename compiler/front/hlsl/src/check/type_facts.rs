@@ -190,6 +190,9 @@ impl Checker<'_> {
                 text
             }
             Ty::Struct(id) => self.types.structs[*id].name.to_string(),
+            _ if let Some(ResourceKind::RayQuery { flags }) = ty.resource_kind() => {
+                format!("RayQuery<{flags:#x}>")
+            }
             Ty::Resource(resource) if resource.element == Ty::Void => resource.name.to_owned(),
             Ty::Resource(resource) => {
                 format!("{}<{}>", resource.name, self.spell(&resource.element))

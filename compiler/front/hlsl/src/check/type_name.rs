@@ -191,6 +191,7 @@ impl Checker<'_> {
             Some(symbol @ (Symbol::Variable(_) | Symbol::Field(..))) => {
                 self.value_of(symbol, &path.last().name).map(Some)
             }
+            None => Ok(self.ray_constant(&path.last().name)),
             _ => Ok(None),
         }
     }
@@ -307,15 +308,26 @@ impl Checker<'_> {
             _ => name,
         };
         let Some((name, mut kind)) = type_names::resource(name) else { return Ok(None) };
+        if let ResourceKind::RayQuery { .. } = kind {
+            let flags = match *arguments {
+                [] => 0,
+                // The second argument has only a flag for opacity micromaps, which we lack.
+                [Argument::Integer(flags)] | [Argument::Integer(flags), Argument::Integer(0)] => {
+                    flags
+                }
+                _ => return Ok(None),
+            };
+            return Ok(Some(Resource::plain(name, ResourceKind::RayQuery { flags: flags as u32 })));
+        }
         let given = match arguments.first() {
             Some(Argument::Type(ty)) => Some(ty.clone()),
             Some(Argument::Integer(_)) => return Ok(None),
             None => None,
         };
         let element = match &mut kind {
-            ResourceKind::Sampler | ResourceKind::Bytes { .. } => {
-                given.is_none().then_some(Ty::Void)
-            }
+            ResourceKind::Sampler
+            | ResourceKind::Bytes { .. }
+            | ResourceKind::AccelerationStructure => given.is_none().then_some(Ty::Void),
             ResourceKind::Image(image) => {
                 let texel = given.unwrap_or(Element::FLOAT.vector(4).into());
                 let Some(numeric) = self.texel_numeric(&texel) else {

@@ -89,6 +89,8 @@ impl Checker<'_> {
         }
         let target =
             Value { links, ..self.operation(ExprKind::Variable(id), Vec::new(), ty, span) };
+        let fresh = self.fresh_links(name, &target.ty)?;
+        self.assign_links(&target.links, &fresh, span)?;
         if let Some(value) = &value {
             self.assign_links(&target.links, &value.links, span)?;
             self.pass_on_non_uniform(&target, value);

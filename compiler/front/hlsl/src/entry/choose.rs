@@ -150,7 +150,7 @@ impl Checker<'_> {
             return match (STAGE_NAMES.iter().find(|(known, _)| *known == name), name) {
                 (Some(&(_, stage)), _) => Evidence::Declared(stage),
                 (_, "node") => Evidence::Unsupported("work graphs"),
-                _ => Evidence::Unsupported("ray tracing"),
+                _ => Evidence::Unsupported("ray-tracing pipelines"),
             };
         }
         if has("numthreads") && has("outputtopology") {

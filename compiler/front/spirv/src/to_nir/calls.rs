@@ -50,7 +50,7 @@ impl Translator<'_, '_> {
     fn passing(&self, type_id: Id) -> Result<Passing> {
         // A pointer is no value, unless it is an address in a buffer.
         let Ok(ty) = self.value_type(type_id) else {
-            return Ok(Passing::Reference(self.ty(self.pointee(type_id)?)?));
+            return Ok(Passing::Reference(self.variable_type(type_id)?));
         };
         Ok(match (&ty, ty.shape()) {
             (_, Some(shape)) => Passing::Vector(shape),

@@ -4,6 +4,7 @@ use nir::{Indices, Intrinsic, Shape};
 use rspirv::spirv::Op;
 
 use super::Translator;
+use super::ray_query::effect_of;
 use super::value::{Pointer, Val};
 use crate::Result;
 use crate::module::Inst;
@@ -27,6 +28,7 @@ impl Translator<'_, '_> {
             Op::EmitVertex | Op::EmitStreamVertex => self.effect(Intrinsic::EmitVertex, inst),
             Op::EndPrimitive | Op::EndStreamPrimitive => self.effect(Intrinsic::EndPrimitive, inst),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
+            op if let Some(intrinsic) = effect_of(op) => self.ray_query_effect(intrinsic, inst),
             _ => {
                 let value = self.result_of(inst)?;
                 self.define(inst, value)
@@ -59,6 +61,7 @@ impl Translator<'_, '_> {
             Self::image,
             Self::atomic,
             Self::subgroup,
+            Self::ray_query,
             Self::integer_dot,
         ];
         for group in groups {

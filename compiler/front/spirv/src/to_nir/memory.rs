@@ -192,6 +192,7 @@ impl Translator<'_, '_> {
     fn load_from(&mut self, place: Place, ty: &Type, pointer: &Pointer) -> Result<Val> {
         match (&place, ty.shape()) {
             _ if matches!(ty, Type::Image(_) | Type::Sampler) => Ok(Val::Pointer(pointer.clone())),
+            _ if *ty == Type::RayQuery => Err(Diagnostic::error("a ray query cannot be copied")),
             (Place::Deref(deref), Some(shape)) => {
                 Ok(Val::Vector(self.b.load_deref(*deref, shape, pointer.access)))
             }

@@ -51,6 +51,7 @@ mod memory;
 mod mesh;
 mod packing;
 mod preamble;
+mod ray_query;
 mod scope;
 mod structurize;
 mod subgroup;

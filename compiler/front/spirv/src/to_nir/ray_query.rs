@@ -58,7 +58,7 @@ pub fn as_descriptors(ty: &Type) -> Type {
 
 impl Translator<'_, '_> {
     pub(super) fn ray_query_effect(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<()> {
-        let mut srcs = vec![self.query(inst)?];
+        let mut srcs = vec![self.query_deref(inst)?];
         for &id in inst.args_from(1) {
             srcs.push(self.vector(id)?);
         }
@@ -70,7 +70,7 @@ impl Translator<'_, '_> {
     pub(super) fn ray_query(&mut self, inst: &Inst) -> Result<Option<Val>> {
         let vector = match inst.op {
             Op::RayQueryProceedKHR => {
-                let query = self.query(inst)?;
+                let query = self.query_deref(inst)?;
                 self.b.simple(Intrinsic::RqProceed, &[query], Shape::BOOL)
             }
             Op::ConvertUToAccelerationStructureKHR => {
@@ -85,13 +85,13 @@ impl Translator<'_, '_> {
         Ok(Some(Val::Vector(vector)))
     }
 
-    fn query(&mut self, inst: &Inst) -> Result<Src> {
+    fn query_deref(&mut self, inst: &Inst) -> Result<Src> {
         let pointer = self.pointer(inst.arg(0))?;
         self.deref(&pointer)
     }
 
     fn load_ray_value(&mut self, inst: &Inst, ray_value: RayValue) -> Result<Val> {
-        let query = self.query(inst)?;
+        let query = self.query_deref(inst)?;
         // Only what a hit can be asked has the operand that says which hit is meant.
         let committed = inst.args.get(1).map_or(Ok(0), |&id| self.integer(id))? != 0;
         let mut columns = Vec::new();

@@ -10,6 +10,7 @@ use nir::{
 use rspirv::spirv::{self, Decoration, Op, StorageClass};
 
 use super::Translator;
+use super::ray_query::as_descriptors;
 use crate::Result;
 use crate::module::{Id, Inst};
 
@@ -115,6 +116,8 @@ impl Translator<'_, '_> {
             Op::TypeStruct => self.struct_type(inst)?,
             Op::TypeImage => Type::Image(self.image_type(inst)?),
             Op::TypeSampler => Type::Sampler,
+            Op::TypeAccelerationStructureKHR => Type::scalar(ADDRESS),
+            Op::TypeRayQueryKHR => Type::RayQuery,
             Op::TypeCooperativeMatrixKHR => self.matrix_type(inst.result)?.registers_type(),
             Op::TypeSampledImage => match self.ty(inst.arg(0))? {
                 Type::Image(image) => Type::Image(ImageType { usage: ImageUse::Combined, ..image }),
@@ -212,6 +215,16 @@ impl Translator<'_, '_> {
     /// The id of the type that a pointer points at.
     pub(super) fn pointee_of(&self, pointer: Id) -> Result<Id> {
         self.pointee(self.module.type_of(pointer)?)
+    }
+
+    /// The type of the variable, or the part of one, that a pointer type points at.
+    pub(super) fn variable_type(&self, pointer_type: Id) -> Result<Type> {
+        let pointee = self.pointee(pointer_type)?;
+        let ty = self.ty(pointee)?;
+        let class = self.module.definition(pointer_type)?.arg(0);
+        let is_structure = self.innermost(pointee)?.op == Op::TypeAccelerationStructureKHR;
+        let is_descriptor = is_structure && class == StorageClass::UniformConstant as u32;
+        Ok(if is_descriptor { as_descriptors(&ty) } else { ty })
     }
 
     /// The id of the type that a pointer type points at.

@@ -71,7 +71,7 @@ impl Translator<'_, '_> {
     fn declare_variable(&mut self, inst: &Inst, in_interface: bool) -> Result<()> {
         let module = self.module;
         let type_id = self.pointee(inst.ty)?;
-        let mut ty = self.ty(type_id)?;
+        let mut ty = self.variable_type(inst.ty)?;
         let class = StorageClass::from_u32(inst.arg(0))
             .ok_or_else(|| inst.error("unknown storage class"))?;
         let mode = match class {

@@ -17,6 +17,8 @@ impl Builder {
         self.fix_hidden_operands(instr, opcode);
         match opcode.info().format {
             Format::Smem if instr.operands.len() == 2 => self.place_scalar_offset(instr),
+            // A ray test comes in the parts that its encoding names.
+            _ if opcode == Opcode::image_bvh64_intersect_ray => {}
             Format::Mimg => self.pack_image_addresses(instr),
             _ => {}
         }

@@ -20,6 +20,8 @@ pub enum DescriptorPart {
     /// Says which of a multisampled image's samples share their storage.
     Fmask,
     Sampler,
+    /// Of an acceleration structure.
+    Address,
 }
 
 pub struct Resources<'a> {
@@ -68,6 +70,7 @@ impl<'a> Resources<'a> {
         let (offset, dwords) = match part {
             DescriptorPart::Buffer => (0, 4),
             DescriptorPart::Image => (0, 8),
+            DescriptorPart::Address => (0, 2),
             DescriptorPart::Fmask => (place.fmask_offset?, 8),
             DescriptorPart::Sampler => (place.sampler_offset?, 4),
         };
@@ -96,6 +99,7 @@ fn element_layout(kind: DescriptorKind, has_fmask: bool) -> (u32, Option<u32>, O
         CombinedImageSampler => (96, Some(80), fmask),
         SampledImage | InputAttachment => (if has_fmask { 64 } else { 32 }, None, fmask),
         StorageImage => (32, None, None),
+        AccelerationStructure => (16, None, None),
         UniformTexelBuffer | StorageTexelBuffer | UniformBuffer | StorageBuffer => (16, None, None),
     }
 }

@@ -34,6 +34,8 @@ impl Selector<'_> {
             LoadUbo | LoadSsbo | StoreSsbo | SsboAtomic | SsboAtomicSwap | GetSsboSize => {
                 self.buffer_access(call)?
             }
+            LoadAccelerationStructure => self.load_acceleration_structure(call)?,
+            BvhIntersectRay => self.ray_test(call),
             LoadPushConstant => self.load_push_constant(call),
             LoadConstant => self.load_constant(call),
             LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => {

@@ -17,6 +17,7 @@ mod payload;
 mod placement;
 mod pointers;
 mod products;
+mod rays;
 mod scalar_floats;
 mod subgroups;
 mod textures;

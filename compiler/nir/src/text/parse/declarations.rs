@@ -27,7 +27,8 @@ static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
     for (base, bits) in iproduct!([Int, Uint], [8, 16, 32, 64]) {
         scalars.push(ScalarType::new(base, bits));
     }
-    let mut types = vec![Type::Sampler, Type::AtomicUint];
+    let mut types =
+        vec![Type::Sampler, Type::AtomicUint, Type::AccelerationStructure, Type::RayQuery];
     for scalar in scalars {
         types.extend((1..=4).map(|components| Type::Vector(scalar, components)));
         for (columns, rows) in iproduct!(2..=4, 2..=4) {

@@ -3,7 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `numbers`, `constants` | Random numbers, in a style that changes from round to round |
-//! | `buffers`, `images` | What descriptors name |
+//! | `buffers`, `images`, `rays` | What descriptors name |
 //! | `given` | The user's own data, which goes on top |
 //! | `launch` | The draw or the dispatch |
 
@@ -13,6 +13,7 @@ mod given;
 mod images;
 mod launch;
 mod numbers;
+mod rays;
 
 use std::collections::BTreeMap;
 
@@ -91,6 +92,7 @@ impl Generator {
         buffers::bind(&self.matching, unsized_length, lengths_differ, &mut numbers, &mut memory);
         let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
         images::bind(&self.matching, first == second, &mut numbers, &mut memory);
+        rays::bind(&self.matching, &mut numbers, &mut memory);
         given.apply(&self.matching, &mut memory);
         Trial {
             memory,

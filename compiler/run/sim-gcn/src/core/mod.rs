@@ -16,6 +16,7 @@ mod interpolate;
 mod kernels;
 mod operands;
 mod products;
+mod ray_test;
 mod scalar;
 mod scalar_float;
 mod transfer;
@@ -64,7 +65,7 @@ pub enum Unit {
 impl Unit {
     pub fn of(instruction: &Instruction, controls: FloatControls, chip: &Chip) -> Outcome<Unit> {
         let opcode = instruction.opcode;
-        if has_half_data(opcode) || opcode == Opcode::image_bvh64_intersect_ray {
+        if has_half_data(opcode) {
             return Err(not_emulated());
         }
         if let Some(dot) = products::Dot::of(instruction) {
@@ -255,6 +256,9 @@ impl<'p> Core<'_, 'p> {
             Fields::Buffer(_) | Fields::Flat(_) if op.info.srcs.is_empty() => {}
             Fields::Buffer(buffer) => self.buffer(op, buffer)?,
             Fields::Flat(flat) => self.flat(op, flat)?,
+            Fields::Image(image) if op.opcode() == Opcode::image_bvh64_intersect_ray => {
+                self.ray_test(op, image)?
+            }
             Fields::Image(image) => self.image(op, image)?,
             Fields::Export(export) => self.export(op, export)?,
             _ => return Err(not_emulated()),

@@ -12,6 +12,7 @@ mod matrix;
 mod memory;
 mod perturb;
 mod precision;
+mod rays;
 mod register;
 mod sync_point;
 mod texture;
@@ -418,6 +419,8 @@ impl Machine<'_, '_> {
             }
             Step::Texture(ref step) => self.texture(step),
             Step::Image(ref step) => self.image(step),
+            Step::BufferAddress { dst, buffer } => self.buffer_address(dst, buffer),
+            Step::RayTest(ref step) => self.ray_test(step),
             Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
             Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
             Step::Matrix(ref step) => self.wave.multiply_matrices(step),
@@ -434,7 +437,7 @@ fn work_of(step: &Step) -> Work {
     match step {
         Step::Alu { op: Fsin | Fcos | FsinAmd | FcosAmd | Fexp2 | Flog2 | Fpow, .. }
         | Step::SizedAlu { .. } => Work::Slow,
-        Step::Texture(_) | Step::Image(_) | Step::Matrix(_) => Work::Texture,
+        Step::Texture(_) | Step::Image(_) | Step::RayTest(_) | Step::Matrix(_) => Work::Texture,
         _ => Work::Plain,
     }
 }

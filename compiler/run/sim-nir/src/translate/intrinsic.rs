@@ -67,6 +67,11 @@ impl Translator<'_> {
             _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
                 components(&self.system_value(intrinsic, indices.interpolation))
             }
+            LoadAccelerationStructure => {
+                let element = self.word(instr.srcs[0]);
+                self.structure_address(DescriptorRef { binding: indices.binding_ref(), element })
+            }
+            BvhIntersectRay => self.ray_test(instr),
             GetSsboSize => {
                 let element = self.word(instr.srcs[0]);
                 let buffer = DescriptorRef { binding: indices.binding_ref(), element };
@@ -228,6 +233,9 @@ impl Translator<'_> {
         shape: Shape,
         offset: Option<Src>,
     ) -> Vec<Scalar> {
+        if pointer.ty == Type::AccelerationStructure {
+            return self.structure_address(pointer.descriptor());
+        }
         let var = &self.shader.variables[pointer.var];
         let is_interpolated = self.shader.stage() == Stage::Fragment
             && pointer.place.space == Space::Input

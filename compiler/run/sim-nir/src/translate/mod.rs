@@ -12,6 +12,7 @@ mod intrinsic;
 mod matrix;
 mod mesh;
 mod pointer;
+mod rays;
 mod rows;
 mod sync_point;
 mod texture;
@@ -37,8 +38,11 @@ pub fn translate(
     interface: &Interface,
     run_options: RunOptions,
 ) -> Result<Bytecode> {
+    // There are no steps for ray queries. Where they are still whole, they are lowered here.
+    let shader = &*nir::without_ray_queries(shader)?;
     let earlier = run_options.follows.iter().find(|earlier| earlier.stage() == shader.stage());
-    let alignment = earlier.map(|earlier| Alignment::new(earlier, shader));
+    let earlier = earlier.map(|earlier| nir::without_ray_queries(earlier)).transpose()?;
+    let alignment = earlier.as_ref().map(|earlier| Alignment::new(earlier, shader));
     let shader = alignment.as_ref().map_or(shader, |alignment| &alignment.shader);
     let mut translator = Translator::new(shader, interface, run_options, alignment.as_ref());
     translator.declare_counts();

@@ -57,8 +57,11 @@ impl Context {
                 }),
             };
             strays |= u64::from(found.is_none()) << lane;
-            let miss =
-                if kind == triangle::KIND { MISSED_TRIANGLE.map(f32::to_bits) } else { NO_CHILDREN };
+            let miss = if kind == triangle::KIND {
+                MISSED_TRIANGLE.map(f32::to_bits)
+            } else {
+                NO_CHILDREN
+            };
             for (register, word) in results.iter_mut().zip(found.unwrap_or(miss)) {
                 register[lane] = word;
             }
@@ -158,7 +161,8 @@ impl Ray {
             self.turned(point_at(node, index * triangle::VERTEX_STRIDE) - self.origin)
         });
         let [first, second, third] = vertices.map(|vertex| vertex.xy() - slope * vertex.z);
-        let areas = Vec3::new(third.perp_dot(second), first.perp_dot(third), second.perp_dot(first));
+        let areas =
+            Vec3::new(third.perp_dot(second), first.perp_dot(third), second.perp_dot(first));
         if (areas.min_element() < 0.0) == (areas.max_element() > 0.0) {
             return None;
         }

@@ -7,7 +7,7 @@ use core_source::Diagnostic;
 use run_data::{BufferInput, Inputs, MAX_DATA_BYTES, Uniform};
 
 use super::camera::Camera;
-use super::{bind_in_turn, is_buffer, values};
+use super::{bind_in_turn, is_buffer, rays, values};
 use crate::contents::{self, View};
 use crate::{Descriptor, Resources, Result, reflection};
 
@@ -40,6 +40,8 @@ pub struct Buffers<'a> {
     pub unused_edits: Vec<Diagnostic>,
     /// The device address that 64-bit members get, since most are pointers.
     pointee: u64,
+    /// The address of the acceleration structure, if there is one.
+    pub structure: Option<u64>,
 }
 
 /// Each member of a uniform block or of the push constants, with what comes before its name in
@@ -103,7 +105,15 @@ impl<'a> Buffers<'a> {
         channel_sizes: [[u32; 3]; 4],
     ) -> Self {
         let uniforms = Uniforms::default();
-        Self { inputs, camera, channel_sizes, uniforms, unused_edits: Vec::new(), pointee: 0 }
+        Self {
+            inputs,
+            camera,
+            channel_sizes,
+            uniforms,
+            unused_edits: Vec::new(),
+            pointee: 0,
+            structure: None,
+        }
     }
 
     /// Binds all buffers.
@@ -196,9 +206,10 @@ impl<'a> Buffers<'a> {
         let mut bytes = layout.initial.clone();
         bytes.resize(size, 0);
         for member in &layout.members {
+            let address = self.address_in(member);
             for element in 0..length(member, size) {
-                if is_address(member) {
-                    reflection::write_bits(&mut bytes, member, element, [self.pointee; 4]);
+                if let Some(bits) = address {
+                    reflection::write_bits(&mut bytes, member, element, bits);
                 } else if let Some(known) = self.known_value(member, element) {
                     reflection::write(&mut bytes, member, element, known);
                 } else if !member.has_initializer || values::is_clock(member) {
@@ -208,6 +219,12 @@ impl<'a> Buffers<'a> {
             }
         }
         bytes
+    }
+
+    /// The bits of a member's components, if it is taken for an address.
+    fn address_in(&self, member: &Member) -> Option<[u64; 4]> {
+        let of_structure = self.structure.and_then(|address| rays::address_in(member, address));
+        of_structure.or(is_address(member).then_some([self.pointee; 4]))
     }
 
     fn known_value(&self, member: &Member, element: u32) -> Option<Vec<f64>> {
@@ -222,12 +239,13 @@ impl<'a> Buffers<'a> {
     /// Puts the user's values in, and lists the uniforms. Pointers can be set, but are not listed.
     fn set_uniforms(&mut self, layout: &BufferLayout, prefix: &str, bytes: &mut [u8]) {
         for member in &layout.members {
+            let is_listed = self.address_in(member).is_none();
             for element in 0..length(member, bytes.len()) {
                 let name = format!("{prefix}{}", reflection::element_name(member, element));
                 if let Some(typed) = self.inputs.uniforms.get(&name) {
                     reflection::write(bytes, member, element, typed.iter().copied());
                 }
-                if !is_address(member) {
+                if is_listed {
                     self.uniforms.add(name, member, element, bytes);
                 }
             }
@@ -237,9 +255,10 @@ impl<'a> Buffers<'a> {
     fn samples(&self, layout: &BufferLayout, size: usize) -> Vec<u8> {
         let mut bytes = vec![0; size];
         for member in &layout.members {
+            let address = self.address_in(member);
             for element in 0..length(member, size) {
-                if is_address(member) {
-                    reflection::write_bits(&mut bytes, member, element, [self.pointee; 4]);
+                if let Some(bits) = address {
+                    reflection::write_bits(&mut bytes, member, element, bits);
                 } else {
                     let data = values::sample_data(member, element);
                     reflection::write(&mut bytes, member, element, data);

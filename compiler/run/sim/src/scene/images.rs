@@ -5,7 +5,7 @@ use core_pipeline::{Api, Binding, DescriptorKind, ImageDim, ImageType, Pipeline,
 use core_source::Diagnostic;
 use run_data::{ImageFile, Inputs, TextureFilter, TextureInput, TextureSource, channel_number};
 
-use super::{bind_in_turn, is_buffer, media};
+use super::{bind_in_turn, media};
 use crate::{Descriptor, Resources, Result, Texel, Texture, contents};
 
 const TINTS: [[f32; 3]; 4] =
@@ -81,7 +81,7 @@ pub fn element_key(binding: &Binding, index: u32) -> String {
     }
 }
 
-/// Binds all that is not a buffer. `spare` are the lasting textures of an earlier run.
+/// Binds the images and samplers. `spare` are the lasting textures of an earlier run.
 pub fn bind(
     pipeline: &Pipeline,
     inputs: &Inputs,
@@ -89,7 +89,7 @@ pub fn bind(
     spare: Vec<(Recipe, Texture)>,
     resources: &mut Resources,
 ) -> Result<Images> {
-    let bindings = || pipeline.layout.bindings.iter().filter(|binding| !is_buffer(binding.kind));
+    let bindings = || pipeline.layout.bindings.iter().filter(|it| it.kind.is_image_or_sampler());
     // Nothing says which texture a separate sampler is for, so it follows the first that is given.
     let mut separate = bindings().filter(|binding| binding.kind == DescriptorKind::SampledImage);
     let followed = separate.find_map(|binding| inputs.textures.get(&texture_key(binding)));

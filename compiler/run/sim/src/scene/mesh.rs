@@ -145,6 +145,24 @@ pub fn square(pipeline: &Pipeline) -> (Mode, Vec<Vec<Texel>>) {
     (mode, corners.into_iter().map(vertex).collect())
 }
 
+/// The triangles that [`draw`] makes of the dome, in the same order.
+pub fn dome_triangles() -> Vec<[[f32; 3]; 3]> {
+    let mut triangles = Vec::new();
+    for cell in 0..DOME_CELLS * DOME_CELLS {
+        let corners = CORNERS.map(|corner| {
+            let [x, y, z, _] = value(Role::Position, place_in_grid(cell, corner, DOME_CELLS), true);
+            [x, y, z].map(f32::from_bits)
+        });
+        triangles.extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|at| corners[at])));
+    }
+    triangles
+}
+
+/// Where a cell's corner is in the unit square, which has so many `cells` along each side.
+fn place_in_grid(cell: u32, [right, up]: [u32; 2], cells: u32) -> [f32; 2] {
+    [cell % cells + right, cell / cells + up].map(|at| at as f32 / cells as f32)
+}
+
 /// An attribute of one of a mesh's vertices.
 fn mesh_value(role: Role, vertex: &MeshVertex, api: Api, camera: &Camera) -> Texel {
     let extended = |[x, y, z]: [f32; 3], w| [x, y, z, w];
@@ -227,9 +245,8 @@ pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
     };
     resources.vertex_buffer = pack_floats(pipeline, count, |index, vertex| {
         let cell = vertex / corners.len() as u32;
-        let [right, up] = CORNERS[corners[vertex as usize % corners.len()]];
-        let place = [cell % cells + right, cell / cells + up];
-        value(roles[index], place.map(|at| at as f32 / cells as f32), is_dome)
+        let corner = CORNERS[corners[vertex as usize % corners.len()]];
+        value(roles[index], place_in_grid(cell, corner, cells), is_dome)
     });
     let patch_vertices = pipeline.state.patch_control_points.unwrap_or(3).into();
     Draw::new(mode, 0..count, patch_vertices, pipeline.is_last_vertex_provoking())

@@ -10,6 +10,7 @@ mod images;
 mod media;
 mod mesh;
 pub mod parts;
+mod rays;
 mod shapes;
 mod shares;
 mod silhouette;
@@ -110,6 +111,7 @@ impl Scene {
         let camera = parts::camera(pipeline, &inputs);
         let mesh = parts::given_mesh(pipeline, &inputs)?;
         let mut buffers = Buffers::new(&inputs, camera.as_ref(), images.channel_sizes);
+        buffers.structure = rays::bind(pipeline, &inputs, &mut context.resources)?;
         buffers.bind(pipeline, &mut context.resources)?;
         let Buffers { uniforms, unused_edits, .. } = buffers;
 
@@ -119,7 +121,7 @@ impl Scene {
         if is_compute {
             framebuffer.colors = Vec::from_iter(images.shown.map(Attachment::whole));
         }
-        if camera.is_some() || pipeline.draws_meshlets {
+        if !is_compute && (camera.is_some() || pipeline.draws_meshlets) {
             framebuffer.ensure_depth(&mut context.resources);
         }
         let first_contents = context.resources.buffers.clone();

@@ -63,7 +63,10 @@ pub fn vertices(pipeline: &Pipeline, inputs: &Inputs) -> Result<Vertices> {
 
 pub(super) fn camera(pipeline: &Pipeline, inputs: &Inputs) -> Option<Camera> {
     let has_geometry = pipeline.draws_meshlets || !pipeline.attributes.is_empty();
-    let orbit = inputs.orbit().filter(|_| has_geometry)?;
+    // A shader that makes its whole picture of rays would otherwise start them inside the mesh.
+    let only_traces = pipeline.traces_rays && !has_geometry;
+    let orbit = inputs.orbit().or(only_traces.then(run_data::Orbit::default));
+    let orbit = orbit.filter(|_| has_geometry || only_traces)?;
     Some(Camera::new(orbit, pipeline, inputs.size))
 }
 

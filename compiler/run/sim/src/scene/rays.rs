@@ -16,7 +16,11 @@ const ADDRESS_WORDS: &[&str] = &["tlas", "rtas", "accel", "bvh", "toplevel", "to
 
 /// Binds the structure wherever one is wanted, and gives its address. `None` if the pipeline has no
 /// use for it.
-pub fn bind(pipeline: &Pipeline, inputs: &Inputs, resources: &mut Resources) -> Result<Option<u64>> {
+pub fn bind(
+    pipeline: &Pipeline,
+    inputs: &Inputs,
+    resources: &mut Resources,
+) -> Result<Option<u64>> {
     let bindings = pipeline.layout.bindings.iter();
     let wanting: Vec<_> =
         bindings.filter(|it| it.kind == DescriptorKind::AccelerationStructure).collect();

@@ -137,7 +137,8 @@ impl Reader<'_> {
     /// Its address is a node's, the ray's length, and the ray's origin, direction and inverse
     /// direction.
     fn ray_test(&self, image: Image) -> Instruction {
-        let parts: &[u8] = if image.a16 { &[2, 1, 3, 3] } else { &[2, 1, 3, 3, 3] };
+        let parts: &[u8] =
+            if image.a16 { &[2, 1, 3, 3] } else { &crate::descriptor::bvh::ADDRESS_PARTS };
         let dwords: u8 = parts.iter().sum();
         let sizes = match self.room_for_addresses() {
             1 => vec![dwords],

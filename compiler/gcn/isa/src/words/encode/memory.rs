@@ -1,6 +1,7 @@
 //! The fields of loads, stores, image instructions and exports.
 
 use super::*;
+use crate::descriptor::bvh;
 
 impl Writer<'_> {
     pub(super) fn smem(&mut self) {
@@ -83,8 +84,8 @@ impl Writer<'_> {
 
     pub(super) fn image(&mut self) {
         let image: crate::Image = fields!(self, Image);
-        let is_ray_test = self.instruction.opcode == Opcode::image_bvh64_intersect_ray;
-        self.require(!is_ray_test, "it can only be decoded");
+        // A ray test's descriptor has 128 bits, where an image's has 256.
+        self.put(Field::R128, self.is_ray_test());
         self.sgprs(Field::Resource, self.src(0), 4);
         self.sgprs(Field::Sampler, self.src(1), 4);
         self.shared_data(self.src(2));
@@ -104,6 +105,10 @@ impl Writer<'_> {
         self.image_addresses(self.instruction.srcs.get(3..).unwrap_or_default());
     }
 
+    fn is_ray_test(&self) -> bool {
+        self.instruction.opcode == Opcode::image_bvh64_intersect_ray
+    }
+
     /// Before RDNA 4, addresses that are not one range take extra words, a byte each.
     fn image_addresses(&mut self, addresses: &[Operand]) {
         self.vgpr(Field::Addr, self.src(3));
@@ -115,16 +120,7 @@ impl Writer<'_> {
         if is_one_range && fields.is_empty() {
             return;
         }
-        let mut registers: Vec<usize> =
-            addresses.iter().flat_map(|address| address.range()).collect();
-        let limit = usize::from(self.chip.max_image_addresses);
-        // Where the last part may be a range, only its first register is named.
-        let last_part = registers.get(limit - 1..).unwrap_or_default();
-        let is_range = last_part.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-        if self.chip.last_image_address_is_range && is_range {
-            registers.truncate(limit);
-        }
-        self.require(registers.len() <= limit, "it has too many separate addresses");
+        let registers = self.named_addresses(addresses);
         if !fields.is_empty() {
             for (&field, register) in fields.iter().zip(registers) {
                 self.put(field, register as u8);
@@ -136,6 +132,26 @@ impl Writer<'_> {
             let bytes = std::array::from_fn(|index| four.get(index).map_or(0, |&vgpr| vgpr as u8));
             self.code.push(u32::from_le_bytes(bytes));
         }
+    }
+
+    /// The registers that the words name, of an address that is not one range.
+    fn named_addresses(&mut self, addresses: &[Operand]) -> Vec<usize> {
+        if self.is_ray_test() && !bvh::names_dwords_apart(self.chip) {
+            let sizes = addresses.iter().map(|part| part.range().len() as u8);
+            self.require(sizes.eq(bvh::ADDRESS_PARTS), "its address must be in five parts");
+            return addresses.iter().map(|part| part.range().start).collect();
+        }
+        let mut registers: Vec<usize> =
+            addresses.iter().flat_map(|address| address.range()).collect();
+        let limit = usize::from(self.chip.max_image_addresses);
+        // Where the last part may be a range, only its first register is named.
+        let last_part = registers.get(limit - 1..).unwrap_or_default();
+        let is_range = last_part.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+        if self.chip.last_image_address_is_range && is_range {
+            registers.truncate(limit);
+        }
+        self.require(registers.len() <= limit, "it has too many separate addresses");
+        registers
     }
 
     pub(super) fn flat(&mut self, format: Format) {
