@@ -2,7 +2,6 @@
 //! every primitive.
 
 mod reference;
-mod scenes;
 mod worlds;
 
 use glam::DVec3;
