@@ -132,10 +132,10 @@ pub fn kernel(op: AluOp, chip: &Chip) -> Option<Kernel> {
         Ubyte2Flt => kernel!(u32: |a| f32::from((a >> 16) as u8)),
         Ubyte3Flt => kernel!(u32: |a| f32::from((a >> 24) as u8)),
 
-        Sete => float!(|a, b| f32::from(a == b)),
-        Setgt => float!(|a, b| f32::from(a > b)),
-        Setge => float!(|a, b| f32::from(a >= b)),
-        Setne => float!(|a, b| f32::from(a != b)),
+        Sete => kernel!(u32: |a, b| f32::from(operand(a) == operand(b))),
+        Setgt => kernel!(u32: |a, b| f32::from(operand(a) > operand(b))),
+        Setge => kernel!(u32: |a, b| f32::from(operand(a) >= operand(b))),
+        Setne => kernel!(u32: |a, b| f32::from(operand(a) != operand(b))),
         SeteDx10 | PredSete | Kille => kernel!(u32: |a, b| operand(a) == operand(b)),
         SetgtDx10 | PredSetgt | Killgt => kernel!(u32: |a, b| operand(a) > operand(b)),
         SetgeDx10 | PredSetge | Killge => kernel!(u32: |a, b| operand(a) >= operand(b)),
@@ -153,9 +153,9 @@ pub fn kernel(op: AluOp, chip: &Chip) -> Option<Kernel> {
 /// For a conditional move, the test of its first source.
 pub fn chooser(op: AluOp) -> Option<Kernel> {
     Some(match op {
-        AluOp::Cnde => kernel!(f32: |a| a == 0.0),
-        AluOp::Cndgt => kernel!(f32: |a| a > 0.0),
-        AluOp::Cndge => kernel!(f32: |a| a >= 0.0),
+        AluOp::Cnde => kernel!(u32: |a| operand(a) == 0.0),
+        AluOp::Cndgt => kernel!(u32: |a| operand(a) > 0.0),
+        AluOp::Cndge => kernel!(u32: |a| operand(a) >= 0.0),
         AluOp::CndeInt => kernel!(i32: |a| a == 0),
         AluOp::CndgtInt => kernel!(i32: |a| a > 0),
         AluOp::CndgeInt => kernel!(i32: |a| a >= 0),

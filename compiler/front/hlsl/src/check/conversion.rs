@@ -176,6 +176,9 @@ impl Checker<'_> {
         if let Some(wide) = self.wide_literal(value).filter(|_| element.scalar.is_integer()) {
             return Ok(self.literal(element, saturated(wide, element.scalar), span).retyped(to));
         }
+        if let Some(wide) = self.wide_literal(value).filter(|_| element.scalar == Scalar::Double) {
+            return Ok(self.literal(element, wide.to_bits(), span).retyped(to));
+        }
         if from.element.scalar.is_float()
             && element.scalar.is_integer()
             && let Some(floats) = self.program[value.id].folded()
