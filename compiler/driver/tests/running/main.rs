@@ -12,6 +12,8 @@ mod triage;
 mod verdicts;
 #[cfg(feature = "wgsl")]
 mod wgsl;
+#[cfg(all(feature = "hlsl", feature = "wgsl"))]
+mod wide_numbers;
 
 use shaderscope::run::*;
 use shaderscope::{Content, Fault, IrKind, Options, Part, Request, Source, Stage, Target};

@@ -30,6 +30,10 @@ use crate::lanes::{LANES, Lanes, Taint};
 use crate::memory::Memory;
 use crate::shader::Shader;
 
+/// An instruction with three sources always writes. Mesa sends a result that it does not want here,
+/// past the program's registers, where the chip drops it.
+const DISCARD_GPR: usize = 123;
+
 #[derive(Clone, Copy, Default)]
 pub struct DrawValues {
     pub base_vertex: u32,
@@ -243,6 +247,7 @@ impl<'a> Wave<'a> {
     fn write(&mut self, gpr: usize, chan: Chan, values: &Lanes, lanes: u64) -> Result<()> {
         let register = match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
             Some(temp @ 0..4) => self.clause.temporary_mut(temp, chan),
+            _ if gpr * 4 >= self.gprs.len() && gpr == DISCARD_GPR => return Ok(()),
             _ if gpr * 4 >= self.gprs.len() => return Err(self.past_last_gpr(gpr)),
             _ => &mut self.gprs[gpr * 4 + chan as usize],
         };
