@@ -40,7 +40,8 @@ fn hlsl_computes_with_doubles() {
             results[4] = mul(double2x2(0, 0.1, 0, 0), double2(one, one)).x;
         }";
     // A literal without a suffix has all the bits of a double.
-    let expected = ["1.0000000000000002", "0.1", "0.10000000149011612", "5.551115123125783e-17", "0.1"];
+    let expected =
+        ["1.0000000000000002", "0.1", "0.10000000149011612", "5.551115123125783e-17", "0.1"];
     check("a.hlsl", text, WITH_DOUBLES, &expected);
     assert_eq!(refusal("a.hlsl", text, Target::Rv770), "this chip has no doubles");
 }

@@ -78,7 +78,7 @@ fn read_row(columns: &mut [Column], row: &str) -> Parsed<()> {
     let mut cursor = Cursor::new(row);
     for column in columns {
         let mut value = [0, 0, 0, if column.scalar == Scalar::Float { 1f32.to_bits() } else { 1 }];
-        let dwords = column.scalar.bytes() as usize / 4;
+        let dwords = column.scalar.bytes() / 4;
         for component in value.chunks_mut(dwords).take(column.components as usize) {
             let bits = cursor.bits(column.scalar)?;
             component.copy_from_slice(&[bits as u32, (bits >> 32) as u32][..dwords]);

@@ -69,7 +69,7 @@ fn current_value(attribute: &Attribute, nth: u32, current: &BTreeMap<String, Val
         _ => [0, 0, 0, if attribute.kind == ScalarKind::Float { 1f32.to_bits() } else { 1 }],
     };
     let Some(value) = current.get(&attribute.name) else { return texel };
-    let dwords = value.scalar.bytes() as usize / 4;
+    let dwords = value.scalar.bytes() / 4;
     let columns = value.bits.chunks(value.rows as usize);
     let mut locations = columns.flat_map(|column| column.chunks(4 / dwords));
     if let Some(scalars) = locations.nth(nth as usize) {
