@@ -137,8 +137,8 @@ pub struct Method {
 
 pub fn method(name: &str, is_slang: bool) -> Option<Method> {
     let in_slang = if is_slang { OF_HIT_IN_SLANG } else { &[] };
-    let groups: [(&str, &[&[Row]], Option<bool>); 3] = [
-        ("", &[OF_QUERY], None),
+    let groups = [
+        ("", &[OF_QUERY][..], None),
         ("Candidate", &[OF_CANDIDATE, OF_HIT, in_slang], Some(false)),
         ("Committed", &[OF_COMMITTED, OF_HIT, in_slang], Some(true)),
     ];
