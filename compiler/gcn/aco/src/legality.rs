@@ -12,6 +12,7 @@
 use gcn_isa::{Chip, Extension, Flags, Format, Opcode, Reg, Type, Valu};
 use smallvec::SmallVec;
 
+use crate::sub_dword::{self, Way};
 use crate::{Instruction, Operand, Value};
 
 /// What one operand position takes, whatever the others hold.
@@ -157,8 +158,11 @@ fn is_optional(opcode: Opcode, index: usize) -> bool {
     }
 }
 
-/// Whether some encoding has these operands. Any will do for a pseudo-instruction.
+/// Whether some encoding has these operands. Any registers will do for a pseudo-instruction.
 pub fn is_legal(chip: &Chip, instr: &Instruction) -> bool {
+    if !sub_dword::is_legal(chip, instr) {
+        return false;
+    }
     let Some(opcode) = instr.opcode() else { return true };
     (0..instr.operands.len()).all(|index| fits_slot(chip, instr, opcode, index))
         && shares_legally(chip, instr, opcode)
@@ -246,6 +250,9 @@ pub fn needs_vcc(chip: &Chip, instr: &Instruction) -> bool {
     }
     if instr.valu().extension != Extension::None {
         return true;
+    }
+    if sub_dword::way(chip, instr, opcode) == Some(Way::Sdwa) {
+        return !(opcode.info().format == Format::Vopc && chip.sdwa_takes_scalars);
     }
     let is_literal = |index| literal(instr, opcode, index).is_some();
     !chip.vop3_takes_literal && (0..instr.operands.len()).any(is_literal)

@@ -20,7 +20,8 @@
 //! A [`Program`], made with a [`Builder`], in SSA form:
 //!
 //! - A value that all lanes share may live in SGPRs; any other lives in VGPRs. A value of 8 or 16
-//!   bits has a whole register, whose upper bits mean nothing.
+//!   bits has a whole register, whose upper bits mean nothing. [`Pseudo::Pack`] joins two, and a
+//!   shift or a bit-field extract takes one out again; later passes make most of those free.
 //! - A uniform boolean is an `s1` that holds 0 or 1, such as the result of `s_cmp`. A divergent
 //!   boolean is a lane mask ([`Builder::lane_mask`]), whose bits for inactive lanes mean nothing.
 //! - Operands are listed as in [`gcn_isa::Instruction`], with [`Operand::OFF`] for those left out,
@@ -50,6 +51,7 @@ mod passes;
 mod pipeline;
 mod print;
 mod statistics;
+mod sub_dword;
 mod validate;
 mod writer;
 

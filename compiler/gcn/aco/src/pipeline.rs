@@ -10,7 +10,7 @@ use crate::analysis::lifetimes::{self, Lifetimes};
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
 use crate::machine_code::MachineCode;
-use crate::passes::optimizer::{combine, propagate};
+use crate::passes::optimizer::{combine, extracts, propagate};
 use crate::passes::*;
 use crate::{Program, assembler, print, statistics, validate};
 
@@ -21,10 +21,12 @@ const STEPS: &[Step] = &[
     Plain(&propagate::PASS, propagate::run),
     Plain(&dead_code::PASS, dead_code::run),
     Driven(&combine::PASS, combine_instructions),
+    Driven(&extracts::PASS, fold_extracts),
     Plain(&insert_exec_mask::PASS, insert_exec_mask::run),
     Driven(&scheduler::PASS, schedule),
     Plain(&lower_special_registers::PASS, lower_special_registers::run),
     Driven(&spill::PASS, spill_registers),
+    Driven(&narrow_registers::PASS, narrow),
     Driven(&register_allocation::PASS, allocate_registers),
     Plain(&ssa_elimination::PASS, ssa_elimination::run),
     Plain(&lower_to_hw::PASS, lower_to_hw::run),
@@ -91,6 +93,13 @@ fn combine_instructions(pass: Pass, work: &mut Work, session: &mut Session) -> O
     Ok(())
 }
 
+fn fold_extracts(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    if run(session, &mut work.program, pass, extracts::run)? {
+        run(session, &mut work.program, &dead_code::PASS, dead_code::run)?;
+    }
+    Ok(())
+}
+
 fn schedule(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
     work.is_crowded = lifetimes::is_crowded(&work.program);
     let body = if work.is_crowded { keep_order } else { scheduler::run };
@@ -103,6 +112,14 @@ fn spill_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcom
         work.live = Some(Liveness::new(&mut work.program));
     }
     session.run(pass, &mut work.program, |program, _| spill::run(program, &mut work.live))?;
+    Ok(())
+}
+
+/// Liveness names temporaries with their classes, so it is stale once one has changed.
+fn narrow(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    if run(session, &mut work.program, pass, narrow_registers::run)? {
+        work.live = None;
+    }
     Ok(())
 }
 

@@ -7,6 +7,8 @@
 //!   that it flows along.
 //! - Operands and results have the sizes and register files that their instruction can be encoded
 //!   with.
+//! - A value in half a register is read as 16 bits from that half, and written without harm to the
+//!   other.
 //! - After allocation, every operand's registers hold the value that it names.
 //! - A stage that must export has an `export_end` block.
 //! - From GFX9, a hull shader jumps to its epilog inside the merged-wave `if`, and also ends in
@@ -19,7 +21,7 @@ use gcn_isa::{Flags, Format, Opcode, Type};
 use crate::analysis::dominance::Dominance;
 use crate::passes::register_allocation;
 use crate::{
-    Block, BlockId, BlockKind, Cfg, Instruction, Op, Phase, Program, Pseudo, legality, print,
+    Block, BlockId, BlockKind, Cfg, Extract, Instruction, Op, Phase, Program, Pseudo, legality, print, sub_dword,
 };
 
 /// The error says what is wrong, but not yet where.
@@ -78,6 +80,7 @@ fn check_edges(program: &Program, id: BlockId) -> Verdict {
 }
 
 fn check_instruction(program: &Program, block: &Block, instr: &Instruction) -> Verdict {
+    check_halves(program, instr)?;
     let tests_lane_mask = || instr.operands[0].class() == program.wave.mask();
     match instr.op {
         Op::Machine(opcode) => check_machine(program, instr, opcode),
@@ -91,6 +94,22 @@ fn check_instruction(program: &Program, block: &Block, instr: &Instruction) -> V
         }
         Op::Pseudo(_) => Ok(()),
     }
+}
+
+fn check_halves(program: &Program, instr: &Instruction) -> Verdict {
+    let is_legal = sub_dword::is_legal(program.chip, instr);
+    require(is_legal, "no encoding reaches that part of a register")?;
+    // Copies keep a value in its half, and machine code has the half in its fields.
+    if instr.is(Pseudo::Copy) || instr.is_phi() || program.phase == Phase::Machine {
+        return Ok(());
+    }
+    for (index, operand) in instr.operands.iter().enumerate() {
+        let Some(half) = operand.class().half() else { continue };
+        let reads_own_half =
+            operand.extract == Extract::of(half) && sub_dword::reads_16_bits(instr, index);
+        require(reads_own_half, "an operand reads beyond its half of a register")?;
+    }
+    Ok(())
 }
 
 fn check_phi(program: &Program, block: &Block, phi: &Instruction) -> Verdict {

@@ -6,6 +6,7 @@
 mod cache;
 pub mod descriptor;
 mod disassembly;
+mod halves;
 pub mod hazard;
 pub mod immediate;
 pub mod instruction;

@@ -63,8 +63,12 @@ impl LiveRegisters {
             *live |= self.live_in[target];
         }
         // An instruction that writes only part of its destination leaves the rest alive.
-        if !instr.has_flag(Flags::MERGES) {
-            for definition in &instr.definitions {
+        for definition in &instr.definitions {
+            let merges = match definition.class().half() {
+                Some(_) => definition.shares_register,
+                None => instr.has_flag(Flags::MERGES),
+            };
+            if !merges {
                 live.remove(definition.range());
             }
         }

@@ -12,9 +12,9 @@ mod wave;
 
 pub use block::{Block, BlockId, BlockKind, BlockMap, Cfg};
 pub use instruction::{Attributes, Instruction, Op, Storage};
-pub use operand::{Definition, Operand, Value};
+pub use operand::{Definition, Extract, Operand, Value};
 pub(crate) use operand::{FIRST_VGPR, REGISTER_COUNT};
 pub use program::{Phase, Program, Statistics};
 pub use pseudo::{Barrier, Combine, Pseudo, Reduction, ScanKind, Scope};
-pub use temp::{Demand, RegClass, Temp, TempId, TempMap, Temps};
+pub use temp::{Demand, Half, RegClass, Temp, TempId, TempMap, Temps};
 pub use wave::Wave;

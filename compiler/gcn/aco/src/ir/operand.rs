@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use gcn_isa::Reg;
+use gcn_isa::{Reg, Select};
 
-use super::{BlockId, RegClass, Temp, TempId};
+use super::{BlockId, Half, RegClass, Temp, TempId};
 
 /// All registers share one numbering, that of [`Reg`]: the scalar ones first, then the VGPRs.
 pub(crate) const FIRST_VGPR: usize = Reg::vgpr(0).0 as usize;
@@ -26,6 +26,28 @@ pub enum Value {
     Label(BlockId),
 }
 
+/// The byte or the half of its register that an operand reads, extended to the size that the
+/// instruction takes. `select_encodings` turns it into `op_sel`, SDWA or a D16 opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Extract {
+    pub select: Select,
+    pub sign_extends: bool,
+}
+
+impl Extract {
+    /// The register as it is. An operand of 16 bits then reads the low half.
+    pub const NONE: Self = Self { select: Select::Dword, sign_extends: false };
+    pub const HIGH_HALF: Self = Self { select: Select::Word1, sign_extends: false };
+
+    /// What an operand of 16 bits needs to read `half`.
+    pub const fn of(half: Half) -> Self {
+        match half {
+            Half::Low => Self::NONE,
+            Half::High => Self::HIGH_HALF,
+        }
+    }
+}
+
 /// An input of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
@@ -34,6 +56,7 @@ pub struct Operand {
     pub reg: Option<Reg>,
     /// No later instruction reads the temporary. Set by liveness analysis.
     pub kill: bool,
+    pub extract: Extract,
 }
 
 impl Operand {
@@ -42,7 +65,7 @@ impl Operand {
     pub const ZERO: Self = Self::c32(0);
 
     const fn of(value: Value) -> Self {
-        Self { value, reg: None, kill: false }
+        Self { value, reg: None, kill: false, extract: Extract::NONE }
     }
 
     /// A constant of up to 32 bits.
@@ -85,6 +108,15 @@ impl Operand {
     /// The same value, in any register.
     pub const fn unfixed(self) -> Self {
         Self { reg: None, ..self }
+    }
+
+    /// A byte or a half of the same value.
+    pub const fn extracting(self, extract: Extract) -> Self {
+        Self { extract, ..self }
+    }
+
+    pub fn has_extract(self) -> bool {
+        self.extract != Extract::NONE
     }
 
     pub fn temp(self) -> Option<Temp> {
@@ -191,13 +223,25 @@ pub struct Definition {
     pub reg: Option<Reg>,
     /// Nothing reads the result. Set by liveness analysis.
     pub dead: bool,
+    /// It writes half a register, and a value lives on in the other half. Set by the allocator.
+    pub shares_register: bool,
 }
 
 impl Definition {
     /// A write to `size` registers from `reg` on, which defines no temporary.
     pub const fn register(reg: Reg, size: usize) -> Self {
         let class = RegClass::new(reg.is_vgpr(), size);
-        Self { temp: Temp::new(TempId::NONE, class), reg: Some(reg), dead: false }
+        Self::of(Temp::new(TempId::NONE, class)).fixed(reg)
+    }
+
+    /// A write to one half of a VGPR, which keeps the other and defines no temporary.
+    pub const fn half(reg: Reg, half: Half) -> Self {
+        let unnamed = Temp::new(TempId::NONE, RegClass::of_half(half));
+        Self { shares_register: true, ..Self::of(unnamed).fixed(reg) }
+    }
+
+    const fn of(temp: Temp) -> Self {
+        Self { temp, reg: None, dead: false, shares_register: false }
     }
 
     pub const fn fixed(self, reg: Reg) -> Self {
@@ -224,13 +268,13 @@ impl Definition {
     /// An operand that reads the result where it is.
     pub fn read(self) -> Operand {
         let value = self.temp().map_or(Value::Register(self.class()), Value::Temp);
-        Operand { value, reg: self.reg, kill: false }
+        Operand { reg: self.reg, ..Operand::of(value) }
     }
 }
 
 impl From<Temp> for Definition {
     fn from(temp: Temp) -> Self {
-        Self { temp, reg: None, dead: false }
+        Self::of(temp)
     }
 }
 

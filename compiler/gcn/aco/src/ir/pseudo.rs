@@ -37,6 +37,10 @@ pub enum Pseudo {
     /// Gives the parts of a vector names of their own. Usually free.
     #[strum(serialize = "p_split_vector")]
     SplitVector,
+    #[doc = "Joins two 16-bit values in one VGPR, the first in its low half. Free when both were \
+             computed right there."]
+    #[strum(serialize = "p_pack")]
+    Pack,
     /// Goes to the block's only linear successor.
     #[strum(serialize = "p_branch")]
     Branch,

@@ -1,19 +1,32 @@
 //! Temporaries, the SSA values of this IR, and the registers that they need.
 
 use std::fmt;
-use std::ops::{Add, AddAssign, Sub, SubAssign};
+use std::ops::{Add, AddAssign, Range, Sub, SubAssign};
 
 use cranelift_entity::{SecondaryMap, entity_impl};
 use gcn_isa::Reg;
 
 use super::Definition;
 
-/// A register file and a number of consecutive registers in it.
+/// Two of a register's four bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Half {
+    Low,
+    High,
+}
+
+impl Half {
+    pub const BOTH: [Self; 2] = [Self::Low, Self::High];
+}
+
+/// A register file and a number of consecutive registers in it, or one half of a VGPR.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RegClass(u8);
 
 impl RegClass {
     const VGPR_BIT: u8 = 0x80;
+    /// With this, the lowest bit says which half, and there is no size.
+    const HALF_BIT: u8 = 0x40;
 
     pub const S1: Self = Self::sgprs(1);
     pub const S2: Self = Self::sgprs(2);
@@ -33,13 +46,31 @@ impl RegClass {
         if is_vgpr { Self::vgprs(size) } else { Self::sgprs(size) }
     }
 
+    /// `v2b`: that half of any VGPR. Another value may have the other half.
+    pub const fn of_half(half: Half) -> Self {
+        Self(Self::VGPR_BIT | Self::HALF_BIT | half as u8)
+    }
+
     pub const fn is_vgpr(self) -> bool {
         self.0 & Self::VGPR_BIT != 0
     }
 
-    /// In dwords.
+    /// None for a class of whole registers.
+    pub const fn half(self) -> Option<Half> {
+        if self.0 & Self::HALF_BIT == 0 { None } else { Some(Half::BOTH[self.0 as usize & 1]) }
+    }
+
+    /// The halves that it takes of each of its registers, with 0 for the low one.
+    pub const fn halves(self) -> Range<usize> {
+        match self.half() {
+            Some(half) => half as usize..half as usize + 1,
+            None => 0..2,
+        }
+    }
+
+    /// How many registers it lies in.
     pub const fn size(self) -> usize {
-        (self.0 & !Self::VGPR_BIT) as usize
+        if self.half().is_some() { 1 } else { (self.0 & !Self::VGPR_BIT) as usize }
     }
 
     /// Another size in the same file.
@@ -61,6 +92,9 @@ impl RegClass {
 
 impl fmt::Display for RegClass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.half().is_some() {
+            return f.write_str("v2b");
+        }
         write!(f, "{}{}", if self.is_vgpr() { 'v' } else { 's' }, self.size())
     }
 }
@@ -155,7 +189,8 @@ impl Temps {
     }
 }
 
-/// A number of registers in each file: what other compilers call register pressure.
+/// A number of registers in each file: what other compilers call register pressure. As in Mesa, a
+/// value in half a register counts as a whole one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Demand {
     pub vgprs: i32,

@@ -12,6 +12,7 @@ pub mod lower_branches;
 pub mod lower_phis;
 pub mod lower_special_registers;
 pub mod lower_to_hw;
+pub mod narrow_registers;
 pub mod optimize_post_ra;
 pub mod optimizer;
 pub mod register_allocation;

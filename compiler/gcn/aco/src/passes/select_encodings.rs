@@ -2,7 +2,8 @@
 //!
 //! Most vector opcodes have a form of two words (VOP3) that takes any operands, and one of one word
 //! whose second source is a VGPR, whose lane mask is vcc, and that has no modifiers. A multiply-add
-//! has a short form only if it adds to its own destination or has a literal.
+//! has a short form only if it adds to its own destination or has a literal. This is also where a
+//! byte or a half of a register becomes `op_sel`, SDWA or a D16 opcode.
 //!
 //! ```example select_encodings
 //! v1: %12:v[4] = v_fma_f32 %9:v[2], %10:v[3], %11:v[4]  // 8 bytes
@@ -14,7 +15,8 @@ use core_session::{PassInfo, pass};
 use gcn_isa::{Action, Chip, Extension, Fields, Flags, Format, Opcode, Reg, Type, Valu};
 
 use crate::legality::{self, literal};
-use crate::{Attributes, Instruction, Program};
+use crate::sub_dword::{self, Way};
+use crate::{Attributes, Extract, Half, Instruction, Operand, Program};
 
 pub const PASS: PassInfo = pass!(
     "select_encodings",
@@ -39,7 +41,10 @@ pub fn run(program: &mut Program) -> bool {
     let chip = program.chip;
     for instr in program.instructions_mut() {
         let Some(opcode) = instr.opcode() else { continue };
+        let way = sub_dword::way(chip, instr, opcode).unwrap_or(Way::Plain);
         match opcode.format(chip) {
+            // SDWA extends the short form, and takes any of its sources from any register.
+            _ if way == Way::Sdwa => {}
             Format::Vop3 => shorten_multiply_add(chip, instr, opcode),
             format if format.is_short_valu() && opcode.has_vop3() => {
                 let vop3 = !make_short(chip, instr, opcode);
@@ -50,6 +55,8 @@ pub fn run(program: &mut Program) -> bool {
             }
             _ => {}
         }
+        // Only now, since an extract follows its operand when the sources are exchanged.
+        sub_dword::encode(instr, way);
     }
     true
 }
@@ -64,7 +71,10 @@ fn may_be_short(chip: &Chip, instr: &Instruction, opcode: Opcode) -> bool {
     let names_halves =
         chip.short_forms_name_halves && info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 16);
     if !names_halves {
-        return true;
+        return sub_dword::way(chip, instr, opcode) != Some(Way::OpSel);
+    }
+    if instr.operands.iter().any(|operand: &Operand| operand.has_extract() && operand.is_sgpr()) {
+        return false;
     }
     let sources = instr.operands.iter().filter_map(|operand| operand.reg);
     let destination = instr.definitions.first().and_then(|result| result.reg);
@@ -111,7 +121,9 @@ fn shorten_multiply_add(chip: &Chip, instr: &mut Instruction, opcode: Opcode) {
     let is_literal = [0, 1, 2].map(|index| literal(instr, opcode, index).is_some());
     let is_vgpr = [0, 1, 2].map(|index| instr.operands[index].is_vgpr());
     let has_vgpr_factor = is_vgpr[0] || is_vgpr[1];
-    let adds_to_destination = instr.operands[2].reg == instr.definitions[0].reg;
+    let written = Extract::of(sub_dword::written_half(instr).unwrap_or(Half::Low));
+    let addend = instr.operands[2];
+    let adds_to_destination = addend.reg == instr.definitions[0].reg && addend.extract == written;
     // The second factor must be the VGPR, or else the literal where that is a factor.
     let (short, exchange_factors) = match (with_literal, is_literal) {
         _ if has_vgpr_factor && adds_to_destination => (accumulating, !is_vgpr[1]),

@@ -8,7 +8,7 @@ use core_listing::{Access, Line, Registers, TokenKind};
 use gcn_isa::Reg;
 
 use super::fields;
-use crate::{Attributes, Block, BlockId, Instruction, Operand, Value};
+use crate::{Attributes, Block, BlockId, Extract, Half, Instruction, Operand, RegClass, Value};
 
 /// The codes of the inline constants that are floats.
 const FIRST_INLINE_FLOAT: u8 = 240;
@@ -50,7 +50,7 @@ fn definitions(line: &mut Line, instr: &Instruction) {
             None => line.plain("%0"),
         };
         if let Some(reg) = definition.reg {
-            register(line, reg, definition.size(), Access::Write, definition.temp().is_some());
+            register(line, reg, definition.class(), Access::Write, definition.temp().is_some());
         }
     }
     if !instr.definitions.is_empty() {
@@ -66,9 +66,25 @@ fn operands(line: &mut Line, instr: &Instruction) {
         let bar = if is_set(valu.abs) { "|" } else { "" };
         line.plain(if index == 0 { " " } else { ", " });
         line.plain(sign).plain(bar);
-        operand(line, source);
+        extracted_operand(line, source);
         line.plain(bar);
     }
+}
+
+/// As in `hi(%5)`, `ubyte2(%5)` or `sword0(%5)`.
+fn extracted_operand(line: &mut Line, source: Operand) {
+    let Extract { select, sign_extends } = source.extract;
+    match source.extract {
+        Extract::NONE => return operand(line, source),
+        Extract::HIGH_HALF => line.token(TokenKind::Modifier, "hi"),
+        _ => {
+            let sign = if sign_extends { 's' } else { 'u' };
+            line.token(TokenKind::Modifier, format!("{sign}{select:?}").to_lowercase())
+        }
+    };
+    line.plain("(");
+    operand(line, source);
+    line.plain(")");
 }
 
 fn operand(line: &mut Line, operand: Operand) {
@@ -84,11 +100,12 @@ fn operand(line: &mut Line, operand: Operand) {
     };
     if let Some(reg) = operand.reg {
         let follows_temp = matches!(operand.value, Value::Temp(_));
-        register(line, reg, operand.size(), Access::Read, follows_temp);
+        register(line, reg, operand.class(), Access::Read, follows_temp);
     }
 }
 
-fn register(line: &mut Line, reg: Reg, size: usize, access: Access, follows_temp: bool) {
+fn register(line: &mut Line, reg: Reg, class: RegClass, access: Access, follows_temp: bool) {
+    let size = class.size();
     let file = if reg.is_vgpr() { 'v' } else { 's' };
     let first = reg.index();
     let registers = Registers::of_gcn(reg.is_vgpr(), first, size);
@@ -97,6 +114,10 @@ fn register(line: &mut Line, reg: Reg, size: usize, access: Access, follows_temp
         line.token(TokenKind::Register, name);
     } else if reg.is_ttmp() {
         line.token(TokenKind::Register, reg);
+    } else if let Some(half) = class.half() {
+        let bits = if half == Half::Low { "0:16" } else { "16:32" };
+        line.token(TokenKind::Register, format_args!("{file}[{first}][{bits}]"));
+        line.naming(registers, access);
     } else if size == 1 {
         line.token(TokenKind::Register, format_args!("{file}[{first}]")).naming(registers, access);
     } else {

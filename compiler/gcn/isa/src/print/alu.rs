@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Printer;
 use crate::immediate::dpp;
-use crate::{Dpp16, Extension, Flags, Format, Interp, Opcode, Operand, Sdwa, Valu};
+use crate::{Dpp16, Extension, Flags, Format, Interp, Opcode, Operand, Sdwa, Type, Valu};
 
 /// The bit of [`Valu::opsel`] that is for the result.
 const OPSEL_RESULT: u8 = 1 << 3;
@@ -44,7 +44,7 @@ impl Printer<'_> {
         }
         for index in 0..defs {
             self.operand(instruction.def(index));
-            self.half_suffix(instruction.def(index), valu.opsel & OPSEL_RESULT != 0);
+            self.half_suffix(instruction.def(index), info.defs[index], valu.opsel & OPSEL_RESULT != 0);
         }
         for index in 0..srcs {
             self.modified_source(index, valu);
@@ -53,7 +53,7 @@ impl Printer<'_> {
             self.packed_modifiers(valu, srcs);
         } else if matches!(opcode, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32) {
             self.bit_list("op_sel", valu.opsel, 2, 0);
-        } else if !self.names_halves() {
+        } else if !instruction.is_short_valu(self.chip) {
             // The result's bit follows those of the sources.
             let sources = info.srcs.len();
             let of_result = u8::from(valu.opsel & OPSEL_RESULT != 0) << sources;
@@ -95,20 +95,23 @@ impl Printer<'_> {
         };
         self.next().plain(before);
         self.value(source, opcode.info().srcs[index]);
-        self.half_suffix(source, valu.opsel >> index & 1 != 0);
+        self.half_suffix(source, opcode.info().srcs[index], valu.opsel >> index & 1 != 0);
         self.line.plain(after);
     }
 
-    /// GFX11's short forms have no `op_sel` field, and name a half as part of the operand.
+    /// GFX11's short forms have no `op_sel` field, and name a half as part of the operand. LLVM
+    /// wants the same of the long forms that had no `op_sel` before, and of all their operands.
     fn names_halves(&self) -> bool {
-        self.instruction.opcode.has(Flags::TRUE_16) || self.instruction.is_short_valu(self.chip)
+        let opcode = self.instruction.opcode;
+        let is_new = self.chip.short_forms_name_halves
+            && (self.instruction.is_short_valu(self.chip)
+                || opcode.has(Flags::TIED)
+                || !opcode.takes_opsel_field(self.chip));
+        opcode.has(Flags::TRUE_16) || is_new && self.instruction.valu().opsel != 0
     }
 
-    fn half_suffix(&mut self, operand: Operand, is_high: bool) {
-        if operand.is_vgpr()
-            && (is_high || self.instruction.opcode.has(Flags::TRUE_16))
-            && self.names_halves()
-        {
+    fn half_suffix(&mut self, operand: Operand, ty: Type, is_high: bool) {
+        if operand.is_vgpr() && ty.bits() == 16 && self.names_halves() {
             self.line.plain(if is_high { ".h" } else { ".l" });
         }
     }

@@ -1,20 +1,31 @@
 //! Orders a parallel copy into moves, so that no register is overwritten before it has been read.
 //!
 //! A move is ready once no other move reads its target. When none is ready, the rest form cycles,
-//! and a swap or a spare register breaks one.
+//! and a swap or a spare register breaks one. A value in half a register stays in the same half, so
+//! the low halves and the high ones never form a cycle together.
 
 use gcn_isa::{Opcode, Reg, Type};
 use smallvec::SmallVec;
 
+use super::halves::in_half;
 use super::{Lowering, into};
 use crate::legality::encode_constant;
-use crate::{Definition, Instruction, Operand};
+use crate::{Definition, Half, Instruction, Operand};
 
-/// One dword of the copy.
+/// One dword of the copy, or one half of a dword.
 #[derive(Clone, Copy)]
 struct Move {
     to: Reg,
     from: Operand,
+    half: Option<Half>,
+}
+
+impl Move {
+    /// Whether it reads anything that `other` writes.
+    fn reads_target_of(self, other: Move) -> bool {
+        let are_apart = self.half.is_some() && other.half.is_some() && self.half != other.half;
+        self.from.reg == Some(other.to) && !are_apart
+    }
 }
 
 type Moves = SmallVec<[Move; 8]>;
@@ -47,17 +58,23 @@ impl Lowering {
                 return;
             }
         }
-        self.move_dword(moves.remove(index));
+        match moves.remove(index) {
+            Move { to, from, half: None } => self.move_dword(to, from),
+            Move { to, from, half: Some(half) } => self.move_half(to, half, in_half(from, half)),
+        }
     }
 
-    fn move_dword(&mut self, Move { to, from }: Move) {
+    fn move_dword(&mut self, to: Reg, from: Operand) {
         let opcode = if to.is_vgpr() { Opcode::v_mov_b32 } else { Opcode::s_mov_b32 };
         self.emit(opcode, Operand::register(to, 1), &[from]);
     }
 
     /// Only cycles are left. Frees one register of one of them.
     fn break_cycle(&mut self, moves: &mut Moves) {
-        let Move { to, from } = moves[0];
+        if moves.iter().any(|other| other.half.is_some()) {
+            return self.break_cycle_of_halves(moves);
+        }
+        let Move { to, from, .. } = moves[0];
         let blocked = Operand::register(to, 1);
         let spare = if !to.is_vgpr() {
             Some(self.spare.sgpr)
@@ -68,7 +85,7 @@ impl Lowering {
         };
         // Where the old value of the blocked register is afterwards.
         let saved = if let Some(spare) = spare {
-            self.move_dword(Move { to: spare, from: blocked });
+            self.move_dword(spare, blocked);
             Operand::register(spare, 1)
         } else {
             self.swap(blocked, from);
@@ -79,6 +96,26 @@ impl Lowering {
             reader.from = saved;
         }
         // A swap also does the last move of its cycle.
+        moves.retain(|other| other.from.reg != Some(other.to));
+    }
+
+    /// Splits the moves of whole VGPRs, so that each half is in at most one cycle, and breaks one.
+    fn break_cycle_of_halves(&mut self, moves: &mut Moves) {
+        let is_whole_vgpr = |it: &Move| it.half.is_none() && it.to.is_vgpr();
+        if let Some(index) = moves.iter().position(is_whole_vgpr) {
+            let whole = moves.remove(index);
+            moves.extend(Half::BOTH.map(|half| Move { half: Some(half), ..whole }));
+            return;
+        }
+        let Some((index, half)) = moves.iter().enumerate().find_map(|(at, it)| Some((at, it.half?)))
+        else {
+            return;
+        };
+        let swapped = moves.remove(index);
+        self.swap_halves(Operand::register(swapped.to, 1), swapped.from, half);
+        for reader in moves.iter_mut().filter(|other| other.reads_target_of(swapped)) {
+            reader.from = swapped.from;
+        }
         moves.retain(|other| other.from.reg != Some(other.to));
     }
 
@@ -102,15 +139,28 @@ fn needed_moves(results: &[Definition], values: &[Operand]) -> Moves {
         for (register, from) in result.range().zip(&mut sources) {
             let to = Reg(register as u16);
             if !result.dead && !from.is_undefined() && from.reg != Some(to) {
-                moves.push(Move { to, from });
+                moves.push(Move { to, from, half: result.class().half() });
             }
         }
     }
+    join_halves(&mut moves);
     moves
 }
 
+/// Two halves that move together are one move.
+fn join_halves(moves: &mut Moves) {
+    for index in (0..moves.len()).rev() {
+        let Move { to, from, half: Some(_) } = moves[index] else { continue };
+        let is_other_half = |other: &Move| other.to == to && other.from == from;
+        if let Some(other) = moves[..index].iter().position(is_other_half) {
+            moves[other].half = None;
+            moves.remove(index);
+        }
+    }
+}
+
 fn is_ready(candidate: Move, moves: &[Move]) -> bool {
-    moves.iter().all(|other| other.from.reg != Some(candidate.to))
+    moves.iter().all(|other| !other.reads_target_of(candidate))
 }
 
 /// The two moves as one of 64 bits, if they fill an aligned pair of SGPRs from another or from an

@@ -14,6 +14,7 @@
 //! Branches stay for `lower_branches`, and barriers for `insert_waitcnt`.
 
 mod copies;
+mod halves;
 mod lanes;
 mod reductions;
 mod scratch;
@@ -115,6 +116,7 @@ impl Lowering {
             Pseudo::Copy | Pseudo::CreateVector | Pseudo::SplitVector => {
                 self.parallel_copy(&instr.definitions, &instr.operands)
             }
+            Pseudo::Pack => self.pack(&instr),
             Pseudo::Reduce(reduction) => self.reduce(reduction, &instr),
             Pseudo::Bpermute => self.bpermute(&instr),
             Pseudo::Interpolate => self.interpolate(&instr),

@@ -10,16 +10,16 @@ const BYTE_CONVERSIONS: [Opcode; 4] =
 
 /// `width` bits of a value, from bit `first` on.
 #[derive(Clone, Copy)]
-struct Field {
-    value: Operand,
-    first: u32,
-    width: u32,
-    is_signed: bool,
+pub(super) struct Field {
+    pub value: Operand,
+    pub first: u32,
+    pub width: u32,
+    pub is_signed: bool,
 }
 
 impl Field {
     /// What a mask, a shift to the right or a bit-field extract reads.
-    fn read_by(optimizer: &Optimizer, instr: &Instruction) -> Option<Field> {
+    pub fn read_by(optimizer: &Optimizer, instr: &Instruction) -> Option<Field> {
         let constant = |position: usize| optimizer.constant(instr.operands[position]);
         let is_signed = instr.is(v_bfe_i32);
         let (value, first, width) = match instr.opcode()? {
@@ -38,8 +38,20 @@ impl Field {
     }
 
     /// The unsigned field that `operand` holds.
-    fn held_by(optimizer: &Optimizer, operand: Operand) -> Option<Field> {
+    pub fn held_by(optimizer: &Optimizer, operand: Operand) -> Option<Field> {
         Field::read_by(optimizer, optimizer.computation(operand)?).filter(|field| !field.is_signed)
+    }
+
+    /// The same bits of the value that `inner`, an unsigned field, was taken from.
+    pub fn within(self, inner: Field) -> Option<Field> {
+        let left = inner.width.checked_sub(self.first).filter(|&left| left > 0)?;
+        Some(Field {
+            value: inner.value,
+            first: inner.first + self.first,
+            width: self.width.min(left),
+            // Above the inner field there are only zeros, so a sign bit there would be one too.
+            is_signed: self.is_signed && self.width <= left,
+        })
     }
 }
 
@@ -47,11 +59,9 @@ impl Field {
 pub(super) fn extract_once(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
     let outer = Field::read_by(optimizer, instr)?;
     let inner = Field::held_by(optimizer, outer.value)?;
-    let left = inner.width.checked_sub(outer.first).filter(|&left| left > 0)?;
-    // Above the inner field there are only zeros, so a sign bit there would be one too.
-    let is_signed = outer.is_signed && outer.width <= left;
-    let [first, width] = [inner.first + outer.first, outer.width.min(left)].map(Operand::c32);
-    let opcode = if is_signed { v_bfe_i32 } else { v_bfe_u32 };
+    let field = outer.within(inner)?;
+    let [first, width] = [field.first, field.width].map(Operand::c32);
+    let opcode = if field.is_signed { v_bfe_i32 } else { v_bfe_u32 };
     // With an inner field that others read, the longer encoding would save nothing.
     let gains = optimizer.sole_computation(outer.value).is_some() || inner.first == 0;
     gains.then(|| replacing(instr, opcode, &[inner.value, first, width]))

@@ -15,7 +15,7 @@
 
 use core_session::{PassInfo, pass};
 
-use super::{Optimizer, Rule, booleans, bytes, floats, halves, rule, three_operands};
+use super::{Optimizer, Rule, booleans, bytes, floats, halves, packed, rule, three_operands};
 use crate::Program;
 
 pub const PASS: PassInfo = pass!(
@@ -34,6 +34,8 @@ const RULES: &[Rule] = &[
     rule("a product with a boolean became a selection", floats::select_instead_of_multiply),
     rule("conversions from half precision became part of a multiply-add", halves::read_halves),
     rule("a conversion to half precision became part of a multiply-add", halves::write_half),
+    rule("a clamp to [0, 1] became a modifier", packed::fold_clamp),
+    rule("a multiplication and an addition became one multiply-add", packed::fuse_multiply_add),
     rule("the load has cleared the other bits already", bytes::drop_mask),
     rule("shifts and masks became one bit-field extract", bytes::extract_once),
     rule("the conversion picks its byte by itself", bytes::convert_byte),

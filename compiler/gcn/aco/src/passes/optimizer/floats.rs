@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::{Optimizer, replacing};
 use crate::{Attributes, Instruction, Operand};
 
-const HALF_ONE: u32 = 0x3c00;
+pub(super) const HALF_ONE: u32 = 0x3c00;
 const HALF_MINUS_ONE: u32 = 0xbc00;
 
 /// An operand with its source modifiers. The absolute value is taken first.

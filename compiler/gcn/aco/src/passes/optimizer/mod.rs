@@ -1,5 +1,5 @@
-//! Peephole optimisation on SSA form, in two passes made of rules. `propagate.rs` and `combine.rs`
-//! list theirs, and this file applies them.
+//! Peephole optimisation on SSA form, in three passes made of rules. `propagate.rs`, `combine.rs`
+//! and `extracts.rs` list theirs, and this file applies them.
 //!
 //! A rule looks at one instruction and at those that define its operands, and proposes a
 //! replacement for that one instruction alone. The replacement is taken if some encoding fits it.
@@ -11,8 +11,10 @@ mod booleans;
 mod bytes;
 pub mod combine;
 mod copies;
+pub mod extracts;
 mod floats;
 mod halves;
+mod packed;
 pub mod propagate;
 mod three_operands;
 
@@ -210,7 +212,11 @@ impl<'a> Optimizer<'a> {
         instr.results().skip(1).all(|result| !self.is_used(result))
     }
 
+    /// None for a byte or a half of a value, which no instruction has made as such.
     fn place(&self, operand: Operand) -> Option<Place> {
+        if operand.has_extract() {
+            return None;
+        }
         self.places[operand.temp()?.id()]
     }
 
@@ -259,7 +265,7 @@ impl<'a> Optimizer<'a> {
     /// The constant or SGPR that had to be copied to make `operand`, or else `operand`.
     fn origin(&self, operand: Operand) -> Operand {
         match operand.temp().and_then(|temp| self.copy_of[temp.id()]) {
-            Some(source) if !source.is_undefined() => source,
+            Some(source) if !source.is_undefined() && !operand.has_extract() => source,
             _ => operand,
         }
     }

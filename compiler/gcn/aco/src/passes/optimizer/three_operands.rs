@@ -37,6 +37,12 @@ const FUSIONS: &[(Opcode, Opcode, Opcode)] = &[
     (v_max_i32, v_max_i32, v_max3_i32),
     (v_min_u32, v_min_u32, v_min3_u32),
     (v_max_u32, v_max_u32, v_max3_u32),
+    (v_min_i16, v_min_i16, v_min3_i16),
+    (v_max_i16, v_max_i16, v_max3_i16),
+    (v_min_u16, v_min_u16, v_min3_u16),
+    (v_max_u16, v_max_u16, v_max3_u16),
+    (v_max_f16, v_min_f16, v_minmax_f16),
+    (v_min_f16, v_max_f16, v_maxmin_f16),
     (v_max_f32, v_min_f32, v_minmax_f32),
     (v_min_f32, v_max_f32, v_maxmin_f32),
     (v_max_i32, v_min_i32, v_minmax_i32),
@@ -46,7 +52,10 @@ const FUSIONS: &[(Opcode, Opcode, Opcode)] = &[
 ];
 
 /// A minimum, a maximum and a median of one type.
-const MEDIANS: [(Opcode, Opcode, Opcode); 3] = [
+const MEDIANS: [(Opcode, Opcode, Opcode); 6] = [
+    (v_min_f16, v_max_f16, v_med3_f16),
+    (v_min_i16, v_max_i16, v_med3_i16),
+    (v_min_u16, v_max_u16, v_med3_u16),
     (v_min_f32, v_max_f32, v_med3_f32),
     (v_min_i32, v_max_i32, v_med3_i32),
     (v_min_u32, v_max_u32, v_med3_u32),
@@ -130,6 +139,10 @@ pub(super) fn clamp_with_median(optimizer: &Optimizer, instr: &Instruction) -> O
         let bits = optimizer.constant(term.operand)?;
         let value = match ty {
             Type::F32 => f64::from(f32::from_bits(bits)),
+            // Floats of one sign are ordered as their bits are.
+            Type::F16 if bits & 0x8000 != 0 => -f64::from(bits & 0x7fff),
+            Type::F16 | Type::U16 => f64::from(bits as u16),
+            Type::I16 => f64::from(bits as i16),
             Type::I32 => f64::from(bits as i32),
             _ => f64::from(bits),
         };

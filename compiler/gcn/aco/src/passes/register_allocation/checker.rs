@@ -1,8 +1,8 @@
 //! Proves that an allocation keeps the program's dataflow, knowing nothing of how it was made.
 //!
-//! It runs the program symbolically: each register holds "dword `n` of temporary `t`", and keeps
-//! that at a join only if every predecessor agrees. Then every operand must find its own dwords in
-//! the registers that it names.
+//! It runs the program symbolically: each half of each register holds its share of "dword `n` of
+//! temporary `t`", and keeps that at a join only if every predecessor agrees. Then every operand
+//! must find its own dwords in the registers, or the half of one, that it names.
 
 use std::ops::Range;
 
@@ -10,28 +10,27 @@ use gcn_isa::Reg;
 
 use crate::{
     BlockId, BlockMap, Cfg, Definition, FIRST_VGPR, Instruction, Operand, Program, Pseudo,
-    REGISTER_COUNT, Temp,
+    REGISTER_COUNT, RegClass, Temp,
 };
 
 /// A temporary and the number of one of its dwords. None if unknown.
 type Content = Option<(Temp, u8)>;
 
-/// The registers of one file, as far as any has been written.
+/// The halves of the registers of one file, as far as any has been written.
 #[derive(Clone, Default, PartialEq)]
 struct Contents(Vec<Content>);
 
 impl Contents {
-    fn get(&self, register: usize) -> Content {
-        self.0.get(register % FIRST_VGPR).copied().flatten()
+    fn get(&self, half: usize) -> Content {
+        self.0.get(half).copied().flatten()
     }
 
     fn write(&mut self, definition: Definition) {
-        for (dword, register) in definition.range().enumerate() {
-            let index = register % FIRST_VGPR;
-            if index >= self.0.len() {
-                self.0.resize(index + 1, None);
+        for (half, dword) in halves(definition.range(), definition.class()) {
+            if half >= self.0.len() {
+                self.0.resize(half + 1, None);
             }
-            self.0[index] = definition.temp().map(|temp| (temp, dword as u8));
+            self.0[half] = definition.temp().map(|temp| (temp, dword));
         }
     }
 
@@ -43,8 +42,8 @@ impl Contents {
         block: BlockId,
     ) -> Result<(), String> {
         let Some(temp) = operand.temp() else { return Ok(()) };
-        let is_right = |(dword, register)| self.get(register) == Some((temp, dword as u8));
-        if operand.reg.is_some() && operand.range().enumerate().all(is_right) {
+        let is_right = |(half, dword)| self.get(half) == Some((temp, dword));
+        if operand.reg.is_some() && halves(operand.range(), temp.class()).all(is_right) {
             return Ok(());
         }
         let name = reader.op.name();
@@ -53,12 +52,19 @@ impl Contents {
 
     /// Forgets whatever `other` does not agree with.
     fn meet(&mut self, other: &Self) {
-        for (register, content) in self.0.iter_mut().enumerate() {
-            if *content != other.get(register) {
+        for (half, content) in self.0.iter_mut().enumerate() {
+            if *content != other.get(half) {
                 *content = None;
             }
         }
     }
+}
+
+/// The halves of its file that a value takes, each with the number of the value's dword there.
+fn halves(registers: Range<usize>, class: RegClass) -> impl Iterator<Item = (usize, u8)> {
+    registers.zip(0..).flat_map(move |(register, dword)| {
+        class.halves().map(move |half| (2 * (register % FIRST_VGPR) + half, dword))
+    })
 }
 
 pub fn check(program: &Program) -> Result<(), String> {
@@ -90,7 +96,11 @@ fn check_constraints(instr: &Instruction) -> Result<(), String> {
             return Err(format!("a result of {name} is misaligned"));
         }
         let overlaps = |other: Range<usize>| other.start < range.end && range.start < other.end;
-        if written(instr).take(index).any(|earlier| overlaps(earlier.range())) {
+        let collides = |other: Definition| {
+            let shares_half = |half| other.class().halves().contains(&half);
+            overlaps(other.range()) && class.halves().any(shares_half)
+        };
+        if written(instr).take(index).any(collides) {
             return Err(format!("two results of {name} share a register"));
         }
         if instr.clobbers_early() && instr.operands.iter().any(|it| overlaps(it.range())) {

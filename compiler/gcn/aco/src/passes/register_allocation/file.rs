@@ -1,4 +1,4 @@
-//! Which temporary is in which register.
+//! Which temporary is in which half of which register.
 
 use std::ops::Range;
 
@@ -6,9 +6,14 @@ use gcn_isa::Reg;
 
 use crate::{Demand, FIRST_VGPR, REGISTER_COUNT, RegClass, Temp};
 
+type Owners = [Option<Temp>; 2];
+
+const EMPTY: Owners = [None; 2];
+
 #[derive(Clone)]
 pub struct RegisterFile {
-    owners: [Option<Temp>; REGISTER_COUNT],
+    /// Of the low and the high half. Most values take both.
+    owners: [Owners; REGISTER_COUNT],
     /// How many registers of each file are on offer. vcc comes on top, but only for those who ask
     /// for it.
     pub bound: Demand,
@@ -21,12 +26,12 @@ pub fn span(reg: Reg, class: RegClass) -> Range<usize> {
 
 impl RegisterFile {
     pub fn new(bound: Demand) -> Self {
-        Self { owners: [None; REGISTER_COUNT], bound }
+        Self { owners: [EMPTY; REGISTER_COUNT], bound }
     }
 
     pub fn clear(&mut self) {
-        self.owners[..=usize::from(Reg::EXEC_HI.0)].fill(None);
-        self.owners[FIRST_VGPR..FIRST_VGPR + self.bound.vgprs as usize].fill(None);
+        self.owners[..=usize::from(Reg::EXEC_HI.0)].fill(EMPTY);
+        self.owners[FIRST_VGPR..FIRST_VGPR + self.bound.vgprs as usize].fill(EMPTY);
     }
 
     pub fn on_offer(&self, class: RegClass) -> Range<usize> {
@@ -47,16 +52,19 @@ impl RegisterFile {
     }
 
     pub fn is_free(&self, reg: Reg, class: RegClass) -> bool {
-        self.admits(reg, class) && self.owners[span(reg, class)].iter().all(Option::is_none)
+        let has_room = |owners: &Owners| owners[class.halves()].iter().all(Option::is_none);
+        self.admits(reg, class) && self.owners[span(reg, class)].iter().all(has_room)
     }
 
     pub fn fill(&mut self, reg: Reg, temp: Temp) {
-        self.owners[span(reg, temp.class())].fill(Some(temp));
+        for owners in &mut self.owners[span(reg, temp.class())] {
+            owners[temp.class().halves()].fill(Some(temp));
+        }
     }
 
     /// Leaves alone the registers that another value has taken meanwhile.
     pub fn remove(&mut self, reg: Reg, temp: Temp) {
-        for owner in &mut self.owners[span(reg, temp.class())] {
+        for owner in self.owners[span(reg, temp.class())].as_flattened_mut() {
             if *owner == Some(temp) {
                 *owner = None;
             }
@@ -64,24 +72,30 @@ impl RegisterFile {
     }
 
     pub fn is_empty(&self, register: usize) -> bool {
-        self.owners[register].is_none()
+        self.owners[register] == EMPTY
+    }
+
+    /// Whether two values have a half of the register each.
+    pub fn is_shared(&self, reg: Reg) -> bool {
+        matches!(self.owners[usize::from(reg.0)], [Some(low), Some(high)] if low != high)
     }
 
     /// The temporaries that lie at least partly in `registers`.
     pub fn owners_in(&self, registers: Range<usize>) -> Vec<Temp> {
-        let mut owners: Vec<Temp> = self.owners[registers].iter().flatten().copied().collect();
+        let halves = self.owners[registers].as_flattened();
+        let mut owners: Vec<Temp> = halves.iter().flatten().copied().collect();
         owners.dedup();
         owners
     }
 
-    /// How many dwords would have to move to clear `registers`.
+    /// How many moves it would take to clear `registers`.
     pub fn size_of_owners(&self, registers: Range<usize>) -> usize {
-        let runs = self.owners[registers].chunk_by(|a, b| a == b);
+        let runs = self.owners[registers].as_flattened().chunk_by(|a, b| a == b);
         runs.filter_map(|run| run[0]).map(Temp::size).sum()
     }
 
     /// A place in the smallest gap that `class` fits, which keeps large gaps for vectors. Gaps end
-    /// where `usable` fails.
+    /// where `usable` fails. A half gets an empty register too; only a hint makes it share one.
     pub fn best_fit(&self, class: RegClass, usable: impl Fn(usize) -> bool) -> Option<Reg> {
         let offer = self.on_offer(class);
         // The size of the best gap so far, and the place in it.

@@ -100,6 +100,7 @@ impl Hints {
     fn note_wishes(&mut self, instr: &Instruction) {
         match instr.op {
             Op::Pseudo(Pseudo::CreateVector) => self.note_parts(instr),
+            Op::Pseudo(Pseudo::Pack) => self.note_halves(instr),
             Op::Pseudo(Pseudo::SplitVector) if instr.operands[0].kill => self.note_split(instr),
             Op::Pseudo(Pseudo::JumpToEpilog) => {
                 for (operand, target) in instr.operands[1..].iter().zip(&instr.definitions) {
@@ -139,6 +140,14 @@ impl Hints {
                 self.group_mut(part).within.get_or_insert((vector, offset));
             }
             offset += operand.size() as i16;
+        }
+    }
+
+    /// The halves of a pair should be made in one register.
+    fn note_halves(&mut self, pack: &Instruction) {
+        let Some(pair) = pack.result() else { return };
+        for half in pack.sources().filter(|source| source.class().half().is_some()) {
+            self.group_mut(half).within.get_or_insert((pair, 0));
         }
     }
 
@@ -217,6 +226,13 @@ impl Hints {
         {
             self.plan(vector, first);
         }
+        // Where the vector's plan has failed, the other half can at least join this one.
+        if temp.class().half().is_some()
+            && let Some((pair, _)) = self.group(temp).within
+            && self.group(pair).home.is_none()
+        {
+            self.plan(pair, reg);
+        }
     }
 
     pub fn is_wanted(&self, register: usize, now: Position) -> bool {
@@ -234,6 +250,8 @@ pub fn inherited_operand(instr: &Instruction) -> Option<Temp> {
     use gcn_isa::Opcode::{v_fma_f16, v_fma_f32, v_fma_legacy_f32, v_mad_f16, v_mad_f32};
     let index = match instr.op {
         Op::Pseudo(Pseudo::Copy) => 0,
+        // With its low half in place, a pair needs one move.
+        Op::Pseudo(Pseudo::Pack) if !instr.operands[0].has_extract() => 0,
         Op::Machine(v_mad_f32 | v_fma_f32 | v_mad_f16 | v_fma_f16 | v_fma_legacy_f32) => 2,
         _ => instr.tied_operand()?,
     };

@@ -18,6 +18,8 @@
 //! v1: %19:v[0],  v1: %20:v[1],  v1: %21:v[2],  v1: %22:v[3] = p_split_vector %18:v[0-3]
 //! ```
 //!
+//! A value of class `v2b` takes only its own half of a register, and another may take the rest.
+//!
 //! A value's *home* is the first register that it is in at the moment. `hints` says which home
 //! would save a copy, `placement` finds one, and `checker` proves the outcome right.
 
@@ -298,6 +300,8 @@ impl Allocator<'_> {
                 offset += temp.size() as u16;
             } else if instr.is(Pseudo::CreateVector) {
                 self.place_vector(temp, &instr.operands)?;
+            } else if instr.is(Pseudo::Pack) {
+                self.place_pair(temp, instr)?;
             } else {
                 self.place(temp, Some(instr))?;
             }
@@ -371,6 +375,8 @@ impl Allocator<'_> {
         }
         for definition in &mut instr.definitions {
             definition.reg = self.home_of(definition.read());
+            definition.shares_register = definition.class().half().is_some()
+                && definition.reg.is_some_and(|reg| self.file.is_shared(reg));
         }
     }
 

@@ -11,7 +11,7 @@ use super::Allocator;
 use super::file::{RegisterFile, span};
 use super::hints::inherited_operand;
 use crate::analysis::occupancy;
-use crate::{Instruction, Operand, RegClass, Temp};
+use crate::{Instruction, Operand, Pseudo, RegClass, Temp};
 
 /// How many of the cheapest places are tried before the file grows.
 const EVICTION_ATTEMPTS: usize = 12;
@@ -64,7 +64,7 @@ impl Allocator<'_> {
         let inherited = instr.and_then(inherited_operand).map(|source| self.homes[source.id()]);
         // A copy of a dying value is free where it is. Anything else should first serve the vector
         // that it joins.
-        let is_copy = instr.is_some_and(|instr| instr.opcode().is_none());
+        let is_copy = instr.is_some_and(|instr| instr.is(Pseudo::Copy));
         if is_copy && let Some(reg) = inherited.filter(is_free) {
             return Some(reg);
         }
@@ -117,6 +117,18 @@ impl Allocator<'_> {
         match in_place.iter().max_by_key(|candidate| saving(candidate)) {
             Some(best) if saving(best) > 0 && self.try_at(vector, best.0) => Some(()),
             _ => self.place(vector, None),
+        }
+    }
+
+    /// A `p_pack` is free in the register that already has both its halves.
+    pub(super) fn place_pair(&mut self, pair: Temp, pack: &Instruction) -> Option<()> {
+        let [low, high] = [0, 1].map(|index| self.home_of(pack.operands[index]));
+        match low {
+            Some(reg) if low == high && self.file.is_free(reg, pair.class()) => {
+                self.define(pair, reg);
+                Some(())
+            }
+            _ => self.place(pair, Some(pack)),
         }
     }
 

@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// The bit of [`Valu::opsel`] that is for the result.
+const OPSEL_RESULT_BIT: u8 = 3;
+
 impl Writer<'_> {
     pub(super) fn scalar(&mut self) {
         let imm: u16 = fields!(self, Imm);
@@ -53,10 +56,15 @@ impl Writer<'_> {
 
     pub(super) fn short_vector(&mut self, format: Format) {
         let valu: Valu = fields!(self, Valu);
-        if format != Format::Vopc {
+        let second = self.take_fixed_literal();
+        let second_index = if self.instruction.opcode.has(Flags::LITERAL_1) { 2 } else { 1 };
+        let second = self.naming_half(second, second_index);
+        if valu.opsel >> OPSEL_RESULT_BIT != 0 {
+            let result = self.naming_half(self.def(0), OPSEL_RESULT_BIT);
+            self.vgpr(Field::Vdst, result);
+        } else if format != Format::Vopc {
             self.vector_result();
         }
-        let second = self.take_fixed_literal();
         match valu.extension {
             _ if format == Format::Vop1 => {}
             // SDWA's word has the ninth bit of the code, so this may be a scalar.
@@ -66,22 +74,34 @@ impl Writer<'_> {
             }
             _ => self.vgpr(Field::Vsrc1, second),
         }
-        self.first_source(valu.extension);
+        let first = self.naming_half(self.src(0), 0);
+        self.first_source(first, valu.extension);
         // The modifiers go into the extension word. Without one there is no room for any.
         for (index, neg, abs) in [(0, Field::Neg0, Field::Abs0), (1, Field::Neg1, Field::Abs1)] {
             self.put(neg, valu.neg >> index & 1);
             self.put(abs, valu.abs >> index & 1);
         }
-        let fits = (valu.neg | valu.abs) >> 2 == 0 && valu.opsel == 0;
-        self.require(fits, "its modifiers need the VOP3 form");
+        self.require((valu.neg | valu.abs) >> 2 == 0, "its modifiers need the VOP3 form");
         self.put(Field::Clamp, valu.clamp);
         self.put(Field::Omod, valu.omod);
     }
 
+    /// A short form has no `op_sel`. Where it names halves, v128 stands for the high half of v0.
+    fn naming_half(&mut self, operand: Operand, opsel_bit: u8) -> Operand {
+        if self.instruction.valu().opsel >> opsel_bit & 1 == 0 {
+            return operand;
+        }
+        let can_name = self.chip.short_forms_name_halves
+            && self.instruction.opcode.picks_halves(self.chip)
+            && operand.is_vgpr();
+        self.require(can_name, "its modifiers need the VOP3 form");
+        operand.reg().map_or(operand, |reg| Operand::Reg(Reg(reg.0 | 128), 1))
+    }
+
     /// Writes source 0 or, in its place, the code of an extension word; then begins that word.
-    fn first_source(&mut self, extension: Extension) {
+    fn first_source(&mut self, source: Operand, extension: Extension) {
         let (code, layout) = match extension {
-            Extension::None => return self.any(Field::Src0, self.src(0)),
+            Extension::None => return self.any(Field::Src0, source),
             Extension::Dpp16(_) => (SRC_DPP16, &layout::DPP16),
             Extension::Dpp8 { fetch_inactive: false, .. } => (SRC_DPP8, &layout::DPP8),
             Extension::Dpp8 { .. } => (SRC_DPP8_FETCH_INACTIVE, &layout::DPP8),
@@ -104,7 +124,7 @@ impl Writer<'_> {
             Extension::Dpp8 { lanes, .. } => self.put(Field::Lanes, lanes),
             Extension::None => {}
         }
-        self.vgpr(Field::Src0, self.src(0));
+        self.vgpr(Field::Src0, source);
     }
 
     fn sdwa(&mut self, sdwa: crate::Sdwa) {
@@ -146,7 +166,8 @@ impl Writer<'_> {
             self.any(Field::Src2, self.src(2));
         }
         self.put(Field::Neg, valu.neg);
-        self.require(valu.opsel == 0 || opcode.takes_opsel_field(self.chip), "it takes no op_sel");
+        let takes_opsel = opcode.takes_opsel_field(self.chip) || opcode.picks_halves(self.chip);
+        self.require(valu.opsel == 0 || takes_opsel, "it takes no op_sel");
         self.put(Field::Opsel, valu.opsel);
         self.put(Field::Clamp, valu.clamp);
         self.put(Field::Omod, valu.omod);
@@ -172,7 +193,7 @@ impl Writer<'_> {
             }
             _ => self.put(Field::Abs, valu.abs),
         }
-        self.first_source(valu.extension);
+        self.first_source(self.src(0), valu.extension);
     }
 
     pub(super) fn interpolation(&mut self, format: Format) {

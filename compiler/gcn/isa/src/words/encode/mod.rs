@@ -20,8 +20,8 @@ pub fn encode(
 ) -> Result<(), EncodeError> {
     let opcode = instruction.opcode;
     let error = |reason| EncodeError { opcode, reason };
-    if opcode.has(Flags::TRUE_16) {
-        return Err(error("the encoder has no operands that are halves".to_owned()));
+    if opcode == Opcode::v_swap_b16 {
+        return Err(error("the encoder cannot exchange halves".to_owned()));
     }
     let encoding = opcode.encoding(chip).ok_or_else(|| error(format!("{} lacks it", chip.name)))?;
     check_operands(instruction, chip).map_err(|reason| error(reason.to_owned()))?;
