@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gcn_isa::{Reg, Select};
+use gcn_isa::{Reg, Select, Type};
 
 use super::{BlockId, Half, RegClass, Temp, TempId};
 
@@ -18,6 +18,8 @@ pub enum Value {
     Constant(u32),
     /// Of two dwords, sign-extended.
     WideConstant(i32),
+    /// A double that is an inline constant, as its high dword. The low one is zero.
+    DoubleConstant(u32),
     /// Any bits will do. In an optional operand: none is given.
     Undefined(RegClass),
     /// Whatever a register holds that the allocator does not manage, such as exec.
@@ -82,6 +84,12 @@ impl Operand {
         Self::of(Value::WideConstant(value))
     }
 
+    /// A double as an operand, if it needs no register and no literal.
+    pub fn inline_double(bits: u64) -> Option<Self> {
+        let is_inline = bits as u32 == 0 && gcn_isa::Operand::inline(bits, Type::F64).is_some();
+        is_inline.then_some(Self::of(Value::DoubleConstant((bits >> 32) as u32)))
+    }
+
     /// A small constant of one or two dwords.
     pub const fn signed(value: i32, size: usize) -> Self {
         if size == 2 { Self::c64(value) } else { Self::c32(value as u32) }
@@ -138,7 +146,7 @@ impl Operand {
     }
 
     pub fn is_constant(self) -> bool {
-        self.signed_constant().is_some()
+        self.signed_constant().is_some() || matches!(self.value, Value::DoubleConstant(_))
     }
 
     pub fn is_undefined(self) -> bool {
@@ -155,7 +163,7 @@ impl Operand {
         match self.value {
             Value::Temp(temp) => temp.class(),
             Value::Constant(_) | Value::Label(_) => RegClass::S1,
-            Value::WideConstant(_) => RegClass::S2,
+            Value::WideConstant(_) | Value::DoubleConstant(_) => RegClass::S2,
             Value::Undefined(class) | Value::Register(class) => class,
         }
     }
@@ -191,6 +199,7 @@ impl Operand {
             Value::WideConstant(value) if index == 0 => Self::signed(value, 1),
             // The upper dword repeats the sign.
             Value::WideConstant(value) => Self::signed(value >> 31, 1),
+            Value::DoubleConstant(high) => Self::c32(if index == 0 { 0 } else { high }),
             Value::Undefined(class) => Self::undefined(class.resized(1)),
             _ => self,
         }
