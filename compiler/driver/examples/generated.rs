@@ -1,11 +1,11 @@
 //! Tries many generated programs:
 //!
 //! ```sh
-//! cargo run --release -p shaderscope --example generated -- FIRST COUNT [FOLDER]
+//! cargo run --release -p shaderscope --example generated -- [--narrow] FIRST COUNT [FOLDER]
 //! ```
 //!
 //! Prints each failure, and saves its `.shader_test` in FOLDER for `shaderscope bisect` and
-//! `shaderscope reduce`.
+//! `shaderscope reduce`. With `--narrow`, the programs have types of 8 and 16 bits.
 
 #[path = "../tests/generated/trial.rs"]
 mod trial;
@@ -22,7 +22,11 @@ thread_local! {
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut arguments = std::env::args().skip(1).peekable();
+    let is_narrow = arguments.next_if_eq("--narrow").is_some();
+    let generate = if is_narrow { generator::generate_narrow } else { generator::generate };
+    let try_seed = if is_narrow { trial::narrow_failures } else { trial::failures };
+    let arguments: Vec<String> = arguments.collect();
     let [first, count, folder @ ..] = &arguments[..] else {
         return Err("give FIRST and COUNT, and perhaps FOLDER".into());
     };
@@ -31,7 +35,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     std::panic::set_hook(Box::new(|panic| eprintln!("seed {}: {panic}", SEED.get())));
     let fails = |&seed: &u64| {
         SEED.set(seed);
-        let failures = trial::failures(seed);
+        let failures = try_seed(seed);
         for failure in &failures {
             println!("{failure}");
         }
@@ -41,7 +45,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     for folder in folder {
         std::fs::create_dir_all(folder)?;
         for &seed in &failed {
-            std::fs::write(format!("{folder}/{seed}.shader_test"), generator::generate(seed))?;
+            std::fs::write(format!("{folder}/{seed}.shader_test"), generate(seed))?;
         }
     }
     println!("{} of {count} programs failed", failed.len());

@@ -17,6 +17,12 @@ fn generated_programs_give_their_results_everywhere() {
 }
 
 #[test]
+fn programs_with_narrow_types_give_their_results_on_gcn() {
+    let failures: Vec<String> = (0..24).into_par_iter().flat_map(trial::narrow_failures).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
 fn any_one_optional_pass_can_be_skipped() {
     let passes: Vec<_> = shaderscope::passes().into_iter().filter(|pass| pass.optional).collect();
     passes.par_iter().enumerate().for_each(|(seed, pass)| {

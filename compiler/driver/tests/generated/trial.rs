@@ -19,22 +19,31 @@ pub fn failures(seed: u64) -> Vec<String> {
     let text = generator::generate(seed);
     let turn = seed as usize / 4;
     let r600_chips = if text.contains("[compute shader]") { &R600[..2] } else { &R600 };
+    try_on(seed, &text, turn, &[GCN[turn % GCN.len()], r600_chips[turn % r600_chips.len()]])
+}
+
+/// The same for the seed's program with types of 8 and 16 bits, which R600 lacks.
+pub fn narrow_failures(seed: u64) -> Vec<String> {
+    let turn = seed as usize;
+    try_on(seed, &generator::generate_narrow(seed), turn, &[GCN[turn % GCN.len()]])
+}
+
+fn try_on(seed: u64, text: &str, turn: usize, targets: &[Target]) -> Vec<String> {
     let wave = if (turn / GCN.len()).is_multiple_of(2) { 64 } else { 32 };
     let request = |target, interpret| RunRequest {
-        sources: vec![Source::text(format!("{seed}.shader_test"), &text)],
+        sources: vec![Source::text(format!("{seed}.shader_test"), text)],
         options: Options { validate: true, wave: Some(wave), ..Options::default() },
         target,
         interpret,
         ..RunRequest::default()
     };
-    let targets = [GCN[turn % GCN.len()], r600_chips[turn % r600_chips.len()]];
     let mut failures = Vec::new();
-    for target in targets {
+    for &target in targets {
         if let Outcome::Fail(why) | Outcome::Skip(why) = run_test(&request(target, false)) {
             failures.push(format!("seed {seed} on {target}, wave{wave}: {why}"));
         }
     }
-    let target = targets[(seed as usize + turn) % 2];
+    let target = targets[(seed as usize + turn) % targets.len()];
     let objection = match bisect(&request(target, true)) {
         Ok(report) => match report.verdict {
             Verdict::NoFault => report.notes.into_iter().next(),

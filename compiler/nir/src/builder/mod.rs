@@ -10,7 +10,7 @@ use core_listing::Trace;
 use core_source::Span;
 use smallvec::SmallVec;
 
-use crate::{
+use crate::{Twin, 
     Access, AluOp, Deref, Exit, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode,
     Node, Op, Preserve, Shape, Src, Tex, TexSrc, Type, Value, VarId, Variable, Variables, eval,
 };
@@ -23,6 +23,8 @@ pub struct Builder {
     pub exact: bool,
     /// What new instructions must preserve.
     pub preserve: Preserve,
+    /// The hint that new arithmetic inherits.
+    pub(crate) twin: Option<Twin>,
     /// The region being filled.
     pub(crate) nodes: Vec<Node>,
     /// The jump that ended that region, and how many nodes came before it.
@@ -45,6 +47,7 @@ impl Builder {
             trace,
             exact: false,
             preserve: Preserve::empty(),
+            twin: None,
             nodes,
             ending: None,
             open: Vec::new(),
@@ -101,6 +104,7 @@ impl Builder {
         if matches!(op, Op::Alu(_)) {
             instr.exact = self.exact;
             instr.preserve = self.preserve;
+            instr.twin = self.twin;
         }
         self.func.add(instr)
     }

@@ -123,6 +123,7 @@ impl Walk<'_> {
         let id = instr.id;
         b.exact = instr.exact;
         b.preserve = instr.preserve;
+        b.twin = instr.twin;
         b.set_origin(id);
         let Some(visit) = &mut self.visit else { return true };
         match visit(b, value) {

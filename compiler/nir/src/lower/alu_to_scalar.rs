@@ -24,7 +24,7 @@ use core_session::pass;
 
 use crate::edit::{Change, edit_main, rewrite, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Function, Instr, Node, Op, Shader, Shape, Src, Srcs, Value, eval};
+use crate::{AluOp, Builder, Function, Instr, Node, Op, Shader, Shape, Src, Srcs, Twin, Value, eval};
 
 pub static PASS: Pass = Pass::new(
     pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component."),
@@ -53,6 +53,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             Op::Alu(op) if shape.components > 1 && !op.is_vec() => {
                 let srcs = Srcs::from_slice(&instr.srcs);
                 split(b, shape, read, |b, component| {
+                    b.twin = twin_of(&b.func, value, component);
                     let mut scalars = Srcs::from_slice(&srcs);
                     for src in &mut scalars {
                         *src = b.func.chase(src.channel(component));
@@ -66,6 +67,26 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             _ => Change::Keep,
         }
     })
+}
+
+/// Components x and y of a 16-bit operation are twins, and so are z and w. As in Mesa, they are not
+/// if a swizzle takes their sources from different dwords.
+fn twin_of(func: &Function, value: Value, component: u8) -> Option<Twin> {
+    let instr = &func[value];
+    let first = component & !1;
+    if instr.shape.bits != 16 || first + 1 == instr.shape.components {
+        return None;
+    }
+    for src in &instr.srcs {
+        let mut pair = src.select(&[first, first + 1]);
+        while func[pair.value].alu() == Some(AluOp::Mov) {
+            pair = func[pair.value].srcs[0].select(pair.channels());
+        }
+        if pair.swizzle[0] / 2 != pair.swizzle[1] / 2 {
+            return None;
+        }
+    }
+    Some(Twin { pair: (value.0 as u8).wrapping_mul(2) + first / 2, is_second: component != first })
 }
 
 /// Whether a dot product has a factor like `vec4(position, 1.0)`. Mesa spells that one out even for

@@ -103,6 +103,14 @@ impl Frame<'_> {
                 }
                 self.store(&places[places.len() - 1], first);
             }
+            Stmt::Vector { target, operator, source, turn } => {
+                let mask = self.function.variables[*target].element.mask();
+                let mut others = self.values[*source].clone();
+                others.rotate_left(*turn as usize);
+                for (value, other) in self.values[*target].iter_mut().zip(others) {
+                    *value = (operator.apply)(*value, other, 0) & mask;
+                }
+            }
             Stmt::If(condition, then, otherwise) => {
                 self.block(if self.value(condition) != 0 { then } else { otherwise })?
             }

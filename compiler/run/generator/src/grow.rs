@@ -6,6 +6,7 @@
 use oorandom::Rand32;
 
 use crate::doubles::DOUBLES;
+use crate::narrow;
 use crate::operators::{ADD, AND, ARITHMETIC, BOTH, COMPARISONS, HASH, LOGIC, Operator};
 use crate::program::{
     Case, Element, Expr, Function, LoopForm, Place, Program, Shape, Stmt, Variable,
@@ -20,12 +21,13 @@ const MAX_NESTED_LOOPS: u32 = 3;
 /// compiler's scalar paths are tested too.
 const UNIFORM_EVERY: usize = 3;
 
-pub fn grow(seed: u64) -> Program {
-    let is_compute = seed % 4 == 3;
+pub fn grow(seed: u64, has_narrow_types: bool) -> Program {
+    let is_compute = seed % 4 == 3 || has_narrow_types;
     let mut grower = Grower {
         random: Rand32::new(seed),
         is_compute,
         has_doubles: seed % 8 == 3,
+        has_narrow_types,
         variables: Vec::new(),
         loops: 0,
         callable: 0,
@@ -38,6 +40,7 @@ pub fn grow(seed: u64) -> Program {
         uniforms: [(); 4].map(|()| grower.number()),
         table: (0..3 + grower.below(20)).map(|_| grower.number()).collect(),
         workgroup_size: is_compute.then(|| *grower.pick(&WORKGROUP_SIZES)),
+        has_narrow_types,
     }
 }
 
@@ -45,6 +48,7 @@ struct Grower {
     random: Rand32,
     is_compute: bool,
     has_doubles: bool,
+    has_narrow_types: bool,
     /// Those of the current function.
     variables: Vec<Variable>,
     /// How many loops the current function has so far.
@@ -148,6 +152,11 @@ impl Grower {
     /// The more variables a function has (`count`), the fewer of them are vectors or arrays.
     fn variable(&mut self, count: u32) -> Variable {
         use Element::*;
+        if self.has_narrow_types && !self.one_in(4) {
+            let element = *self.pick(&[Half, Half, Short, Short, Byte]);
+            let shape = *self.pick(&narrow::SHAPES);
+            return Variable { element, shape };
+        }
         let element = if self.has_doubles && self.one_in(3) {
             Double
         } else {
@@ -174,6 +183,9 @@ impl Grower {
                 Expr::Choose(Box::new([condition, then, otherwise]))
             }
             2 | 3 => self.leaf(uniform),
+            6.. if self.has_narrow_types => {
+                self.operation(&narrow::SCALAR, |grower| grower.expression(depth - 1, uniform))
+            }
             4..=6 if self.has_doubles => {
                 self.operation(&DOUBLES, |grower| grower.expression(depth - 1, uniform))
             }
@@ -266,12 +278,33 @@ impl Grower {
 
     fn assignment(&mut self) -> Stmt {
         let place = self.place(false);
+        if let Place::Variable(target, _) = place
+            && let Some(statement) = self.vector_assignment(target)
+        {
+            return statement;
+        }
         let uniform = matches!(place, Place::Variable(variable, _) if is_uniform(variable));
         let mut value = self.expression(2, uniform);
         if self.one_in(2) {
             value = apply(&ADD, Expr::Read(place.clone()), value);
         }
         Stmt::Assign(place, value)
+    }
+
+    /// Mostly, a vector of a narrow type changes as a whole.
+    fn vector_assignment(&mut self, target: usize) -> Option<Stmt> {
+        let Variable { element, shape } = self.variables[target];
+        let operators = narrow::vector_operators(element)?;
+        let Shape::Vector(length) = shape else { return None };
+        if self.one_in(4) {
+            return None;
+        }
+        let has_same_type = |&other: &usize| {
+            self.variables[other].element == element && self.variables[other].shape == shape
+        };
+        let sources: Vec<usize> = (0..self.variables.len()).filter(has_same_type).collect();
+        let source = *self.pick(&sources);
+        Some(Stmt::Vector { target, operator: self.pick(operators), source, turn: self.below(length) })
     }
 
     fn loop_statement(&mut self, nesting: Nesting, uniform: bool) -> Stmt {

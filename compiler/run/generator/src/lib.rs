@@ -9,6 +9,7 @@
 mod doubles;
 mod evaluate;
 mod grow;
+mod narrow;
 mod operators;
 mod print;
 mod program;
@@ -24,10 +25,18 @@ const CLEARED: u32 = 0xffff_0000;
 /// The test for this seed. One in four is a compute shader, and half of those have doubles; the
 /// others are fragment shaders that every chip can run.
 pub fn generate(seed: u64) -> String {
-    let program = grow::grow(seed);
+    test_of(&grow::grow(seed, false), seed)
+}
+
+/// A compute shader that also has types of 8 and 16 bits, which only the GCN and RDNA chips run.
+pub fn generate_narrow(seed: u64) -> String {
+    test_of(&grow::grow(seed, true), seed)
+}
+
+fn test_of(program: &Program, seed: u64) -> String {
     let (sections, commands) = match program.workgroup_size {
-        Some(size) => (compute_sections(&program, size), compute_commands(&program, size)),
-        None => (fragment_sections(&program), fragment_commands(&program)),
+        Some(size) => (compute_sections(program, size), compute_commands(program, size)),
+        None => (fragment_sections(program), fragment_commands(program)),
     };
     let mut lines = vec![format!("# Generated from seed {seed}."), sections, "[test]".to_owned()];
     for (index, value) in program.uniforms.iter().enumerate() {
@@ -86,12 +95,17 @@ fn fragment_commands(program: &Program) -> Vec<String> {
 /// Each invocation stores its neighbour's result, which it gets through shared memory.
 fn compute_sections(program: &Program, size: u32) -> String {
     let last = program.functions.len() - 1;
+    let version = if program.has_narrow_types {
+        "450\n#extension GL_EXT_shader_explicit_arithmetic_types : require"
+    } else {
+        "430"
+    };
     format!(
         "[require]
 GLSL >= 4.30
 
 [compute shader]
-#version 430
+#version {version}
 layout(local_size_x = {size}) in;
 layout(std430, binding = 0) buffer Results {{ uint total; uint results[]; }};
 shared uint exchange[{size}];

@@ -36,6 +36,9 @@ fn declaration(variable: Variable, index: usize) -> String {
         Element::Float => ("float", ""),
         Element::Double => ("double", "d"),
         Element::Bool => ("bool", "b"),
+        Element::Half => ("float16_t", "f16"),
+        Element::Short => ("uint16_t", "u16"),
+        Element::Byte => ("uint8_t", "u8"),
     };
     match variable.shape {
         Shape::Scalar => format!("{scalar} v{index}"),
@@ -87,6 +90,11 @@ impl Printer<'_> {
                 format!("{text} = float({value} & {}u);", Element::Float.mask())
             }
             (text, Element::Double) => format!("{text} = double({value});"),
+            (text, Element::Half) => {
+                format!("{text} = float16_t({value} & {}u);", Element::Half.mask())
+            }
+            (text, Element::Short) => format!("{text} = uint16_t({value});"),
+            (text, Element::Byte) => format!("{text} = uint8_t({value});"),
             (text, Element::Bool) => format!("{text} = bool({value} & 1u);"),
         }
     }
@@ -132,6 +140,14 @@ impl Printer<'_> {
         match statement {
             Stmt::Assign(place, value) => self.line(self.assign(place, &self.expr(value))),
             Stmt::Rotate(places) => self.line(self.rotation(places)),
+            Stmt::Vector { target, operator, source, turn } => {
+                let length = self.function.variables[*source].length();
+                let letter = |index: u32| ['x', 'y', 'z', 'w'][((index + turn) % length) as usize];
+                let swizzle: String = (0..length).map(letter).collect();
+                let value = operator.glsl.replace("$a", &format!("v{target}"));
+                let value = value.replace("$b", &format!("v{source}.{swizzle}"));
+                self.line(format!("v{target} = {value};"));
+            }
             Stmt::If(condition, then, otherwise) => {
                 self.line(format!("if ({}) {{", self.expr(condition)));
                 self.block(then);

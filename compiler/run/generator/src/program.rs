@@ -12,6 +12,7 @@ pub struct Program {
     pub table: Vec<u32>,
     /// `None` for a fragment shader.
     pub workgroup_size: Option<u32>,
+    pub has_narrow_types: bool,
 }
 
 pub struct Function {
@@ -31,6 +32,11 @@ pub enum Element {
     /// Holds any `uint` exactly.
     Double,
     Bool,
+    /// A 16-bit float that holds ten bits.
+    Half,
+    /// Unsigned, of 16 and of 8 bits.
+    Short,
+    Byte,
 }
 
 impl Element {
@@ -38,7 +44,9 @@ impl Element {
     pub fn mask(self) -> u32 {
         match self {
             Element::Uint | Element::Int | Element::Double => u32::MAX,
-            Element::Float => 1023,
+            Element::Float | Element::Half => 1023,
+            Element::Short => 0xffff,
+            Element::Byte => 0xff,
             Element::Bool => 1,
         }
     }
@@ -110,6 +118,9 @@ pub enum Stmt {
     Assign(Place, Expr),
     /// Each place takes the value of the next, which makes phis that must be copied in parallel.
     Rotate(Vec<Place>),
+    /// Gives the vector `target` the result of an operator on it and on `source`, which has its
+    /// type. Component `n` of the one meets component `n + turn` of the other, wrapping round.
+    Vector { target: usize, operator: &'static Operator, source: usize, turn: u32 },
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// The bound is evaluated on every trip, and is always small.
     Loop {

@@ -3,7 +3,7 @@
 use aco::{Instruction, Opcode, Operand, Storage};
 use gcn_isa::{Dim, Fields, Format, Image};
 use nir::Intrinsic::*;
-use nir::{AluOp, BindingRef};
+use nir::{AluOp, BindingRef, Shape};
 
 use super::buffers::Policy;
 use super::{Call, Selected, Selector};
@@ -17,6 +17,8 @@ pub struct View {
     pub index: Operand,
     pub dim: nir::Dim,
     pub arrayed: bool,
+    /// Its coordinates have 16 bits each.
+    pub a16: bool,
 }
 
 impl View {
@@ -32,18 +34,20 @@ pub struct Channels {
     /// How many the instruction's result has, read or not.
     count: usize,
     sparse: bool,
+    /// Each has 16 bits, and two share a register.
+    d16: bool,
 }
 
 impl Channels {
-    pub fn new(components: u8, read: u16, sparse: bool) -> Self {
-        let count = usize::from(components) - usize::from(sparse);
+    pub fn new(shape: Shape, read: u16, sparse: bool) -> Self {
+        let count = usize::from(shape.components) - usize::from(sparse);
         let read = read & ((1 << count) - 1);
         // An image instruction returns at least one channel.
-        Self { mask: (read as u8).max(1), count, sparse }
+        Self { mask: (read as u8).max(1), count, sparse, d16: shape.bits == 16 }
     }
 
     pub fn only(mask: u8) -> Self {
-        Self { mask, count: 4, sparse: false }
+        Self { mask, count: 4, sparse: false, d16: false }
     }
 }
 
@@ -68,6 +72,15 @@ impl Selector<'_> {
         coordinates
     }
 
+    /// 16-bit values, two to a dword. An odd one at the end has a dword to itself.
+    pub(super) fn pack_in_pairs(&mut self, halves: &[Operand]) -> Dwords {
+        let pack = |pair: &[Operand]| match *pair {
+            [low, high] => self.pack(low, high),
+            _ => pair[0],
+        };
+        halves.chunks(2).map(pack).collect()
+    }
+
     pub(super) fn view_descriptor(&mut self, view: View) -> Selected<Operand> {
         let part = if view.dim == nir::Dim::Buffer {
             DescriptorPart::Buffer
@@ -79,7 +92,13 @@ impl Selector<'_> {
 
     /// Emits an image or buffer instruction that returns `channels`, and puts each in its place.
     pub(super) fn receive_texel(&mut self, mut instr: Instruction, channels: Channels) -> Dwords {
-        let registers = channels.mask.count_ones() as usize + usize::from(channels.sparse);
+        let mut registers = channels.mask.count_ones() as usize + usize::from(channels.sparse);
+        if channels.d16
+            && let Fields::Image(fields) = &mut instr.fields
+        {
+            fields.d16 = true;
+            registers = registers.div_ceil(2);
+        }
         if channels.sparse {
             // The hardware leaves the registers alone where a texel is not resident.
             let zeros = self.e.create_vector_in(true, &vec![Operand::ZERO; registers]).into();
@@ -96,7 +115,11 @@ impl Selector<'_> {
             }
         }
         // The channels that were asked for come without gaps, and then the residency code.
-        let mut loaded = self.e.results_of(instr, registers).into_iter();
+        let mut loaded = self.e.results_of(instr, registers);
+        if channels.d16 {
+            loaded = loaded.into_iter().flat_map(|dword| self.halves(dword)).collect();
+        }
+        let mut loaded = loaded.into_iter();
         let mut texel = Dwords::new();
         for channel in 0..channels.count {
             let value = if channels.mask >> channel & 1 != 0 { loaded.next() } else { None };
@@ -110,17 +133,15 @@ impl Selector<'_> {
 
     /// An intrinsic on a storage image.
     pub(super) fn image_access(&mut self, call: Call) -> Selected {
-        let result_bits = call.instr.shape.bits;
-        let reads_other_size = result_bits == 16 || is_load(call) && result_bits != 32;
-        let writes_other_size = call.find("value").is_some_and(|src| self.function.bits(src) != 32);
-        if reads_other_size || writes_other_size {
-            let what = "an image whose texels are not read or written as 32 bits";
-            return Err(self.unsupported(call.instr.id, what));
+        let stored_bits = call.find("value").map(|src| self.function.bits(src));
+        if is_load(call) && call.instr.shape.bits == 64 || stored_bits == Some(64) {
+            return Err(self.unsupported(call.instr.id, "an image whose texels have 64 bits"));
         }
+        let a16 = call.find("coord").is_some_and(|src| self.function.bits(src) == 16);
         let indices = call.indices;
         self.with_uniform([self.element_of(call)], |this, [index]| {
             let binding = indices.binding_ref();
-            let view = View { binding, index, dim: indices.dim, arrayed: indices.arrayed };
+            let view = View { binding, index, dim: indices.dim, arrayed: indices.arrayed, a16 };
             match call.intrinsic {
                 ImageSize => this.image_size(view, Operand::ZERO, call.read),
                 ImageSamples => this.sample_count(view),
@@ -141,7 +162,7 @@ impl Selector<'_> {
         let policy = self.policy(call, Storage::IMAGE);
         if is_load(call) {
             let is_sparse = call.intrinsic == ImageSparseLoad;
-            let channels = Channels::new(call.instr.shape.components, call.read, is_sparse);
+            let channels = Channels::new(call.instr.shape, call.read, is_sparse);
             let last = if view.is_multisampled() { sample } else { Operand::ZERO };
             return self.fetch_texel(view, coordinates, last, channels, &policy);
         }
@@ -228,13 +249,20 @@ impl Selector<'_> {
         if call.intrinsic == ImageStore {
             let mut texel = self.operands(call.src("value"));
             texel.resize(4, Operand::ZERO);
+            let d16 = self.function.bits(call.src("value")) == 16;
+            if d16 {
+                texel = self.pack_in_pairs(&texel);
+            }
             let data = self.e.join_in_vgprs(&texel);
-            let instr = if is_buffer {
+            let mut instr = if is_buffer {
                 let access = self.texel_buffer(view, coordinates[0], &policy)?;
                 self.e.buffer_instruction(Opcode::buffer_store_format_xyzw, access, Some(data))
             } else {
                 self.texel_instruction(Opcode::image_store, view, coordinates, data, 0xf, &policy)?
             };
+            if let Fields::Image(fields) = &mut instr.fields {
+                fields.d16 = d16;
+            }
             self.e.emit(instr);
             return Ok(Dwords::new());
         }
@@ -271,9 +299,13 @@ impl Selector<'_> {
         policy: &Policy,
     ) -> Selected<Instruction> {
         let descriptor = self.view_descriptor(view)?;
-        let coordinates = self.add_row(view, coordinates, Operand::ZERO);
+        let mut coordinates = self.add_row(view, coordinates, Operand::ZERO);
+        if view.a16 {
+            coordinates = self.pack_in_pairs(&coordinates);
+        }
         let fields = Image {
             dmask,
+            a16: view.a16,
             dim: self.hardware_dim(view),
             unorm: true,
             cache: policy.cache,

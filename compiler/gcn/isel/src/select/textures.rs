@@ -10,18 +10,26 @@ use super::{Selected, Selector, one};
 use crate::abi::DescriptorPart;
 use crate::emit::{Dwords, memory_opcode};
 
+/// 0.5 as a 16-bit float.
+const HALF_OF_ONE: u32 = 0x3800;
+
 const READ_ONLY: Policy =
     Policy { cache: Cache::PLAIN, storage: Storage::empty(), attributes: Attributes::empty() };
 
 impl Selector<'_> {
     pub(super) fn texture(&mut self, tex: &Tex, instr: &Instr, read: u16) -> Selected {
-        let index = tex.src(instr, TexSrc::TextureIndex).filter(|_| instr.shape.bits == 32);
+        let index = tex.src(instr, TexSrc::TextureIndex).filter(|_| instr.shape.bits < 64);
         let Some(index) = index else {
-            return Err(self.unsupported(instr.id, "a texture that gives 16-bit values"));
+            return Err(self.unsupported(instr.id, "a texture that gives 64-bit values"));
         };
-        let view =
-            View { binding: tex.texture, index: Operand::ZERO, dim: tex.dim, arrayed: tex.arrayed };
-        let channels = Channels::new(instr.shape.components, read, tex.sparse);
+        let view = View {
+            binding: tex.texture,
+            index: Operand::ZERO,
+            dim: tex.dim,
+            arrayed: tex.arrayed,
+            a16: self.has_halves(tex, instr, TexSrc::Coord),
+        };
+        let channels = Channels::new(instr.shape, read, tex.sparse);
         if tex.op.needs_sampler() {
             return self.sample(tex, instr, view, channels);
         }
@@ -38,6 +46,10 @@ impl Selector<'_> {
                 _ => this.fetch_texel(view, coordinates, last, channels, &READ_ONLY),
             }
         })
+    }
+
+    fn has_halves(&self, tex: &Tex, instr: &Instr, role: TexSrc) -> bool {
+        tex.src(instr, role).is_some_and(|src| self.function.bits(src) == 16)
     }
 
     fn sample(&mut self, tex: &Tex, instr: &Instr, view: View, mut channels: Channels) -> Selected {
@@ -68,7 +80,7 @@ impl Selector<'_> {
         let opcode = memory_opcode(Format::Mimg, action, flags).ok_or_else(|| {
             self.chip_lacks(instr.id, "image instruction for this combination of sampling options")
         })?;
-        let fields = Image { dmask, dim: self.hardware_dim(view), ..Image::default() };
+        let fields = Image { dmask, dim: self.hardware_dim(view), a16: view.a16, ..Image::default() };
         // A sampler that all lanes share need not be loaded again on each turn of the loop.
         let mut shared_sampler = None;
         if image_element.varies && !sampler_element.varies {
@@ -120,6 +132,8 @@ impl Selector<'_> {
         ];
         let mut flags = Flags::empty();
         let mut address = Dwords::new();
+        // The coordinates and the level after them, which as halves are packed without a gap.
+        let mut tail = Dwords::new();
         for (role, flag) in ORDER {
             let Some(values) = tex.src(instr, role).map(|src| self.operands(src)) else { continue };
             // There are opcodes without these parts, which save a VGPR.
@@ -128,15 +142,24 @@ impl Selector<'_> {
                 continue;
             }
             flags |= flag;
-            address.extend(match role {
-                TexSrc::Offset => one(self.pack_offsets(&values)),
-                TexSrc::Ddx | TexSrc::Ddy => self.add_row(view, values, Operand::ZERO),
-                TexSrc::Coord => {
-                    self.sample_coordinates(view, values, self.has_whole_layer(tex, instr))
+            match role {
+                TexSrc::Offset => address.push(self.pack_offsets(&values)),
+                TexSrc::Ddx | TexSrc::Ddy => {
+                    let mut gradient = self.add_row(view, values, Operand::ZERO);
+                    if self.has_halves(tex, instr, role) {
+                        flags |= Flags::G16;
+                        gradient = self.pack_in_pairs(&gradient);
+                    }
+                    address.extend(gradient);
                 }
-                _ => values,
-            });
+                TexSrc::Coord => {
+                    tail = self.sample_coordinates(view, values, self.has_whole_layer(tex, instr));
+                }
+                TexSrc::Lod | TexSrc::MinLod => tail.extend(values),
+                _ => address.extend(values),
+            }
         }
+        address.extend(if view.a16 { self.pack_in_pairs(&tail) } else { tail });
         let has_implicit_level = tex.op.has_implicit_derivatives() || tex.has(TexSrc::Bias);
         if !has_implicit_level && !flags.intersects(Flags::LOD | Flags::GRADIENTS) {
             flags |= Flags::LOD_ZERO;
@@ -174,6 +197,7 @@ impl Selector<'_> {
         // The hardware would truncate the layer. A query for the level of detail has none.
         let layer = match coordinates.get(dimensions) {
             Some(&layer) if has_whole_layer => layer,
+            Some(&layer) if view.a16 => self.e.valu(Opcode::v_rndne_f16, &[layer]),
             Some(&layer) => self.e.alu(AluOp::FroundEven, &[layer]),
             None => Operand::ZERO,
         };
@@ -184,7 +208,7 @@ impl Selector<'_> {
         if view.arrayed {
             coordinates.push(layer);
         }
-        let middle_of_row = Operand::f32(0.5);
+        let middle_of_row = if view.a16 { HALF_OF_ONE.into() } else { Operand::f32(0.5) };
         self.add_row(view, coordinates, middle_of_row)
     }
 

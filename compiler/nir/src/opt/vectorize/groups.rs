@@ -18,7 +18,7 @@ pub struct Member {
     pub address: Address,
 }
 
-/// Accesses with one stem, all loads or all stores, in program order.
+/// Accesses with one stem, all loads or all stores, all of dwords or all smaller, in program order.
 pub type Group = Vec<Member>;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct Grouper {
     groups: Vec<Group>,
     /// The groups that later accesses may still join. Nothing but the block's end closes one in
     /// read-only memory.
-    read_only: FxHashMap<Stem, usize>,
+    read_only: FxHashMap<(Stem, bool), usize>,
     writable: Vec<usize>,
 }
 
@@ -56,7 +56,7 @@ impl Grouper {
             if instr.intrinsic().is_none_or(|(intrinsic, _)| intrinsic.io_mode().is_some()) {
                 continue;
             }
-            match Address::of(func, instr) {
+            match Address::of_any_size(func, instr) {
                 Some(address) => self.add(*value, address),
                 None if is_fence(instr) => self.writable.clear(),
                 None => {}
@@ -68,7 +68,7 @@ impl Grouper {
     fn add(&mut self, value: Value, address: Address) {
         let new_group = self.groups.len();
         let group = if address.stem.space == Space::ReadOnly {
-            *self.read_only.entry(address.stem).or_insert(new_group)
+            *self.read_only.entry((address.stem, address.is_small())).or_insert(new_group)
         } else if let Some(group) = self.writable_group(&address) {
             group
         } else {
@@ -84,8 +84,8 @@ impl Grouper {
 
     /// Closes the groups that the access conflicts with, and gives the one that it belongs to.
     fn writable_group(&mut self, address: &Address) -> Option<usize> {
-        let is_own =
-            |first: &Address| first.stem == address.stem && first.is_store() == address.is_store();
+        let kind = |it: &Address| (it.stem, it.is_store(), it.is_small());
+        let is_own = |first: &Address| kind(first) == kind(address);
         self.writable.retain(|&group| {
             let first = &self.groups[group][0].address;
             let may_overlap = first.stem == address.stem || first.stem.may_overlap(&address.stem);

@@ -15,6 +15,7 @@
 
 mod groups;
 mod plan;
+pub mod small;
 
 use std::collections::BTreeMap;
 
@@ -43,7 +44,8 @@ pub static PASS: Pass = Pass::new(
 const ORIGIN_WINDOW: usize = 16;
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    let groups = groups::find(shader.main());
+    let mut groups = groups::find(shader.main());
+    groups.retain(|group| !group[0].address.is_small());
     // A load at a dynamic address can be a long scalar one only if that address is uniform.
     let mut stems = groups.iter().map(|group| &group[0].address.stem);
     if stems.any(|stem| stem.space == Space::ReadOnly && stem.is_dynamic()) {

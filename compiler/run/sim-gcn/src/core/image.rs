@@ -3,10 +3,10 @@
 
 use gcn_isa::descriptor::image as field;
 use gcn_isa::{Action, AtomicOp, Dim, Image, Reg};
-use sim::float::to_half;
+use sim::float::{from_half, to_half};
 use sim::mask::{lanes, whole_quads};
 use sim::simd::{Lanes, MAX_LANES};
-use sim::{AccessKind, Lookups, Sampler, Texel, Texture, channels_of};
+use sim::{AccessKind, Format, Lookups, Numeric, Sampler, Texel, Texture, channels_of};
 
 use super::image_address::{Address, samples, takes_derivatives};
 use super::transfer::atomic;
@@ -41,6 +41,15 @@ fn filter(
             [level.to_bits(), lod.to_bits(), 0, 0]
         }),
         _ => texture.sample_wave(sampler, lookups),
+    }
+}
+
+/// The low 16 bits of a register, as the channel that they store to an image of this format.
+fn widen_channel(bits: u32, format: Format) -> u32 {
+    match format.numeric {
+        Numeric::Sint => bits as i16 as u32,
+        Numeric::Uint => bits & 0xffff,
+        _ => from_half(bits).to_bits(),
     }
 }
 
@@ -231,10 +240,15 @@ impl Core<'_, '_> {
             return Err(poisoned("its address"));
         }
         let vgprs = &self.wave.registers.vgprs;
-        let mut channels = [&[0; MAX_LANES]; 4];
-        for (channel, vgpr) in lanes(image.dmask.into()).zip(&vgprs[data]) {
+        let mut channels = [[0; MAX_LANES]; 4];
+        let per_register = if image.d16 && self.chip.packs_d16 { 2 } else { 1 };
+        let format = self.context.resources.textures[texture].format;
+        for (index, channel) in lanes(image.dmask.into()).enumerate() {
+            let Some(vgpr) = vgprs[data.clone()].get(index / per_register) else { break };
             self.check_visible_store(self.exec, vgpr.poison)?;
-            channels[channel] = &vgpr.values;
+            let shift = 16 * (index % per_register);
+            let widen = |bits| if image.d16 { widen_channel(bits >> shift, format) } else { bits };
+            channels[channel] = vgpr.values.map(widen);
         }
         let mut widened = Vec::new();
         let address = Address::read(op, image, vgprs, registers, &mut widened);
@@ -246,7 +260,7 @@ impl Core<'_, '_> {
         let texture = &mut self.context.resources.textures[texture];
         let Action::Atomic(operation) = op.info.action else {
             for lane in lanes(self.exec) {
-                texture.store(place(lane).0, channels.map(|channel| channel[lane]));
+                texture.store(place(lane).0, channels.each_ref().map(|channel| channel[lane]));
             }
             return Ok(());
         };

@@ -48,24 +48,37 @@ impl<'a> Address<'a> {
         let offsets = next_if(Flags::OFFSET).unwrap_or(ZEROS);
         let bias = next_if(Flags::BIAS).unwrap_or(ZEROS);
         let reference = next_if(Flags::COMPARE);
+        let axes = if op.has(Flags::GRADIENTS) { image.dim.gradients().into() } else { 0 };
+
+        // Halves come two to a register, and each gradient starts a new one.
+        let widen = |bits| if samples(op) { from_half(bits).to_bits() } else { bits as i16 as u32 };
+        let split = |pair: &Lanes| [0, 16].map(|shift| pair.map(|bits| widen(bits >> shift)));
         let mut gradients = [[ZEROS; 3]; 2];
-        if op.has(Flags::GRADIENTS) {
-            let axes = usize::from(image.dim.gradients());
-            for component in gradients.iter_mut().flat_map(|gradient| &mut gradient[..axes]) {
-                *component = words.next().unwrap_or(ZEROS);
+        for gradient in &mut gradients {
+            if op.has(Flags::G16) {
+                let pairs = words.by_ref().take(usize::div_ceil(axes, 2));
+                widened.extend(pairs.flat_map(split).take(axes));
+            } else {
+                for component in &mut gradient[..axes] {
+                    *component = words.next().unwrap_or(ZEROS);
+                }
             }
         }
-
-        // The coordinates and then the level, which with `a16` come two to a register.
-        let (bias, [x, y, z, w]) = if image.a16 {
-            let widen =
-                |bits| if samples(op) { from_half(bits).to_bits() } else { bits as i16 as u32 };
+        let gradient_halves = widened.len();
+        if image.a16 {
             widened.push(bias.map(widen));
-            for pair in words {
-                widened.extend([0, 16].map(|shift| pair.map(|bits| widen(bits >> shift))));
-            }
-            let widened: &'a [Lanes] = widened;
-            (&widened[0], [1, 2, 3, 4].map(|index| widened.get(index).unwrap_or(ZEROS)))
+            widened.extend(words.by_ref().flat_map(split));
+        }
+        let widened: &'a [Lanes] = widened;
+        let (of_gradients, rest) = widened.split_at(gradient_halves);
+        let components = gradients.iter_mut().flat_map(|gradient| &mut gradient[..axes]);
+        for (component, half) in components.zip(of_gradients) {
+            *component = half;
+        }
+
+        // The coordinates and then the level.
+        let (bias, [x, y, z, w]) = if image.a16 {
+            (&rest[0], [1, 2, 3, 4].map(|index| rest.get(index).unwrap_or(ZEROS)))
         } else {
             (bias, [(); 4].map(|()| words.next().unwrap_or(ZEROS)))
         };

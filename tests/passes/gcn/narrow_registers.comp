@@ -1,0 +1,9 @@
+#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { f16vec2 data[]; };
+
+void main() {
+    uint id = gl_LocalInvocationIndex;
+    data[id] = 1.0hf / data[id];
+}
