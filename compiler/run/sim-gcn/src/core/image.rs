@@ -10,7 +10,7 @@ use sim::{AccessKind, Format, Lookups, Numeric, Sampler, Texel, Texture, channel
 
 use super::image_address::{Address, samples, takes_derivatives};
 use super::transfer::atomic;
-use super::{Core, Outcome, not_emulated, poisoned};
+use super::{Core, Outcome, poisoned};
 use crate::program::{Op, first_register, registers_of};
 use crate::tables::SAMPLER_MARK;
 
@@ -233,9 +233,6 @@ impl Core<'_, '_> {
             Action::Atomic(_) => data.len() > 1,
             _ => false,
         };
-        if image.d16 {
-            return Err(not_emulated());
-        }
         if self.poison_in(registers) & self.exec != 0 {
             return Err(poisoned("its address"));
         }
