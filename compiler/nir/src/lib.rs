@@ -13,13 +13,14 @@
 //! flags are up to date; a value of a loop with a divergent break counts as uniform while its
 //! *active* lanes agree, and the loop's exit phis are then divergent.
 //!
-//! **ALU.** Every instruction is scalar, except `vecN`, the sources of `fdotN`, and perhaps `mov`.
+//! **ALU.** Every instruction is scalar, except `vecN`, the sources of `fdotN`, perhaps `mov`, and
+//! the opcodes of [`CompilerOptions::packed16`], which may have two components of 16 bits.
 //! There are the opcodes without the `OPTIONAL` flag and those in [`CompilerOptions::alu`]. Any
 //! source may have a swizzle, be a constant or be undefined. Booleans have one bit and meet only
 //! `mov`, `vecN`, `bcsel`, `inot`, `iand`, `ior`, `ixor`, `ieq`, `ine`, `b2*` and phis. Values of
 //! 8, 16 and 64 bits meet `mov`, `vecN`, phis, loads, stores, the `pack` and `unpack` opcodes,
 //! `u2u8`, `u2u16`, `i2i16`, `f2f16` from 32 bits, `u2u32`, `i2i32` and `f2f32` from 8 or 16, and
-//! whatever `alu16` and `alu64` list.
+//! whatever `alu8`, `alu16` and `alu64` list.
 //!
 //! **Inputs and outputs** are 32-bit and scalar, and the offset source is the constant 0 (anything,
 //! between tessellation's stages, with `indirect_tess_io`). Clip distances, cull distances and
@@ -39,7 +40,8 @@
 //! **Textures** have a `TextureIndex` rather than derefs, no projector and no `tg4_offsets`;
 //! implicit derivatives occur only in fragment shaders. Cube coordinates are still a direction, and
 //! array layers not yet rounded. Input attachments are `image_load`s at absolute coordinates. Not
-//! every component of a result need be read: see [`Function::components_read`].
+//! every component of a result need be read: see [`Function::components_read`]. Sources and texels
+//! have 32 bits, or 16 where [`CompilerOptions::images16`] allows: see `opt/narrow_images.rs`.
 //!
 //! **Subgroup operations** and derivatives are scalar and 32-bit (derivatives also 16-bit,
 //! reductions also 64-bit), and ballots have `subgroup_size` bits.

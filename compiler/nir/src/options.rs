@@ -25,6 +25,14 @@ pub struct CompilerOptions {
     /// The opcodes that it takes on 16-bit values, besides moves and conversions. The rest work in
     /// 32 bits.
     pub alu16: &'static [AluOp],
+    /// The same for 8-bit values.
+    pub alu8: &'static [AluOp],
+    /// The opcodes that it can do on two 16-bit components at once.
+    pub packed16: &'static [AluOp],
+    /// Images take coordinates and texels of 16 bits, and give such texels.
+    pub images16: bool,
+    /// They also take derivatives of 16 bits, whatever size the coordinates have.
+    pub derivatives16: bool,
     /// The opcodes that it takes on 64-bit values, besides moves, packing and unpacking. The rest
     /// are split.
     pub alu64: &'static [AluOp],
@@ -81,6 +89,10 @@ impl CompilerOptions {
     pub const MINIMAL: CompilerOptions = CompilerOptions {
         alu: &[],
         alu16: &[],
+        alu8: &[],
+        packed16: &[],
+        images16: false,
+        derivatives16: false,
         alu64: &[],
         sized_types: true,
         fuse_ffma: false,
@@ -129,7 +141,7 @@ impl CompilerOptions {
             | (U2u64 | I2i64 | F2f64, 64) => false,
             // Lowering does small arithmetic in 32 bits, so it needs a way there.
             (U2u32 | I2i32 | F2f32, 8 | 16) => true,
-            (_, 8) => false,
+            (_, 8) => self.alu8.contains(&op),
             (_, 16) => self.alu16.contains(&op),
             (_, 64) => self.alu64.contains(&op),
             _ => self.has(op),

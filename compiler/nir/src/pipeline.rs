@@ -89,6 +89,7 @@ static LOWER: Steps = &[
     // Built-ins, images, inputs, outputs and buffers become intrinsics that a back end knows.
     Run(&lower::system_values::PASS),
     Run(&lower::descriptors::PASS),
+    Run(&lower::wide_images::PASS),
     Run(&opengl_state::DEPTH_MODE),
     Run(&lower::tex::PASS),
     Run(&lower::subgroups::PASS),
@@ -169,6 +170,8 @@ static AFTER_UNROLLING: Steps = &[IfChanged(
 static CLEAN_UP: Steps = &[Run(&opt::dce::PASS), When(has_control_flow, SIMPLIFY)];
 
 static FINISH: Steps = &[
+    // Bytes and shorts become parts of dwords, which the rules then pick apart.
+    IfChanged(&[Run(&opt::vectorize::small::PASS)], SIMPLIFY),
     // Division is spelt out only now, when every divisor that can become a constant has.
     IfChanged(
         &[Run(&opt::idiv_const::PASS), Run(&lower::alu::PASS)],
@@ -183,6 +186,16 @@ static FINISH: Steps = &[
     Run(&opt::copy_prop::PASS),
     Run(&opt::cse::PASS),
     Run(&opt::dce::PASS),
+    // Pairs of 16-bit values come last, since no rule matches a vector.
+    IfChanged(
+        &[Run(&opt::narrow_images::PASS), Run(&opt::pair_alu::PASS), Run(&opt::pair_phis::PASS)],
+        &[
+            Run(&opt::copy_prop::PASS),
+            Run(&opt::licm::PASS),
+            Run(&opt::cse::PASS),
+            Run(&opt::dce::PASS),
+        ],
+    ),
     Run(&opt::sink::PASS),
     // What a back end counts on, whichever optional passes were skipped.
     Run(&lower::normalize::CONTROL_FLOW),

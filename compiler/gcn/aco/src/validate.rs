@@ -21,7 +21,8 @@ use gcn_isa::{Flags, Format, Opcode, Type};
 use crate::analysis::dominance::Dominance;
 use crate::passes::register_allocation;
 use crate::{
-    Block, BlockId, BlockKind, Cfg, Extract, Instruction, Op, Phase, Program, Pseudo, legality, print, sub_dword,
+    Block, BlockId, BlockKind, Cfg, Extract, Instruction, Op, Phase, Program, Pseudo, legality,
+    print, sub_dword,
 };
 
 /// The error says what is wrong, but not yet where.

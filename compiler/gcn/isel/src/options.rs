@@ -35,7 +35,21 @@ const ALU: &[AluOp] = &[
 /// The operations that are kept at 16 bits.
 const ALU16: &[AluOp] = &[
     Bcsel, Fneg, Fabs, Fsat, Fadd, Fsub, Fmul, Ffma, Fmin, Fmax, Frcp, Frsq, Fsqrt, Fexp2, Flog2,
-    FsinAmd, FcosAmd, Ffloor, Fceil, Ftrunc, FroundEven, Ffract, Flt, Fge, Feq, Fneu, B2f16,
+    FsinAmd, FcosAmd, Ffloor, Fceil, Ftrunc, FroundEven, Ffract, Flt, Fge, Feq, Fneu, B2f16, Ineg,
+    Iabs, Iadd, Isub, Imul, Imin, Imax, Umin, Umax, Inot, Iand, Ior, Ixor, Ishl, Ishr, Ushr, Ilt,
+    Ige, Ult, Uge, Ieq, Ine, I2f16, U2f16, F2i16, F2u16,
+];
+
+/// The operations that are kept at 8 bits: conversions, and those whose low bits do not depend on
+/// the ones above.
+const ALU8: &[AluOp] =
+    &[Bcsel, Ineg, Iadd, Isub, Imul, Inot, Iand, Ior, Ixor, U2u16, I2i16, I2f16, U2f16];
+
+/// The operations that are done on two 16-bit components at once. The chips have packed shifts too,
+/// but RADV does not use them.
+const PACKED16: &[AluOp] = &[
+    Fneg, Fabs, Fsat, Fadd, Fsub, Fmul, Ffma, Fmin, Fmax, Ineg, Iabs, Iadd, Isub, Imul, Imin, Imax,
+    Umin, Umax,
 ];
 
 /// The operations that are kept at 64 bits: those that addresses are made with, and those on
@@ -51,6 +65,10 @@ pub fn nir_options(target: Target) -> CompilerOptions {
     CompilerOptions {
         alu: ALU,
         alu16: ALU16,
+        alu8: ALU8,
+        packed16: if Opcode::v_pk_add_f16.exists_on(chip) { PACKED16 } else { &[] },
+        images16: chip.packs_d16,
+        derivatives16: Opcode::image_sample_d_g16.exists_on(chip),
         alu64: ALU64,
         fuse_ffma: true,
         // Where there is an unfused multiply-add, that is the fast one.

@@ -45,7 +45,7 @@ pub enum Operand {
     Value(Src),
 }
 
-/// A load or store of whole dwords.
+/// A load or store of whole dwords, or of one small scalar.
 #[derive(Clone, Copy)]
 pub struct Address {
     pub stem: Stem,
@@ -53,7 +53,10 @@ pub struct Address {
     pub addend: i64,
     /// The first dword's distance from the stem, in bytes.
     pub start: i64,
+    /// Or 1, for a small scalar.
     pub dwords: u8,
+    /// The size of each component: 8, 16 or 32.
+    pub bits: u8,
     /// The value that a store writes; `None` for a load.
     pub stored: Option<Src>,
     pub indices: Indices,
@@ -76,8 +79,13 @@ fn space_of(intrinsic: Intrinsic) -> Option<(Space, Intrinsic)> {
 }
 
 impl Address {
-    /// `None` for any other instruction, and for an access that must stay exactly as it is.
+    /// Like [`Address::of_any_size`], for accesses of whole dwords alone.
     pub fn of(func: &Function, instr: &Instr) -> Option<Address> {
+        Address::of_any_size(func, instr).filter(|address| !address.is_small())
+    }
+
+    /// `None` for any other instruction, and for an access that must stay exactly as it is.
+    pub fn of_any_size(func: &Function, instr: &Instr) -> Option<Address> {
         let (intrinsic, &indices) = instr.intrinsic()?;
         let (mut space, load) = space_of(intrinsic)?;
         if indices.access.intersects(Access::VOLATILE | Access::COHERENT) {
@@ -94,7 +102,7 @@ impl Address {
         let is_io = indices.slot.is_some();
         let is_masked =
             stored.is_some() && is_io && u32::from(indices.write_mask) + 1 != 1 << shape.components;
-        if shape.bits != 32 || is_masked {
+        if !matches!(shape.bits, 8 | 16 | 32) || is_masked {
             return None;
         }
 
@@ -108,7 +116,7 @@ impl Address {
             (Some(offset), 0)
         };
         let start = addend + i64::from(indices.base) + 4 * i64::from(indices.component);
-        if start % 4 != 0 {
+        if start % i64::from(shape.bits / 8) != 0 {
             return None;
         }
         let operand =
@@ -122,7 +130,19 @@ impl Address {
             selector: selector.first().map(operand),
             root,
         };
-        Some(Address { stem, addend, start, dwords: shape.components, stored, indices })
+        Some(Address {
+            stem,
+            addend,
+            start,
+            dwords: shape.components,
+            bits: shape.bits,
+            stored,
+            indices,
+        })
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.bits < 32
     }
 
     pub fn is_store(&self) -> bool {

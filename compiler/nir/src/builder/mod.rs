@@ -10,9 +10,10 @@ use core_listing::Trace;
 use core_source::Span;
 use smallvec::SmallVec;
 
-use crate::{Twin, 
+use crate::{
     Access, AluOp, Deref, Exit, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode,
-    Node, Op, Preserve, Shape, Src, Tex, TexSrc, Type, Value, VarId, Variable, Variables, eval,
+    Node, Op, Preserve, Shape, Src, Tex, TexSrc, Twin, Type, Value, VarId, Variable, Variables,
+    eval,
 };
 
 pub struct Builder {

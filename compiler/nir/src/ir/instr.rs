@@ -156,6 +156,15 @@ impl Op {
     }
 }
 
+/// Marks a 16-bit scalar that was one of two neighbouring components of a vector operation. It is
+/// only a hint, from `lower_alu_to_scalar` to `opt_vectorize`, which may join the two again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Twin {
+    /// Both have the same number, and few others do.
+    pub pair: u8,
+    pub is_second: bool,
+}
+
 pub type Srcs = SmallVec<[Src; 3]>;
 
 bitflags::bitflags! {
@@ -178,12 +187,22 @@ pub struct Instr {
     pub preserve: Preserve,
     /// The value may differ between the active lanes of a wave. Set by divergence analysis.
     pub divergent: bool,
+    pub twin: Option<Twin>,
 }
 
 impl Instr {
     pub(crate) fn new(op: Op, srcs: &[Src], shape: Shape, id: InstrId) -> Instr {
         let srcs = Srcs::from_slice(srcs);
-        Instr { op, srcs, shape, id, exact: false, preserve: Preserve::empty(), divergent: false }
+        Instr {
+            op,
+            srcs,
+            shape,
+            id,
+            exact: false,
+            preserve: Preserve::empty(),
+            divergent: false,
+            twin: None,
+        }
     }
 
     /// Whether the instruction is this intrinsic.

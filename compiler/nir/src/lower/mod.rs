@@ -25,4 +25,5 @@ pub mod system_values;
 pub mod tex;
 pub mod variable_initializers;
 pub mod vars_to_ssa;
+pub mod wide_images;
 pub mod wide_loads;

@@ -70,8 +70,8 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
             return Change::Edited;
         }
         let components = instr.shape.components;
-        let is_sparse = matches!(instr.op, Op::Tex(tex) if tex.sparse)
-            || instr.is(Intrinsic::ImageSparseLoad);
+        let is_sparse =
+            matches!(instr.op, Op::Tex(tex) if tex.sparse) || instr.is(Intrinsic::ImageSparseLoad);
         if components > 4 {
             return Change::Refuse("a sparse read of four 16-bit channels is not supported".into());
         }

@@ -26,7 +26,9 @@ use smallvec::SmallVec;
 
 use crate::edit::edit_main;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Function, Node, Op, Region, Shader, Shape, Src, Srcs, Twin, Value, ValueMap};
+use crate::{
+    AluOp, Builder, Function, Node, Op, Region, Shader, Shape, Src, Srcs, Twin, Value, ValueMap,
+};
 
 pub static PASS: Pass = Pass::new(
     pass!(
@@ -171,9 +173,9 @@ impl Pairing<'_> {
         waiting.is_stale = true;
         let func = &self.b.func;
         let candidates = waiting.firsts.iter().enumerate();
-        let best = candidates
-            .filter(|&(_, &first)| func[first].op == func[second].op)
-            .min_by_key(|&(_, &first)| packs_needed(func, first, &matched_srcs(func, first, second)));
+        let best = candidates.filter(|&(_, &first)| func[first].op == func[second].op).min_by_key(
+            |&(_, &first)| packs_needed(func, first, &matched_srcs(func, first, second)),
+        );
         let Some((index, &first)) = best else { return };
         waiting.firsts.remove(index);
         self.join(first, second, false);
@@ -183,12 +185,12 @@ impl Pairing<'_> {
         let func = &self.b.func;
         let key = (op, func[second].srcs.iter().map(|&src| locate(func, src).0).collect());
         // The one that reads high halves should write the high half.
-        let high_halves = |value: Value| {
-            func[value].srcs.iter().filter(|&&src| locate(func, src).1).count()
-        };
-        let is_joined = self.by_sources.remove(&key).map(|first| {
-            (first, high_halves(first) > high_halves(second))
-        });
+        let high_halves =
+            |value: Value| func[value].srcs.iter().filter(|&&src| locate(func, src).1).count();
+        let is_joined = self
+            .by_sources
+            .remove(&key)
+            .map(|first| (first, high_halves(first) > high_halves(second)));
         if !is_joined.is_some_and(|(first, is_reversed)| self.join(first, second, is_reversed)) {
             self.by_sources.insert(key, second);
         }

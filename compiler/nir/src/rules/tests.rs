@@ -305,7 +305,13 @@ fn every_rule_keeps_its_promise() {
         [float::RULES, integer::RULES, logic::RULES, late::CHAINS, late::FUSION, late::RULES];
     let lowering =
         [FLOAT, BLEND, TURNS, FRACT_TURNS, CENTERED_TURNS, CENTERED_RADIANS, INT64, OTHER];
-    let doubles = [doubles::NEWTON, doubles::NEWTON_WITH_DENORMALS, doubles::ROUNDING, doubles::EXPONENTS, doubles::CONVERSIONS];
+    let doubles = [
+        doubles::NEWTON,
+        doubles::NEWTON_WITH_DENORMALS,
+        doubles::ROUNDING,
+        doubles::EXPONENTS,
+        doubles::CONVERSIONS,
+    ];
     let problem = |rule: &'static Rule| match check(rule) {
         Ok(compared) if compared >= 10 => None,
         Ok(compared) => Some(format!("{}: only {compared} cases fit", rule.text)),

@@ -183,7 +183,7 @@ impl Grower {
                 Expr::Choose(Box::new([condition, then, otherwise]))
             }
             2 | 3 => self.leaf(uniform),
-            6.. if self.has_narrow_types => {
+            7.. if self.has_narrow_types => {
                 self.operation(&narrow::SCALAR, |grower| grower.expression(depth - 1, uniform))
             }
             4..=6 if self.has_doubles => {
@@ -304,7 +304,12 @@ impl Grower {
         };
         let sources: Vec<usize> = (0..self.variables.len()).filter(has_same_type).collect();
         let source = *self.pick(&sources);
-        Some(Stmt::Vector { target, operator: self.pick(operators), source, turn: self.below(length) })
+        Some(Stmt::Vector {
+            target,
+            operator: self.pick(operators),
+            source,
+            turn: self.below(length),
+        })
     }
 
     fn loop_statement(&mut self, nesting: Nesting, uniform: bool) -> Stmt {

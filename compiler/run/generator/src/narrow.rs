@@ -87,12 +87,14 @@ pub static SCALAR: [Operator; 22] = [
         (a & 63) + 2 * (b & 63) + 4 * (c & 63)
     }),
     // A half with these bits is a whole number from 1024 to 2047.
-    op("uint(float(unpackFloat2x16($a & 0x3ff0000u | 0x64000000u).y) * float($b & 255u))", |a, b, _| {
-        (1024 + (a >> 16 & 1023)) * (b & 255)
-    }),
-    op("(packFloat2x16(f16vec2(vec2(uvec2($a, $b) & 255u) * 3.0 + 1024.0)) & 0x3ff03ffu)", |a, b, _| {
-        ((a & 255) * 3) | ((b & 255) * 3) << 16
-    }),
+    op(
+        "uint(float(unpackFloat2x16($a & 0x3ff0000u | 0x64000000u).y) * float($b & 255u))",
+        |a, b, _| (1024 + (a >> 16 & 1023)) * (b & 255),
+    ),
+    op(
+        "(packFloat2x16(f16vec2(vec2(uvec2($a, $b) & 255u) * 3.0 + 1024.0)) & 0x3ff03ffu)",
+        |a, b, _| ((a & 255) * 3) | ((b & 255) * 3) << 16,
+    ),
     op("uint(-min(-float16_t($a & 511u), -float16_t($b >> 23)))", |a, b, _| (a & 511).max(b >> 23)),
 ];
 

@@ -120,7 +120,12 @@ pub enum Stmt {
     Rotate(Vec<Place>),
     /// Gives the vector `target` the result of an operator on it and on `source`, which has its
     /// type. Component `n` of the one meets component `n + turn` of the other, wrapping round.
-    Vector { target: usize, operator: &'static Operator, source: usize, turn: u32 },
+    Vector {
+        target: usize,
+        operator: &'static Operator,
+        source: usize,
+        turn: u32,
+    },
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// The bound is evaluated on every trip, and is always small.
     Loop {

@@ -180,7 +180,7 @@ impl Lowering {
         {
             return scc.operand;
         }
-        let operand = Operand { value, reg: None, kill: false };
+        let operand = Operand { value, ..Operand::ZERO };
         let comparison = operand.temp().and_then(|temp| self.conditions.comparisons.get(&temp));
         let mut test = match comparison {
             Some(comparison) => comparison.clone(),

@@ -44,7 +44,11 @@ impl Printer<'_> {
         }
         for index in 0..defs {
             self.operand(instruction.def(index));
-            self.half_suffix(instruction.def(index), info.defs[index], valu.opsel & OPSEL_RESULT != 0);
+            self.half_suffix(
+                instruction.def(index),
+                info.defs[index],
+                valu.opsel & OPSEL_RESULT != 0,
+            );
         }
         for index in 0..srcs {
             self.modified_source(index, valu);

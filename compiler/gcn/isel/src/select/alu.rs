@@ -4,7 +4,7 @@
 use aco::{Opcode, Operand, RegClass};
 use gcn_isa::Valu;
 use nir::AluOp::{self, *};
-use nir::{Instr, Src};
+use nir::{Instr, Shape, Src};
 
 use super::pointers::BaseAndOffset;
 use super::{Selected, Selector, one, scalar_floats};
@@ -17,12 +17,18 @@ pub(super) const HALF_MINUS_ONE: u32 = 0xbc00;
 const MINUS_ONE: u32 = -1i32 as u32;
 
 /// The modifier that takes the absolute value of an instruction's second operand.
-fn abs_of_second() -> Valu {
+pub(super) fn abs_of_second() -> Valu {
     Valu { abs: 0b10, ..Valu::default() }
 }
 
 impl Selector<'_> {
     pub(super) fn alu(&mut self, op: AluOp, instr: &Instr) -> Selected {
+        if instr.shape == Shape::new(2, 16) && op != Mov {
+            let result = self.packed_alu(op, instr);
+            return result.ok_or_else(|| {
+                self.unsupported(instr.id, &format!("{} on two components", op.name()))
+            });
+        }
         // A vector is only a list of operands here, so moving and gathering take no instruction.
         if op == Mov || op.is_vec() {
             return Ok(instr
@@ -48,7 +54,7 @@ impl Selector<'_> {
                     Some(scalar_floats::recipe(self.e, op, bits, &operands))
                 }
                 32 => self.dword_alu(op, &operands),
-                _ => self.narrow_alu(op, bits.into(), &operands),
+                _ => self.join_bytes(instr).or_else(|| self.narrow_alu(op, bits.into(), &operands)),
             };
             dword.map(one)
         };
@@ -122,32 +128,10 @@ impl Selector<'_> {
                 let high = e.shr(x, 16);
                 e.alu(UnpackHalf2x16SplitX, &[high])
             }
-            Unpack32_2x16SplitY => e.shr(x, 16),
+            Unpack32_2x16SplitY => self.high_half(x),
             // The bits above a narrow value mean nothing, so narrowing takes no instruction.
             Unpack32_2x16SplitX | U2u8 | I2i8 | U2u16 | I2i16 | U2u32 | I2i32 | F2f32 => x,
             _ => return e.try_alu(op, operands),
-        })
-    }
-
-    /// An operation on 8 or 16 bits, which lie at the bottom of a register.
-    fn narrow_alu(&mut self, op: AluOp, bits: u32, operands: &[Operand]) -> Option<Operand> {
-        let e = &mut *self.e;
-        let x = operands[0];
-        let times_one = [HALF_ONE.into(), x];
-        Some(match op {
-            Bcsel => e.select(x, operands[1], operands[2]),
-            U2u8 | I2i8 | F2f16 => x,
-            U2u16 | I2i16 if bits == 16 => x,
-            U2u16 | U2u32 => e.and(x, (1 << bits) - 1),
-            I2i16 | I2i32 => e.alu(Ibfe, &[x, Operand::ZERO, bits.into()]),
-            F2f32 => e.alu(UnpackHalf2x16SplitX, &[x]),
-            Pack32_2x16Split => e.pack_halves(x, operands[1]),
-            Fneg => e.valu(Opcode::v_mul_f16, &[HALF_MINUS_ONE.into(), x]),
-            Fabs => e.valu_with(Opcode::v_mul_f16, &times_one, abs_of_second()),
-            Fsat => {
-                e.valu_with(Opcode::v_mul_f16, &times_one, Valu { clamp: true, ..Valu::default() })
-            }
-            _ => return e.try_half_alu(op, operands),
         })
     }
 

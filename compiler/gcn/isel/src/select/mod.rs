@@ -13,6 +13,8 @@ mod image_queries;
 mod images;
 mod integer_gathers;
 mod intrinsics;
+mod narrow;
+mod packed;
 mod placement;
 mod pointers;
 mod scalar_floats;
@@ -91,6 +93,8 @@ pub struct Selector<'a> {
     loops: Vec<control::OpenLoop<'a>>,
     /// Addresses, by their low dword, that are a scalar base plus a 32-bit offset.
     based_addresses: FxHashMap<Operand, pointers::BaseAndOffset>,
+    /// For each 16-bit value that was shifted down from a high half, the dword that it came from.
+    high_halves: FxHashMap<Operand, Operand>,
     /// Where this shader's constant data begins in the program's, which may hold two shaders'.
     constant_data_offset: u32,
 }
@@ -120,6 +124,7 @@ impl<'a> Selector<'a> {
             depth: 0,
             loops: Vec::new(),
             based_addresses: FxHashMap::default(),
+            high_halves: FxHashMap::default(),
             constant_data_offset,
         }
     }

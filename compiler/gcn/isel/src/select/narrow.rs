@@ -114,7 +114,8 @@ impl Selector<'_> {
             I2i16 | I2i32 => self.extend(x, bits, true),
             U2f16 | I2f16 => {
                 let short = if bits == 8 { self.extend(x, bits, op == I2f16) } else { x };
-                let opcode = if op == I2f16 { Opcode::v_cvt_f16_i16 } else { Opcode::v_cvt_f16_u16 };
+                let opcode =
+                    if op == I2f16 { Opcode::v_cvt_f16_i16 } else { Opcode::v_cvt_f16_u16 };
                 self.e.valu(opcode, &[short])
             }
             F2i16 => e.valu(Opcode::v_cvt_i16_f16, &[x]),
@@ -179,7 +180,8 @@ impl Selector<'_> {
         let made_by = |src: Src, op: AluOp| {
             Some(&function[function.chase(src).value]).filter(|it| it.alu() == Some(op))
         };
-        let byte = |src: Src| Some(made_by(src, U2u16)?.srcs[0]).filter(|&it| function.bits(it) == 8);
+        let byte =
+            |src: Src| Some(made_by(src, U2u16)?.srcs[0]).filter(|&it| function.bits(it) == 8);
         if instr.alu() != Some(Ior) {
             return None;
         }

@@ -118,7 +118,8 @@ impl Selector<'_> {
     fn in_one_dword(&self, halves: [Operand; 2]) -> Option<Source> {
         let is_negated = [false; 2];
         if let [Some(low), Some(high)] = halves.map(|half| Some(half.constant()? & 0xffff)) {
-            let both = Source { dword: (high << 16 | low).into(), reads_high: [false, true], is_negated };
+            let both =
+                Source { dword: (high << 16 | low).into(), reads_high: [false, true], is_negated };
             return Some(if low == high { Source::splat(low) } else { both });
         }
         let [(dword, low), (other, high)] = halves.map(|half| self.locate(half));

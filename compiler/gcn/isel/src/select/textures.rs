@@ -80,7 +80,8 @@ impl Selector<'_> {
         let opcode = memory_opcode(Format::Mimg, action, flags).ok_or_else(|| {
             self.chip_lacks(instr.id, "image instruction for this combination of sampling options")
         })?;
-        let fields = Image { dmask, dim: self.hardware_dim(view), a16: view.a16, ..Image::default() };
+        let fields =
+            Image { dmask, dim: self.hardware_dim(view), a16: view.a16, ..Image::default() };
         // A sampler that all lanes share need not be loaded again on each turn of the loop.
         let mut shared_sampler = None;
         if image_element.varies && !sampler_element.varies {

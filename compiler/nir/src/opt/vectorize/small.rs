@@ -18,7 +18,8 @@ use crate::analysis::address::{Address, Space};
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, Builder, Function, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, VEC4_BYTES, Value,
+    AluOp, Builder, Function, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, VEC4_BYTES,
+    Value,
 };
 
 pub static PASS: Pass = Pass::new(

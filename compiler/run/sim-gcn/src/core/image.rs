@@ -262,7 +262,7 @@ impl Core<'_, '_> {
             return Ok(());
         };
         let olds = channels_of(self.exec, |lane| {
-            let [x, y, z, w] = channels.map(|channel| u64::from(channel[lane]));
+            let [x, y, z, w] = channels.each_ref().map(|channel| u64::from(channel[lane]));
             let [data, expected] = if is_wide_atomic { [x | y << 32, z | w << 32] } else { [x, y] };
             let update = |old| atomic(operation, old, data, expected, is_wide_atomic);
             let old = texture.atomic(place(lane).0, is_wide_atomic, update);

@@ -107,7 +107,8 @@ impl Lowering {
             moves.extend(Half::BOTH.map(|half| Move { half: Some(half), ..whole }));
             return;
         }
-        let Some((index, half)) = moves.iter().enumerate().find_map(|(at, it)| Some((at, it.half?)))
+        let Some((index, half)) =
+            moves.iter().enumerate().find_map(|(at, it)| Some((at, it.half?)))
         else {
             return;
         };
