@@ -15,6 +15,7 @@ mod integer_gathers;
 mod intrinsics;
 mod narrow;
 mod packed;
+mod payload;
 mod placement;
 mod pointers;
 mod scalar_floats;
