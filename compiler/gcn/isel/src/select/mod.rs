@@ -18,6 +18,7 @@ mod packed;
 mod payload;
 mod placement;
 mod pointers;
+mod products;
 mod scalar_floats;
 mod subgroups;
 mod textures;
