@@ -13,6 +13,13 @@ impl Opcode {
         let is_vector = info.format.is_short_valu() || info.format == Format::Vop3;
         let has_field = chip.short_forms_name_halves
             || chip.vop3_always_takes_opsel && self.format(chip) == Format::Vop3;
-        self.has_opsel(chip) || has_halves && is_vector && has_field && !self.is_pseudo_scalar()
+        // Assembly names all of an instruction's halves or none, and the second operand of these
+        // is a half only from GFX11 on.
+        let is_mixed = matches!(
+            self,
+            Opcode::v_ldexp_f16 | Opcode::v_cmp_class_f16 | Opcode::v_cmpx_class_f16
+        );
+        let is_exception = is_mixed || self.is_pseudo_scalar();
+        self.has_opsel(chip) || has_halves && is_vector && has_field && !is_exception
     }
 }

@@ -91,6 +91,9 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
         // A bit for each operand that is a half; the fourth is the result's.
         let operands = info.srcs.iter().zip(0..).chain(info.defs.iter().zip(3..));
         let halves: u8 = operands.filter(|(ty, _)| ty.bits() == 16).map(|(_, bit)| 1 << bit).sum();
+        let literals = u8::from(opcode.has(Flags::LITERAL_1)) << 1
+            | u8::from(opcode.has(Flags::LITERAL_2)) << 2;
+        let halves = halves & !literals;
         forms.retain(|valu| valu.opsel & !halves == 0);
         forms.extend([plain, long].map(|valu| Valu { opsel: halves, ..valu }));
         if !opcode.has(Flags::TIED) {

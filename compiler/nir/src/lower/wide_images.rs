@@ -1,11 +1,13 @@
 //! Gives every texture and image instruction sources and results of 32 bits, with conversions around
 //! it. `opt_16bit_tex_image` later takes those in again, as far as the chip can.
 //!
+//! Only NIR text has other sizes here: a dump, which may have been made for another chip.
+//!
 //! ```example lower_16bit_tex_image
-//! 16x4 %3 = (float16)tex
+//! 16x4 %2 = tex
 //! =>
-//! 32x4 %6 = (float32)tex
-//! 16 %7 = f2f16 %6.x
+//! 32x4 %5 = tex
+//! 16 %6 = f2f16 %5.x
 //! ```
 
 use core_session::pass;

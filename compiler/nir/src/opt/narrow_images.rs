@@ -11,10 +11,12 @@
 //! Cubes, texel buffers and multisampled images keep addresses of 32 bits.
 //!
 //! ```example opt_16bit_tex_image
-//! 32x4 %5 = (float32)tex
-//! 16 %6 = f2f16 %5.x
+//! 32x4 %7 = tex
+//! 16 %8 = f2f16 %7.x
+//! 16 %12 = fmul %8, %8
 //! =>
-//! 16x4 %5 = (float16)tex
+//! 16x4 %7 = tex
+//! 16 %12 = fmul %7.x, %7.x
 //! ```
 
 use core_session::pass;

@@ -10,12 +10,12 @@
 //! Scalar code with operands from all over stays scalar, however alike its lines are.
 //!
 //! ```example opt_vectorize
-//! 16 %9 = fmul %3, %5
-//! 16 %10 = fmul %4, %6
+//! 16 %23 = fmul %21, %15
+//! 16 %24 = fmul %22, %16
 //! =>
-//! 16x2 %13 = vec2 %3, %4
-//! 16x2 %14 = vec2 %5, %6
-//! 16x2 %15 = fmul %13, %14
+//! 16x2 %41 = vec2 %21, %22
+//! 16x2 %42 = vec2 %15, %16
+//! 16x2 %43 = fmul %41, %42
 //! ```
 //!
 //! A pair is computed where its first operation was. Whatever the second needs is moved up with it.

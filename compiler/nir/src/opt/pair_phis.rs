@@ -4,12 +4,12 @@
 //! of each iteration and put together again at the start of the next.
 //!
 //! ```example opt_pair_phis
-//! 16 %3 = phi
-//! 16 %4 = phi
+//! 16 %12 = phi
+//! 16 %13 = phi
 //! =>
-//! 32 %20 = phi
-//! 16 %3 = unpack_32_2x16_split_x %20
-//! 16 %4 = unpack_32_2x16_split_y %20
+//! 32 %47 = phi
+//! 16 %12 = unpack_32_2x16_split_x %47
+//! 16 %13 = unpack_32_2x16_split_y %47
 //! ```
 
 use core_session::pass;

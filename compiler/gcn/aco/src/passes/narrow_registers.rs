@@ -6,13 +6,13 @@
 //! it there. The allocator then puts the two in one VGPR, and the `p_pack` costs nothing.
 //!
 //! ```example narrow_registers
-//! v1: %12 = v_rcp_f16 %9
-//! v1: %13 = v_rcp_f16 hi(%9)
-//! v1: %14 = p_pack %12, %13
+//! v1: %11 = v_rcp_f16 %10
+//! v1: %13 = v_rcp_f16 hi(%10)
+//! v1: %14 = p_pack %11, %13
 //! =>
-//! v2b: %12 = v_rcp_f16 %9
-//! v2b: %13 = v_rcp_f16 hi(%9)
-//! v1: %14 = p_pack %12, hi(%13)
+//! v2b: %11 = v_rcp_f16 %10
+//! v2b: %13 = v_rcp_f16 hi(%10)
+//! v1: %14 = p_pack %11, hi(%13)
 //! ```
 //!
 //! Values that are never packed keep a register of their own, as they do in RADV. This pass follows

@@ -2,11 +2,14 @@
 //! aligned short. `opt_load_store_vectorize` can then join the dwords.
 //!
 //! ```example opt_merge_small_accesses
-//! 16 %5 = @load_ssbo
-//! 16 %8 = @load_ssbo
+//! 16 %14 = @load_ssbo
+//! 16 %21 = @load_ssbo  // two bytes further on
+//! 16 %22 = fmul %14, %21
 //! =>
-//! 32 %12 = @load_ssbo
-//! 16 %13 = unpack_32_2x16_split_x %12
+//! 32 %43 = @load_ssbo
+//! 16 %44 = unpack_32_2x16_split_x %43
+//! 16 %45 = unpack_32_2x16_split_y %43
+//! 16 %22 = fmul %44, %45
 //! ```
 
 use std::collections::BTreeMap;
@@ -174,7 +177,8 @@ impl Unit {
         let offset = self.offset_of(&member.address);
         match (member.address.bits, self.bytes) {
             (16, 2) => loaded,
-            (16, _) => b.halves(loaded)[usize::from(offset / 2)],
+            (16, _) if offset == 0 => b.alu(AluOp::Unpack32_2x16SplitX, &[loaded]),
+            (16, _) => b.alu(AluOp::Unpack32_2x16SplitY, &[loaded]),
             _ => {
                 let shifted = b.alu_imm(AluOp::Ushr, loaded, (8 * offset).into());
                 b.alu(AluOp::U2u8, &[shifted])

@@ -5,11 +5,11 @@
 //! therefore see only whole registers.
 //!
 //! ```example fold_extracts
-//! v1: %10 = v_lshrrev_b32 16, %9
-//! v1: %11 = v_add_f16 %9, %10
+//! v1: %11 = v_lshrrev_b32 16, %10
+//! v1: %12 = v_add_f16 %10, %11
 //! =>
 //! ...
-//! v1: %11 = v_add_f16 %9, hi(%9)
+//! v1: %12 = v_add_f16 %10, hi(%10)
 //! ```
 
 use core_session::{PassInfo, pass};
