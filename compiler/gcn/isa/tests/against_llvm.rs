@@ -87,12 +87,22 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
         Valu { omod: 3, ..long },
         Valu { opsel: 1, ..long },
     ];
-    if opcode.has_opsel(chip) {
-        forms.push(Valu { opsel: 8, ..long });
+    if opcode.picks_halves(chip) {
+        // A bit for each operand that is a half; the fourth is the result's.
+        let operands = info.srcs.iter().zip(0..).chain(info.defs.iter().zip(3..));
+        let halves: u8 = operands.filter(|(ty, _)| ty.bits() == 16).map(|(_, bit)| 1 << bit).sum();
+        let literals = u8::from(opcode.has(Flags::LITERAL_1)) << 1
+            | u8::from(opcode.has(Flags::LITERAL_2)) << 2;
+        let halves = halves & !literals;
+        forms.retain(|valu| valu.opsel & !halves == 0);
+        forms.extend([plain, long].map(|valu| Valu { opsel: halves, ..valu }));
+        if !opcode.has(Flags::TIED) {
+            forms.extend([plain, long].map(|valu| Valu { opsel: halves & 0b1010, ..valu }));
+        }
     }
     // LLVM has no syntax for the `op_sel` of these.
     if opcode == Opcode::v_fmac_f16 || opcode.name().contains("dot4") {
-        forms.retain(|valu| valu.opsel == 0);
+        forms.retain(|valu| valu.opsel == 0 || !valu.vop3 && opcode.picks_halves(chip));
     }
     if packed && !opcode.name().contains("dot") {
         forms.push(Valu { opsel: 2, opsel_hi: 5, neg_hi: signed, ..long });
@@ -370,7 +380,7 @@ fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec
 }
 
 fn is_only_decoded(opcode: Opcode) -> bool {
-    opcode.has(Flags::TRUE_16)
+    opcode == Opcode::v_swap_b16
 }
 
 fn all_forms(chip: &'static Chip) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
@@ -382,8 +392,13 @@ fn all_forms(chip: &'static Chip) -> impl Iterator<Item = (Instruction, Vec<u32>
 
 /// What `llvm-mc` prints for `text`, and its errors; `None` if it is not installed.
 fn llvm_mc(text: String, chip: &'static Chip) -> Option<(String, String)> {
-    let arguments =
-        ["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", chip.name];
+    // The halves of registers have names only with `real-true16`.
+    let features = if chip.short_forms_name_halves {
+        "-mattr=+wavefrontsize64,+real-true16"
+    } else {
+        "-mattr=+wavefrontsize64"
+    };
+    let arguments = ["-triple=amdgcn", features, "-show-encoding", "-mcpu", chip.name];
     let output = outside_tool::run("llvm-mc-22", &arguments, text.as_bytes())?;
     Some((String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap()))
 }
