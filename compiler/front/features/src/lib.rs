@@ -13,10 +13,12 @@
 //! A chip that lacks a feature refuses it in its back end, at the line that uses it. So a shader
 //! that enables an extension and makes no use of it compiles for every chip.
 
+mod amd;
 mod chips;
 pub mod extension;
 mod table;
 
+pub use amd::AmdInstruction;
 pub use chips::Chips;
 use extension::Extension;
 use rspirv::spirv::Capability;

@@ -140,7 +140,7 @@ features! {
         ],
         capabilities: [Tessellation, TessellationPointSize],
     }
-    "Transform feedback and vertex streams" on GCN => {
+    "Transform feedback and vertex streams" on ALL => {
         capabilities: [GeometryStreams, TransformFeedback],
     }
     "Clip and cull distances" on ALL => {
@@ -199,7 +199,29 @@ features! {
         glsl: [AMD_shader_stencil_export, ARB_shader_stencil_export],
         capabilities: [StencilExportEXT in "SPV_EXT_shader_stencil_export"],
     }
-    "Post-depth coverage" on GCN => {
+    "Fragment interlock" on gcn_if(|chip| chip.interlock.is_some()) => {
+        glsl: [
+            ARB_fragment_shader_interlock,
+            NV_fragment_shader_interlock + ARB_fragment_shader_interlock,
+        ],
+        capabilities: [
+            FragmentShaderPixelInterlockEXT in "SPV_EXT_fragment_shader_interlock",
+            FragmentShaderSampleInterlockEXT in "SPV_EXT_fragment_shader_interlock",
+        ],
+    }
+    "Early and late fragment tests" on ALL => {
+        glsl: [AMD_shader_early_and_late_fragment_tests],
+        spirv_extensions: ["SPV_AMD_shader_early_and_late_fragment_tests"],
+    }
+    "Fully covered fragments" on gcn_if(|chip| chip.has_inner_coverage) => {
+        glsl: [NV_conservative_raster_underestimation],
+        capabilities: [FragmentFullyCoveredEXT in "SPV_EXT_fragment_fully_covered"],
+    }
+    "Explicit vertex parameters" on GCN => {
+        glsl: [AMD_shader_explicit_vertex_parameter],
+        spirv_extensions: ["SPV_AMD_shader_explicit_vertex_parameter"],
+    }
+    "Post-depth coverage" on gcn_if(|chip| chip.has_post_depth_coverage) => {
         glsl: [ARB_post_depth_coverage, EXT_post_depth_coverage],
         capabilities: [SampleMaskPostDepthCoverage in "SPV_KHR_post_depth_coverage"],
     }
@@ -269,6 +291,15 @@ features! {
     }
     "Minimum, maximum and median of three" on ALL => {
         glsl: [AMD_shader_trinary_minmax],
+        spirv_extensions: ["SPV_AMD_shader_trinary_minmax"],
+    }
+    "Clocks" on GCN => {
+        glsl: [ARB_shader_clock, EXT_shader_realtime_clock],
+        capabilities: [ShaderClockKHR in "SPV_KHR_shader_clock"],
+    }
+    "AMD's cube faces and time" on GCN => {
+        glsl: [AMD_gcn_shader],
+        spirv_extensions: ["SPV_AMD_gcn_shader"],
     }
 
     // Memory.
@@ -362,6 +393,18 @@ features! {
         ],
         capabilities: [SampledCubeArray],
     }
+    "Gathers at a level of detail" on gcn_if(|chip| chip.gathers_at_any_level) => {
+        glsl: [AMD_texture_gather_bias_lod],
+        capabilities: [ImageGatherBiasLodAMD in "SPV_AMD_texture_gather_bias_lod"],
+    }
+    "Mip levels of storage images" on GCN => {
+        glsl: [AMD_shader_image_load_store_lod],
+        capabilities: [ImageReadWriteLodAMD in "SPV_AMD_shader_image_load_store_lod"],
+    }
+    "Fragment masks" on gcn_if(|chip| chip.has_fmask) => {
+        glsl: [AMD_shader_fragment_mask],
+        capabilities: [FragmentMaskAMD in "SPV_AMD_shader_fragment_mask"],
+    }
     "Sparse textures" on GCN => {
         glsl: [ARB_sparse_texture2, ARB_sparse_texture_clamp],
         capabilities: [MinLod, SparseResidency],
@@ -404,6 +447,21 @@ features! {
     "Ballots and votes" on GCN => {
         glsl: [ARB_shader_ballot, ARB_shader_group_vote, EXT_shader_group_vote],
         capabilities: [SubgroupBallotKHR, SubgroupVoteKHR in "SPV_KHR_subgroup_vote"],
+    }
+    "AMD's ballot operations" on GCN => {
+        glsl: [AMD_shader_ballot],
+        capabilities: [Groups in "SPV_AMD_shader_ballot"],
+    }
+    "Quad control" on GCN => {
+        vulkan_glsl: [EXT_shader_quad_control + KHR_shader_subgroup_basic],
+        capabilities: [QuadControlKHR in "SPV_KHR_quad_control"],
+    }
+    "Derivatives in compute shaders" on GCN => {
+        glsl: [KHR_compute_shader_derivatives, NV_compute_shader_derivatives],
+        capabilities: [
+            ComputeDerivativeGroupLinearKHR in "SPV_KHR_compute_shader_derivatives",
+            ComputeDerivativeGroupQuadsKHR in "SPV_KHR_compute_shader_derivatives",
+        ],
     }
     "Reconvergence" on ALL => {
         glsl: [EXT_maximal_reconvergence, EXT_subgroup_uniform_control_flow],

@@ -119,3 +119,6 @@ pub const UNIFORM_BLOCKS: Gate = since(140, 300).or(&[ARB_uniform_buffer_object]
 pub const VARYING_LOCATIONS: Gate =
     since(410, 310).or(&[ARB_separate_shader_objects, EXT_separate_shader_objects]);
 pub const VIEWPORT_ARRAYS: Gate = since(410, NEVER).or(&[ARB_viewport_array, OES_viewport_array]);
+pub const COMPUTE_DERIVATIVES: Gate =
+    with(&[KHR_compute_shader_derivatives, NV_compute_shader_derivatives]);
+pub const EXPLICIT_VERTICES: Gate = with(&[AMD_shader_explicit_vertex_parameter]);

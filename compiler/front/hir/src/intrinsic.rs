@@ -1,6 +1,7 @@
 //! What a built-in function does, in terms near to SPIR-V's. A language's table of built-ins maps
 //! each name and signature to one of these.
 
+use features::AmdInstruction;
 use rspirv::spirv::{GlslStd450Op as Ext, GroupOperation, MemorySemantics, Op, Scope};
 
 use crate::cooperative::MatrixOp;
@@ -41,6 +42,12 @@ pub enum Intrinsic {
     IntegerDot,
     Matrix(MatrixOp),
     Subgroup(Op, Option<GroupOperation>),
+    /// One of AMD's extended instructions, whose operands are the arguments.
+    Amd(AmdInstruction),
+    /// Reads the clock that counts for everything in the scope.
+    Clock(Scope),
+    /// Begins or ends the section that overlapping fragments run one after another.
+    Interlock(Op),
     /// A ballot as a 64-bit integer.
     Ballot64,
     /// Swaps values within a quad: 0 horizontally, 1 vertically, 2 diagonally.
@@ -55,6 +62,17 @@ pub enum Intrinsic {
 }
 
 impl Intrinsic {
+    /// Whether it means nothing without the neighbouring lanes of a quad.
+    pub fn takes_derivatives(self) -> bool {
+        use Op::*;
+        match self {
+            Intrinsic::Core(DPdx | DPdxFine | DPdxCoarse | DPdy | DPdyFine | DPdyCoarse)
+            | Intrinsic::Core(Fwidth | FwidthFine | FwidthCoarse)
+            | Intrinsic::Image(ImageQueryLod) => true,
+            Intrinsic::Sample(features) => features.contains(Sampling::BIAS),
+            _ => false,
+        }
+    }
     /// Whether it is plain arithmetic, which may run even where the source would have skipped it.
     pub(crate) fn is_pure(self) -> bool {
         use Op::*;
@@ -99,9 +117,9 @@ bitflags::bitflags! {
         const CLAMP = 1 << 9;
         /// The texel goes to an `out` argument, and the result says whether it was resident.
         const SPARSE = 1 << 10;
-        /// What to add to the level of detail.
-        const BIAS = 1 << 11;
         /// Which component a gather reads.
-        const COMPONENT = 1 << 12;
+        const COMPONENT = 1 << 11;
+        /// What to add to the level of detail.
+        const BIAS = 1 << 12;
     }
 }

@@ -12,6 +12,8 @@ pub enum Interpolation {
     NoPerspective,
     /// Not interpolated: the shader reads the value at each of the three vertices.
     PerVertex,
+    /// AMD's older form of that: the input is no array, and a function picks the vertex.
+    Explicit,
 }
 
 /// Where in the pixel an input is interpolated, or that it belongs to a whole patch or primitive.

@@ -201,6 +201,11 @@ pub mod message {
     /// NGG: reserves room for the vertices (m0 bits 0..11) and primitives (from bit 12) that the
     /// group will export.
     pub const GS_ALLOC_REQ: u16 = 9;
+    /// Before GFX11: a pixel wave leaves the ordered section of a fragment interlock.
+    pub const ORDERED_PS_DONE: u16 = 7;
+    /// For `s_sendmsg_rtn_b64`: asks for the constant-rate clock.
+    pub const GET_REALTIME: u16 = 131;
+
     pub const GS_OP_CUT: u16 = 1 << 4;
     pub const GS_OP_EMIT: u16 = 2 << 4;
     pub const STREAM_SHIFT: u16 = 8;
@@ -218,6 +223,26 @@ pub mod ordered {
     pub const DONE: u16 = 1 << 9;
     /// GFX12 keeps a turn's id and a count of bytes for each buffer in memory.
     pub const COUNTER_BYTES: u32 = 8;
+}
+
+/// The registers of `s_getreg` and `s_setreg`.
+pub mod hardware_register {
+    pub const MODE: u16 = 1;
+    /// GFX10: bit 0 turns fragment interlock on, and the next two name the wave's packer.
+    pub const POPS_PACKER: u16 = 25;
+    /// The counter of cycles, or its low dword.
+    pub const SHADER_CYCLES: u16 = 29;
+    pub const SHADER_CYCLES_HIGH: u16 = 30;
+
+    /// The operand that names `width` bits of a register, from bit `first` on.
+    pub const fn field(register: u16, first: u16, width: u16) -> u16 {
+        register | first << 6 | (width - 1) << 11
+    }
+
+    /// The register, the first bit and the width that an operand names.
+    pub const fn parts(field: u16) -> [u16; 3] {
+        [field & 63, field >> 6 & 31, (field >> 11) + 1]
+    }
 }
 
 /// Targets of `exp`.

@@ -68,6 +68,7 @@ fn check_register(operand: Operand, chip: &Chip) -> Verdict {
             require(end <= Reg::FLAT_SCRATCH_HI.index() + 1, TOO_WIDE)
         }
         Reg::VCCZ | Reg::EXECZ | Reg::SCC => Ok(()),
+        Reg::POPS_EXITING_WAVE_ID if chip.polls_for_interlock() => Ok(()),
         _ if reg.is_ttmp() && chip.has_ids_in_trap_sgprs => require(dwords == 1, TOO_WIDE),
         Reg(first) => {
             require(end <= usize::from(chip.sgpr_limit), "a register is past the last SGPR")?;

@@ -25,6 +25,8 @@ impl Reg {
     /// The mask of the lanes that vector instructions run on.
     pub const EXEC: Reg = Reg(126);
     pub const EXEC_HI: Reg = Reg(127);
+    /// For fragment interlock before GFX11: the id of the next wave to leave the ordered section.
+    pub const POPS_EXITING_WAVE_ID: Reg = Reg(239);
     /// Flags that say that vcc and exec are zero.
     pub const VCCZ: Reg = Reg(251);
     pub const EXECZ: Reg = Reg(252);

@@ -37,6 +37,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         name: old.name.clone(),
         float_controls: old.float_controls,
         workgroup_size: old.workgroup_size,
+        derivative_group: old.derivative_group,
         tess: old.tess,
         geometry: old.geometry,
         mesh: old.mesh,

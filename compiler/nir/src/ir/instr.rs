@@ -233,7 +233,7 @@ impl Instr {
     pub fn needs_quad(&self) -> bool {
         match &self.op {
             Op::Intrinsic(intrinsic, _) => intrinsic.has(IntrinsicFlags::QUAD),
-            Op::Tex(tex) => tex.op.has_implicit_derivatives(),
+            Op::Tex(tex) => tex.takes_derivatives(),
             _ => false,
         }
     }

@@ -110,6 +110,8 @@ intrinsics! {
         "The sample's position within the pixel, as two floats.";
     LoadSampleMaskIn "load_sample_mask_in" () {} [SYSTEM DIV]
         "A bit for each sample that the fragment covers.";
+    LoadFullyCovered "load_fully_covered" () {} [SYSTEM DIV]
+        "Whether the primitive covers all of the pixel's square, as a boolean.";
     LoadFragShadingRate "load_frag_shading_rate" () {} [SYSTEM DIV]
         "How many pixels the fragment covers, as SPIR-V's shading-rate flags.";
     LoadBarycentricCoord "load_barycentric_coord" () {Interpolation} [SYSTEM DIV]
@@ -190,6 +192,11 @@ intrinsics! {
     ImageDerefAtomicSwap "image_deref_atomic_swap" (deref, coord, sample, compare, data)
         {Image Access AtomicOp} [ATOMIC WRITE LOWERED]
         "Replaces a texel if it has the expected value, and gives its old value.";
+    ImageDerefFragmentMask "image_deref_fragment_mask" (deref, coord) {Image Access} [PURE LOWERED]
+        "Four bits for each sample of a texel, which say which stored fragment it has.";
+    ImageDerefFragmentLoad "image_deref_fragment_load" (deref, coord, sample)
+        {Image Access Type} [PURE LOWERED]
+        "Reads one stored fragment of a multisampled texel.";
     ImageDerefSize "image_deref_size" (deref) {Image Access} [PURE LOWERED]
         "A storage image's size, then its layers.";
     ImageDerefSamples "image_deref_samples" (deref) {Image Access} [PURE LOWERED]
@@ -283,7 +290,7 @@ intrinsics! {
         "Replaces the value at an address if it is the expected one, and gives the old value.";
 
     // Images. The coordinates end with the layer; a cube's third is 6 * layer + face. Without
-    // multisampling, sample is ignored.
+    // multisampling, sample is the mip level of a load or a store, and an atomic ignores it.
     ImageLoad "image_load" (element, coord, sample) {Binding Image Access Type} [LOAD]
         "Reads a texel of a storage image or input attachment.";
     ImageSparseLoad "image_sparse_load" (element, coord, sample) {Binding Image Access Type} [LOAD]
@@ -296,6 +303,14 @@ intrinsics! {
     ImageAtomicSwap "image_atomic_swap" (element, coord, sample, compare, data)
         {Binding Image Access AtomicOp} [ATOMIC WRITE]
         "Replaces a texel if it has the expected value, and gives its old value.";
+    ImageFragmentMask "image_fragment_mask" (element, coord) {Binding Image Access} [PURE]
+        "Four bits for each sample of a texel, which say which stored fragment it has.";
+    ImageFragmentLoad "image_fragment_load" (element, coord, sample)
+        {Binding Image Access Type} [PURE]
+        "Reads one stored fragment of a multisampled texel.";
+    CubeFace "cube_face" (direction) {} [PURE DIV]
+        "Where a direction hits a cube: s and t from the face's centre, twice the major axis, and \
+         the face.";
     ImageSize "image_size" (element) {Binding Image Access} [PURE]
         "A storage image's size, then its layers.";
     ImageSamples "image_samples" (element) {Binding Image Access} [PURE]
@@ -306,6 +321,14 @@ intrinsics! {
     // Synchronisation and the end of a fragment.
     Barrier "barrier" () {Barrier} []
         "Waits for the other invocations in a scope, orders memory accesses, or both.";
+    BeginInvocationInterlock "begin_invocation_interlock" () {} []
+        "Waits until the earlier fragments of this pixel have left their ordered section.";
+    EndInvocationInterlock "end_invocation_interlock" () {} []
+        "Leaves the ordered section, so that the pixel's next fragment may enter it.";
+    ShaderClock "shader_clock" () {} [LOAD CON]
+        "A count of cycles that this wave can compare with its others, as two dwords.";
+    DeviceClock "device_clock" () {} [LOAD CON]
+        "A time that runs at a constant rate and is the same for all waves, as two dwords.";
     Demote "demote" () {} [] "Discards the fragment, but keeps its lane running as a helper.";
     DemoteIf "demote_if" (condition) {} []
         "Discards the fragment if the condition holds, but keeps its lane running as a helper.";
@@ -369,6 +392,14 @@ intrinsics! {
         "A value from the other lane in the quad's column.";
     QuadSwapDiagonal "quad_swap_diagonal" (value) {} [LOAD QUAD]
         "A value from the opposite lane of the quad.";
+    QuadVoteAny "quad_vote_any" (condition) {} [LOAD DIV QUAD]
+        "Whether the condition holds in some active lane of the quad.";
+    QuadSwizzle "quad_swizzle" (value, mask) {} [LOAD DIV]
+        "A value from the lane of the quad that two bits of the constant mask name for this one, \
+         or 0 if that is inactive.";
+    MaskedSwizzle "masked_swizzle" (value, mask) {} [LOAD DIV]
+        "A value from another lane, or 0 if that is inactive. The constant mask has five bits \
+         each to keep, set and flip in the lane's number.";
     Reduce "reduce" (value) {Reduction ClusterSize} [LOAD]
         "Combines a value over the active lanes of each cluster; size 0 is the whole wave.";
     InclusiveScan "inclusive_scan" (value) {Reduction} [LOAD DIV]

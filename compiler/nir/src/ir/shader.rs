@@ -73,6 +73,13 @@ impl Shader {
         (&mut self.functions[self.entry.index()], &mut self.variables)
     }
 
+    /// The line to show for an execution mode, which has none of its own: the first of the code.
+    pub fn mode_span(&self) -> Option<core_source::Span> {
+        let mut first = None;
+        self.main().for_each_instr(|_, instr| first = first.or(self.trace.span(instr.id)));
+        first
+    }
+
     /// Whether any local or private variable is left.
     pub(crate) fn has_temporaries(&self) -> bool {
         self.variables.values().any(|var| var.mode.is_temporary())
@@ -114,6 +121,8 @@ pub struct Info {
     pub stage: Stage,
     pub name: String,
     pub workgroup_size: Option<[u32; 3]>,
+    /// How a workgroup's invocations form quads, if they take derivatives.
+    pub derivative_group: Option<DerivativeGroup>,
     pub float_controls: FloatControls,
     pub tess: TessInfo,
     pub geometry: GeometryInfo,
@@ -157,6 +166,7 @@ impl Info {
             stage,
             name: String::new(),
             workgroup_size: None,
+            derivative_group: None,
             float_controls: FloatControls::default(),
             tess: TessInfo::default(),
             geometry: GeometryInfo::default(),
@@ -183,6 +193,11 @@ impl Info {
             writes_memory: false,
             active_stream_mask: 0,
         }
+    }
+
+    /// Whether lanes come in fours, between which derivatives are taken.
+    pub fn has_quads(&self) -> bool {
+        self.stage == Stage::Fragment || self.derivative_group.is_some()
     }
 
     pub fn reads(&self, system_value: Intrinsic) -> bool {
@@ -252,6 +267,16 @@ pub struct GeometryInfo {
     pub invocations: u32,
 }
 
+/// The front end has already renumbered the invocations, so a quad is always four lanes in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum DerivativeGroup {
+    /// Squares of 2 × 2 invocations.
+    Quads,
+    /// Four invocations with consecutive indices.
+    Linear,
+}
+
 /// What a fragment shader promises about the depth that it writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -269,6 +294,8 @@ pub struct FragmentInfo {
     pub pixel_center_integer: bool,
     pub early_fragment_tests: bool,
     pub post_depth_coverage: bool,
+    /// Helper lanes take part in subgroup operations.
+    pub require_full_quads: bool,
     /// The second colour output is no target of its own, but the second source for blending the
     /// first.
     pub color_is_dual_source: bool,

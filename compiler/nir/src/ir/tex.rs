@@ -127,6 +127,10 @@ pub struct Tex {
 }
 
 impl Tex {
+    /// Whether the level of detail comes from the quad's coordinates, as for a gather with a bias.
+    pub fn takes_derivatives(&self) -> bool {
+        self.op.has_implicit_derivatives() || self.has(TexSrc::Bias)
+    }
     pub fn new(op: TexOp, dim: Dim, arrayed: bool, dest_type: BaseType) -> Tex {
         Tex {
             op,

@@ -57,6 +57,8 @@ fn with_binding(intrinsic: Intrinsic) -> Option<Intrinsic> {
         ImageDerefStore => ImageStore,
         ImageDerefAtomic => ImageAtomic,
         ImageDerefAtomicSwap => ImageAtomicSwap,
+        ImageDerefFragmentMask => ImageFragmentMask,
+        ImageDerefFragmentLoad => ImageFragmentLoad,
         ImageDerefSize => ImageSize,
         ImageDerefSamples => ImageSamples,
         _ => return None,
@@ -107,7 +109,8 @@ fn lower_image(
     let (var, element) = resolve(b, shader, instr.srcs[0])?;
     instr.srcs[0] = element;
     // The coordinates of an input attachment are relative to the fragment.
-    if lowered == Intrinsic::ImageLoad && matches!(indices.dim, Dim::Subpass | Dim::SubpassMs) {
+    let has_coordinates = lowered.src_position("coord").is_some();
+    if has_coordinates && matches!(indices.dim, Dim::Subpass | Dim::SubpassMs) {
         let position = b.simple(Intrinsic::LoadFragCoord, &[], Shape::new(4, 32));
         let pixel = b.alu(AluOp::F2i32, &[position.first(2)]);
         instr.srcs[1] = b.iadd(pixel, instr.srcs[1].first(2));

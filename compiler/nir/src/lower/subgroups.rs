@@ -153,7 +153,7 @@ fn lower_exchange(
     let shape = instr.shape;
     if intrinsic.is_derivative() {
         // Other stages have no quads.
-        if !matches!(stage, Stage::Fragment | Stage::Compute) {
+        if stage != Stage::Fragment && !stage.has_workgroups() {
             return Some(b.int(0, shape.bits).splat(shape.components));
         }
         let derive = |b: &mut Builder, index| {

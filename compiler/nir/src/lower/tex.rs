@@ -12,7 +12,6 @@
 //! (sampler_index), %14 (coord)
 //! ```
 
-use core_pipeline::Stage;
 use core_session::pass;
 
 use crate::edit::{Change, rewrite_matching};
@@ -44,11 +43,8 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let shape = b.func[value].shape;
         let original = Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() };
         let mut parts = original.clone();
-        parts.lower(b, shader.stage(), context.options);
+        parts.lower(b, shader.info.has_quads(), context.options);
         match parts.tex.tg4_offsets.take() {
-            Some(_) if tex.sparse => {
-                Change::Refuse("a sparse gather with four offsets is not supported".to_owned())
-            }
             Some(offsets) => Change::Replace(parts.gather_each(b, offsets, shape)),
             None if parts == original => Change::Keep,
             None => Change::Replace(b.tex(parts.tex, &parts.srcs, shape)),
@@ -88,7 +84,7 @@ impl Parts {
         }
     }
 
-    fn lower(&mut self, b: &mut Builder, stage: Stage, options: &CompilerOptions) {
+    fn lower(&mut self, b: &mut Builder, has_quads: bool, options: &CompilerOptions) {
         if let Some(projector) = self.take(TexSrc::Projector) {
             self.divide(b, &[TexSrc::Coord, TexSrc::Comparator], projector);
         }
@@ -112,8 +108,8 @@ impl Parts {
             let lod = self.lod_of_gradients(b, [ddx, ddy]);
             self.sample_at(b, lod);
         }
-        // Other stages have no derivatives, so the level that a bias is added to is 0.
-        if stage != Stage::Fragment && matches!(self.tex.op, TexOp::Tex | TexOp::Txb) {
+        // Without derivatives, the level that a bias is added to is 0.
+        if !has_quads && matches!(self.tex.op, TexOp::Tex | TexOp::Txb) {
             let lod = self.take(TexSrc::Bias).unwrap_or_else(|| b.float(0.0, 32));
             self.sample_at(b, lod);
         }
@@ -163,12 +159,21 @@ impl Parts {
 
     /// Each offset names the texel that a gather gives last.
     fn gather_each(&self, b: &mut Builder, offsets: [[i8; 2]; 4], shape: Shape) -> Src {
-        b.vec_from(4, |b, texel| {
-            let offset = b.constant(&offsets[usize::from(texel)].map(|offset| offset as u64), 32);
+        let mut components = Vec::new();
+        let mut codes = Vec::new();
+        for offset in offsets {
+            let offset = b.constant(&offset.map(|offset| offset as u64), 32);
             let mut srcs = self.srcs.clone();
             srcs.push((TexSrc::Offset, offset));
-            b.tex(self.tex, &srcs, shape).channel(3)
-        })
+            let gathered = b.tex(self.tex, &srcs, shape);
+            components.push(gathered.channel(3));
+            if self.tex.sparse {
+                codes.push(Src::component_of(gathered.value, 4));
+            }
+        }
+        // A residency code is 0 if all texels were resident.
+        components.extend(codes.into_iter().reduce(|all, code| b.ior(all, code)));
+        b.vec(&components)
     }
 }
 

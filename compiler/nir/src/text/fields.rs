@@ -40,6 +40,7 @@ pub fn changed<T>(fields: &[Field<T>], owner: &T, default: &T) -> Vec<(&'static 
 
 pub const INFO: &[Field<Info>] = fields![
     "workgroup_size" workgroup_size,
+    "derivative_group" derivative_group,
     "fp16.denormals" float_controls.half.denormals,
     "fp16.rounding" float_controls.half.rounding,
     "fp32.denormals" float_controls.single.denormals,
@@ -62,6 +63,7 @@ pub const INFO: &[Field<Info>] = fields![
     "pixel_center_integer" fragment.pixel_center_integer,
     "early_fragment_tests" fragment.early_fragment_tests,
     "post_depth_coverage" fragment.post_depth_coverage,
+    "require_full_quads" fragment.require_full_quads,
     "color_is_dual_source" fragment.color_is_dual_source,
     "depth_layout" fragment.depth_layout,
     "clip_distance_array_size" clip_distance_array_size,

@@ -8,9 +8,9 @@ use core_pipeline::float::{Denormals, Rounding};
 use itertools::Itertools;
 
 use crate::{
-    Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, Interpolation, Intrinsic,
-    MemoryModes, Preserve, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing,
-    XfbPlace,
+    Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, DerivativeGroup, Dim,
+    Interpolation, Intrinsic, MemoryModes, Preserve, Primitive, Sampling, Scope, Semantics,
+    TessDomain, TessSpacing, XfbPlace,
 };
 
 /// A value whose text has no comma or bracket.
@@ -83,6 +83,7 @@ enum_text!(
     BaseType,
     Denormals,
     DepthLayout,
+    DerivativeGroup,
     Dim,
     Interpolation,
     MatrixTypes,

@@ -105,6 +105,7 @@ fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
         LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => &[Fragment],
         LoadBarycentricAtSample | LoadBarycentricAtOffset => &[Fragment],
         Demote | DemoteIf | Terminate | TerminateIf => &[Fragment],
+        LoadFullyCovered | BeginInvocationInterlock | EndInvocationInterlock => &[Fragment],
         LoadLocalInvocationId
         | LoadLocalInvocationIndex
         | LoadGlobalInvocationId

@@ -199,9 +199,12 @@ impl Registers {
         }
     }
 
-    /// One of the flags vccz, execz and SCC.
+    /// One of the flags vccz, execz and SCC, or the wave whose turn it is in an interlock.
     #[inline(never)]
     fn condition(&self, reg: Reg) -> Scalar {
+        if reg == Reg::POPS_EXITING_WAVE_ID {
+            return u64::from(PIXEL_WAVE_ID).into();
+        }
         let is_zero = |mask| Scalar::from(self.mask(mask).is_nonzero()) ^ 1.into();
         let bit = match reg {
             Reg::VCCZ => is_zero(Reg::VCC),
@@ -234,3 +237,6 @@ impl Registers {
         self.set_scalar(reg, (self.wave_size / 32) as u8, mask);
     }
 }
+
+/// Waves run one after another, so each may have the same id, and it is always that one's turn.
+pub const PIXEL_WAVE_ID: u32 = 6;

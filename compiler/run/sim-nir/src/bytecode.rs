@@ -93,6 +93,8 @@ pub struct DescriptorRef {
 #[derive(Debug)]
 pub struct TextureStep {
     pub tex: Tex,
+    /// The shader's workgroups are made of quads.
+    pub has_derivative_group: bool,
     pub texture: DescriptorRef,
     pub sampler: DescriptorRef,
     /// By [`TexSrc`]; zeros where there is none.
@@ -114,6 +116,7 @@ pub struct ImageStep {
     pub image: DescriptorRef,
     /// x, y, and z or layer.
     pub coord: [Reg; 3],
+    pub level: Reg,
     pub access: ImageAccess,
 }
 
@@ -251,6 +254,10 @@ pub enum Step {
         dst: Reg,
         place: Place,
         barycentrics: [Reg; 2],
+    },
+    /// How many steps have run so far.
+    Clock {
+        dst: [Reg; 2],
     },
     IsHelper {
         dst: Reg,

@@ -57,6 +57,8 @@ pub struct FragmentTraits {
     pub origin_upper_left: bool,
     pub pixel_center_integer: bool,
     pub early_tests: bool,
+    /// It has an interlock, so the fragments of a pixel must be shaded one after another.
+    pub is_ordered: bool,
     /// Its results follow from its interpolated inputs alone: it does not ask where it is, look at
     /// other lanes except through derivatives, or write memory.
     pub pure: bool,

@@ -123,6 +123,16 @@ impl<'a> Primitive<'a> {
     /// `gl_PointCoord` at the three vertices: on a point it interpolates like any other input.
     pub const POINT_COORD: [[f32; 2]; 3] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
 
+    /// Whether all of the pixel's square is inside the primitive: each of its corners is.
+    pub fn covers_whole(&self, pixel: [u32; 2]) -> bool {
+        let is_inside = |corner| {
+            let [i, j] = self.barycentrics(pixel, corner).linear;
+            i >= 0.0 && j >= 0.0 && i + j <= 1.0
+        };
+        let corners = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
+        self.shape == crate::Shape::Triangles && corners.into_iter().all(is_inside)
+    }
+
     /// At `offset` pixels from the centre of `pixel`.
     #[inline(always)]
     pub fn barycentrics(&self, pixel: [u32; 2], offset: [f32; 2]) -> Barycentrics {

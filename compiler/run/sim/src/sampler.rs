@@ -220,7 +220,9 @@ impl Texture {
     /// One channel of the base level's four texels that linear filtering would use, in
     /// `textureGather`'s order.
     pub fn gather(&self, sampler: &Sampler, lookup: &Lookup, channel: usize) -> Texel {
-        let taps = Taps::new(self, 0, sampler, lookup);
+        // Levels are never mixed, so the nearest is read.
+        let level = (self.level_for(sampler, lookup.lod) - 0.5).ceil() as usize;
+        let taps = Taps::new(self, level, sampler, lookup);
         let [(x, _), (y, _), (z, _)] = [0, 1, 2].map(|axis| taps.neighbours(axis, true));
         [[x[0], y[1]], [x[1], y[1]], [x[1], y[0]], [x[0], y[0]]].map(|[x, y]| {
             let texel = taps.texel([x, y, z[0]]);

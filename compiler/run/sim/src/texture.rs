@@ -121,10 +121,12 @@ impl Texture {
     }
 
     /// Writes an image's texel, unless `at` is outside it.
-    pub fn store(&mut self, at: [i32; 3], texel: Texel) {
+    pub fn store(&mut self, at: [i32; 3], level: u32, texel: Texel) {
         let texel = self.format.round(texel);
-        if let Some(index) = self.levels[0].index(at) {
-            self.levels[0].texels[index] = texel;
+        if let Some(level) = self.levels.get_mut(level as usize)
+            && let Some(index) = level.index(at)
+        {
+            level.texels[index] = texel;
         }
     }
 

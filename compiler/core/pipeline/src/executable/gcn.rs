@@ -187,6 +187,9 @@ pub enum Arg {
     PrimMask,
     /// Two bits for each quad of a pixel wave: which of the hardware's vertices of its triangle is the provoking one.
     ProvokingVertex,
+    /// For fragment interlock: `[9:0]` the wave's id, `[25:16]` that of the newest wave that it
+    /// overlaps, `[29:28]` its packer, and `[31]` whether it overlaps any.
+    Collision,
     /// One coordinate (0 to 2) of the compute workgroup's id.
     WorkgroupId(u8),
     /// `[5:0]` the compute workgroup's waves; this wave's index in `[11:6]`, and from GFX10.3 in `[24:20]`.
@@ -246,6 +249,8 @@ pub enum Arg {
     /// `[3:2]` and `[5:4]` the shading rate's logarithm in x and y, `[11:8]` the sample, `[28:16]` the layer.
     Ancillary,
     SampleCoverage,
+    /// In the place of `SampleCoverage`: not 0 if the primitive covers all of the pixel.
+    InnerCoverage,
     /// `[15:0]` the pixel's column, `[31:16]` its row.
     PixelPosition,
 

@@ -10,7 +10,7 @@ use rspirv::spirv::{
 };
 
 use super::overload::{Overload, Stages};
-use super::signature;
+use super::{hardware, signature};
 use crate::extension::Extension::*;
 use crate::gate::*;
 use crate::language::Language;
@@ -20,17 +20,17 @@ use crate::type_names::scalar_gate;
 pub const FIXED_TRANSFORM: &str = "ftransform";
 
 /// Names between spaces, the scalars that `T` stands for, patterns between `|`, and meaning.
-type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
+pub(super) type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
 
 /// Also for the rows that have no `T`, which are expanded once.
-const FLOAT: &[Scalar] = &[Float];
+pub(super) const FLOAT: &[Scalar] = &[Float];
 const UP_TO_FLOAT: &[Scalar] = &[Half, Float];
 const REALS: &[Scalar] = &[Half, Float, Double];
 const SIGNED: &[Scalar] = &[Int8, Int16, Int, Int64];
 const INT_UINT: &[Scalar] = &[Int, Uint];
 const ANY: &[Scalar] =
     &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64, Half, Float, Double];
-const NUMBERS: &[Scalar] =
+pub(super) const NUMBERS: &[Scalar] =
     &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64, Half, Float, Double];
 const BITS: &[Scalar] = &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 const INTEGERS: &[Scalar] = &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
@@ -466,8 +466,12 @@ const REDUCTIONS: [(&str, &[Scalar], Op); 7] = [
     ("Xor", BITS, Op::GroupNonUniformBitwiseXor),
 ];
 
+fn groups() -> impl Iterator<Item = &'static (Gate, Stages, &'static [Row])> {
+    GROUPS.iter().chain(hardware::GROUPS)
+}
+
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let rows = GROUPS.iter().flat_map(|&(_, _, rows)| rows);
+    let rows = groups().flat_map(|&(_, _, rows)| rows);
     rows.flat_map(|(names, ..)| names.split(' '))
 }
 
@@ -483,13 +487,16 @@ pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
             }
         }
     };
-    for &(gate, stages, rows) in GROUPS {
+    for &(gate, stages, rows) in groups() {
         for &(names, scalars, patterns, intrinsic) in rows {
             // The lengths rule out many rows before their names need be split.
             if names.len() >= name.len() && names.split(' ').any(|known| known == name) {
                 add(gate, stages, scalars, patterns, intrinsic);
             }
         }
+    }
+    if let Some((op, operation)) = hardware::amd_reduction(name) {
+        add(hardware::AMD_BALLOT, ANYWHERE, NUMBERS, UNARY, Subgroup(op, Some(operation)));
     }
     for (prefix, operation, pattern, gate) in SCANS {
         let Some(rest) = name.strip_prefix(prefix) else { continue };
@@ -502,7 +509,7 @@ pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
 
 /// The stages that have a function of this name; all of them if it is not a built-in's.
 pub fn stages(name: &str) -> Stages {
-    for &(_, stages, rows) in GROUPS {
+    for &(_, stages, rows) in groups() {
         if stages != ANYWHERE && rows.iter().any(|&(known, ..)| known == name) {
             return stages;
         }

@@ -12,11 +12,16 @@ use crate::gate::*;
 
 const SAMPLES: Gate = since(450, NEVER).or(&[ARB_shader_texture_image_samples]);
 const ATOMICS: Gate = since(420, 320).or(&[ARB_shader_image_load_store, OES_shader_image_atomic]);
+/// Its functions take a mip level after the coordinate.
+const LEVELS: Gate = with(&[AMD_shader_image_load_store_lod]);
+const FRAGMENT_MASK: Gate = with(&[AMD_shader_fragment_mask]);
+
+const READ_ONLY: &[ImageKind] = &[ImageKind::Combined, ImageKind::Subpass];
 const SAMPLED: &[ImageKind] = &[ImageKind::Combined, ImageKind::Texture];
 const STORAGE: &[ImageKind] = &[ImageKind::Storage];
 
 /// Each name, the kinds of image that it takes, and its instruction.
-const FUNCTIONS: [(&str, &[ImageKind], Op, Gate); 19] = [
+const FUNCTIONS: &[(&str, &[ImageKind], Op, Gate)] = &[
     ("textureSize", SAMPLED, Op::ImageQuerySize, V130),
     (
         "textureQueryLod",
@@ -43,6 +48,11 @@ const FUNCTIONS: [(&str, &[ImageKind], Op, Gate); 19] = [
     ("imageLoad", STORAGE, Op::ImageRead, IMAGES),
     ("sparseImageLoadARB", STORAGE, Op::ImageSparseRead, with(&[ARB_sparse_texture2])),
     ("imageStore", STORAGE, Op::ImageWrite, IMAGES),
+    ("imageLoadLodAMD", STORAGE, Op::ImageRead, LEVELS),
+    ("sparseImageLoadLodAMD", STORAGE, Op::ImageSparseRead, LEVELS),
+    ("imageStoreLodAMD", STORAGE, Op::ImageWrite, LEVELS),
+    ("fragmentMaskFetchAMD", READ_ONLY, Op::FragmentMaskFetchAMD, FRAGMENT_MASK),
+    ("fragmentFetchAMD", READ_ONLY, Op::FragmentFetchAMD, FRAGMENT_MASK),
     ("imageAtomicAdd", STORAGE, Op::AtomicIAdd, ATOMICS),
     ("imageAtomicMin", STORAGE, Op::AtomicSMin, ATOMICS),
     ("imageAtomicMax", STORAGE, Op::AtomicSMax, ATOMICS),
@@ -64,7 +74,27 @@ pub fn overload(name: &str, image: Image) -> Option<Overload> {
     let size = Type::vector(Scalar::Int, image.size_components());
     let mut intrinsic = Intrinsic::Image(op);
     let mut parameters = vec![(Type::Image(image), Mode::In)];
+    let has_level = name.ends_with("LodAMD");
+    if has_level && !(Image { kind: ImageKind::Texture, ..image }).has_mipmaps() {
+        return None;
+    }
+    let add_address = |parameters: &mut Vec<(Type, Mode)>, image: Image| {
+        add_coordinate(parameters, image);
+        if image.multisampled || has_level {
+            parameters.push((Type::INT, Mode::In));
+        }
+    };
     let result = match op {
+        Op::FragmentMaskFetchAMD | Op::FragmentFetchAMD if !image.multisampled => return None,
+        Op::FragmentMaskFetchAMD => {
+            add_coordinate(&mut parameters, image);
+            Scalar::Uint.into()
+        }
+        Op::FragmentFetchAMD => {
+            add_coordinate(&mut parameters, image);
+            parameters.push((Scalar::Uint.into(), Mode::In));
+            texel
+        }
         Op::ImageQuerySize if image.has_mipmaps() => {
             intrinsic = Intrinsic::Image(Op::ImageQuerySizeLod);
             parameters.push((Type::INT, Mode::In));
@@ -129,14 +159,10 @@ fn float_atomic_gate(op: Op) -> Option<Gate> {
     }
 }
 
-/// Adds the parameters that pick a texel.
-fn add_address(parameters: &mut Vec<(Type, Mode)>, image: Image) {
+fn add_coordinate(parameters: &mut Vec<(Type, Mode)>, image: Image) {
     if image.dim != Dim::DimSubpassData {
         // A cube array's layer and face share one coordinate.
         let coordinates = image.coordinates().min(3);
         parameters.push((Type::vector(Scalar::Int, coordinates), Mode::In));
-    }
-    if image.multisampled {
-        parameters.push((Type::INT, Mode::In));
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod constants;
 pub mod functions;
+mod hardware;
 mod images;
 pub mod mesh;
 mod overload;

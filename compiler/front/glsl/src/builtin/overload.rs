@@ -5,7 +5,7 @@ use std::rc::Rc;
 use core_pipeline::Stage;
 use hir::{Intrinsic, Signature};
 
-use crate::gate::Gate;
+use crate::gate::{COMPUTE_DERIVATIVES, Gate};
 use crate::language::Language;
 
 bitflags::bitflags! {
@@ -58,6 +58,9 @@ pub struct Overload {
 
 impl Overload {
     pub fn is_available(&self, language: &Language, stage: Stage) -> bool {
-        language.has(self.gate) && self.stages.includes(stage)
+        let may_have_quads = stage.has_workgroups() && language.has(COMPUTE_DERIVATIVES);
+        let fits_stage =
+            self.stages.includes(stage) || (may_have_quads && self.intrinsic.takes_derivatives());
+        language.has(self.gate) && fits_stage
     }
 }

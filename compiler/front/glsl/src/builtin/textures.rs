@@ -41,12 +41,15 @@ const MODERN_NAMES: &str = "texture textureProj textureLod textureOffset texture
     sparseTextureGradOffsetARB sparseTexelFetchARB sparseTexelFetchOffsetARB \
     sparseTextureGatherARB sparseTextureGatherOffsetARB sparseTextureGatherOffsetsARB \
     sparseTextureClampARB sparseTextureOffsetClampARB sparseTextureGradClampARB \
-    sparseTextureGradOffsetClampARB";
+    sparseTextureGradOffsetClampARB textureGatherLodAMD textureGatherLodOffsetAMD \
+    textureGatherLodOffsetsAMD sparseTextureGatherLodAMD sparseTextureGatherLodOffsetAMD \
+    sparseTextureGatherLodOffsetsAMD";
 /// The old names that are worth suggesting for a misspelt one.
 const COMMON_OLD_NAMES: &str =
     "texture1D texture2D texture2DLod texture2DProj texture3D textureCube shadow2D";
 
 const FULL_GATHER: Gate = since(400, 310).or(&[ARB_gpu_shader5]);
+const GATHER_LEVEL: Gate = with(&[AMD_texture_gather_bias_lod]);
 const SHADOW_LOD: Gate = with(&[EXT_texture_shadow_lod]);
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -87,6 +90,9 @@ pub fn overloads(name: &str, image: Image, language: &Language, stage: Stage) ->
     if gathers {
         if !image.shadow && language.has(gate) {
             add(features | Sampling::COMPONENT, FULL_GATHER, Stages::all());
+            if !has_given_level && image.has_mipmaps() {
+                add(features | Sampling::COMPONENT | Sampling::BIAS, GATHER_LEVEL, Stages::FRAG);
+            }
         }
     } else if !has_given_level && image.has_mipmaps() {
         let is_layered_shadow = image.shadow && image.arrayed && image.dim != Dim::Dim1D;
@@ -115,7 +121,9 @@ fn parse_modern(name: &str, image: Image) -> Option<(Sampling, Gate)> {
     let &(stem, of_stem) = STEMS.iter().find(|(stem, _)| name.starts_with(stem))?;
     let (of_suffixes, _vendor) = parse_suffixes(&name[stem.len()..]);
     let features = of_stem | of_suffixes;
-    let gate = if features.contains(Sampling::CLAMP) {
+    let gate = if features.contains(Sampling::GATHER | Sampling::LOD) {
+        GATHER_LEVEL
+    } else if features.contains(Sampling::CLAMP) {
         with(&[ARB_sparse_texture_clamp])
     } else if features.contains(Sampling::SPARSE) {
         with(&[ARB_sparse_texture2])
@@ -209,6 +217,7 @@ fn exists(features: Sampling, image: Image) -> bool {
         Sampling::LOD if features.contains(Sampling::SPARSE) && has_many_coordinates(image) => {
             false
         }
+        Sampling::LOD if features.contains(Sampling::GATHER) && image.shadow => false,
         Sampling::LOD | Sampling::CLAMP => image.has_mipmaps(),
         Sampling::GRAD => !(is_cube && image.arrayed && image.shadow),
         Sampling::OFFSET | Sampling::OFFSETS => !is_cube && can_filter,
@@ -254,8 +263,8 @@ fn signature(
         (Sampling::OFFSETS, offset.array(Length::Fixed(4)), Mode::Constant),
         (Sampling::CLAMP, Type::FLOAT, Mode::In),
         (Sampling::SPARSE, texel.clone(), Mode::Out),
-        (Sampling::BIAS, Type::FLOAT, Mode::In),
         (Sampling::COMPONENT, Type::INT, Mode::Constant),
+        (Sampling::BIAS, Type::FLOAT, Mode::In),
     ];
     let mut parameters =
         vec![(Type::Image(image), Mode::In), (Type::vector(address, coordinates), Mode::In)];

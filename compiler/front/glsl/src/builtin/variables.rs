@@ -91,6 +91,11 @@ const fn state(name: Text, ty: Text) -> BuiltinVariable {
     BuiltinVariable { reads: ANY, ..output(name, ty, NONE, COMPATIBILITY, Builtin::Uniform) }
 }
 
+const fn amd_weights(name: Text, builtin: B) -> BuiltinVariable {
+    input(name, "vec2", FRAG, EXPLICIT_VERTICES, builtin)
+}
+
+const UNDERESTIMATION: Gate = with(&[NV_conservative_raster_underestimation]);
 const DRAW_PARAMETERS: Gate = with(&[ARB_shader_draw_parameters]);
 const ARB_BALLOT: Gate = with(&[ARB_shader_ballot]);
 const BALLOT: Gate = with(&[KHR_shader_subgroup_ballot]);
@@ -211,6 +216,14 @@ pub static VARIABLES: &[BuiltinVariable] = &[
     input("gl_BaryCoordNoPerspEXT", "vec3", FRAG, BARYCENTRICS, B::BaryCoordNoPerspKHR),
     input("gl_BaryCoordNV", "vec3", FRAG, NV_BARYCENTRICS, B::BaryCoordKHR),
     input("gl_BaryCoordNoPerspNV", "vec3", FRAG, NV_BARYCENTRICS, B::BaryCoordNoPerspKHR),
+    amd_weights("gl_BaryCoordSmoothAMD", B::BaryCoordSmoothAMD),
+    amd_weights("gl_BaryCoordSmoothCentroidAMD", B::BaryCoordSmoothCentroidAMD),
+    amd_weights("gl_BaryCoordSmoothSampleAMD", B::BaryCoordSmoothSampleAMD),
+    amd_weights("gl_BaryCoordNoPerspAMD", B::BaryCoordNoPerspAMD),
+    amd_weights("gl_BaryCoordNoPerspCentroidAMD", B::BaryCoordNoPerspCentroidAMD),
+    amd_weights("gl_BaryCoordNoPerspSampleAMD", B::BaryCoordNoPerspSampleAMD),
+    input("gl_BaryCoordPullModelAMD", "vec3", FRAG, EXPLICIT_VERTICES, B::BaryCoordPullModelAMD),
+    input("gl_FragFullyCoveredNV", "bool", FRAG, UNDERESTIMATION, B::FullyCoveredEXT),
     input("gl_ShadingRateEXT", "int", FRAG, SHADING_RATE, B::ShadingRateKHR),
     output(
         "gl_PrimitiveShadingRateEXT",

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use core_pipeline::Stage;
 use core_source::Span;
+use features::AmdInstruction;
 use hir::{ExprId, ExprKind, Intrinsic, Memory, Sampling, Storage, Type, Variable};
 use rspirv::spirv::{GroupOperation, Op, Scope};
 
@@ -25,6 +26,10 @@ impl Checker<'_> {
         let constant = arguments.last().and_then(|&last| self.program[last].integer()).unwrap_or(0);
         match intrinsic {
             Intrinsic::Interpolate(_) => self.check_interpolant(arguments[0], span),
+            Intrinsic::Amd(AmdInstruction::InterpolateAtVertex) => {
+                self.check_vertex_read(arguments[0], constant, span)
+            }
+            Intrinsic::Interlock(op) => self.check_interlock(op, span),
             Intrinsic::Atomic(op) => self.check_atomic(op, arguments[0], span),
             Intrinsic::Image(_) | Intrinsic::ImageAtomic(_) => {
                 self.check_image_access(intrinsic, arguments[0], span)
@@ -32,9 +37,7 @@ impl Checker<'_> {
             Intrinsic::Sample(features) if self.has_distant_offset(features, arguments) => {
                 self.fail(span, "a texel offset must be from -32 to 31")
             }
-            Intrinsic::Sample(features)
-                if features.contains(Sampling::COMPONENT) && !(0..4).contains(&constant) =>
-            {
+            Intrinsic::Sample(features) if self.has_bad_component(features, arguments) => {
                 self.fail(span, "the component must be from 0 to 3")
             }
             Intrinsic::Core(Op::EmitStreamVertex | Op::EndStreamPrimitive) => {
@@ -67,6 +70,39 @@ impl Checker<'_> {
                 .fail(span, "before GLSL 4.40, the swizzle must come after the interpolation");
         }
         Ok(())
+    }
+
+    fn check_vertex_read(&mut self, input: ExprId, vertex: i128, span: Span) -> Checked<()> {
+        if !(0..3).contains(&vertex) {
+            return self.fail(span, "the vertex must be 0, 1 or 2");
+        }
+        self.check_interpolant(input, span)
+    }
+
+    /// Every fragment must enter the ordered section once, and then leave it.
+    fn check_interlock(&mut self, op: Op, span: Span) -> Checked<()> {
+        if !self.is_always_reached() {
+            let rule = "must be in `main`, outside control flow and before any `return`";
+            return self.fail(span, format!("a call that begins or ends an interlock {rule}"));
+        }
+        let calls_before = usize::from(op == Op::EndInvocationInterlockEXT);
+        if self.state.interlock_calls != calls_before {
+            return self.fail(span, "an interlock must begin once, and then end once");
+        }
+        self.state.interlock_calls += 1;
+        Ok(())
+    }
+
+    fn is_always_reached(&self) -> bool {
+        let is_in_main = self.context.function.is_some_and(|id| &*self.program[id].name == "main");
+        is_in_main && !self.context.in_control_flow && !self.state.has_returned
+    }
+
+    fn has_bad_component(&self, features: Sampling, arguments: &[ExprId]) -> bool {
+        // Only a bias comes after the component.
+        let last = arguments.len() - 1 - usize::from(features.contains(Sampling::BIAS));
+        let component = self.program[arguments[last]].integer().unwrap_or(0);
+        features.contains(Sampling::COMPONENT) && !(0..4).contains(&component)
     }
 
     fn check_atomic(&mut self, op: Op, target: ExprId, span: Span) -> Checked<()> {
@@ -141,8 +177,7 @@ impl Checker<'_> {
 
     /// Every invocation of a patch must be sure to reach the barrier.
     fn check_patch_barrier(&mut self, span: Span) -> Checked<()> {
-        let is_in_main = self.context.function.is_some_and(|id| &*self.program[id].name == "main");
-        if is_in_main && !self.context.in_control_flow && !self.state.has_returned {
+        if self.is_always_reached() {
             return Ok(());
         }
         let message = "in a tessellation control shader, `barrier()` must be in `main`, outside \

@@ -220,7 +220,7 @@ impl Checker<'_> {
         };
         let is_flat = matches!(
             qualifiers.interpolation,
-            Some(Interpolation::Flat | Interpolation::PerVertex)
+            Some(Interpolation::Flat | Interpolation::PerVertex | Interpolation::Explicit)
         );
         let needs_flat = ty.contains(Contents::INTEGER | Contents::DOUBLE);
         if is_interpolated && needs_flat && !is_flat && self.language.has(GPU_SHADER4) {

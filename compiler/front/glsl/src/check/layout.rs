@@ -147,11 +147,13 @@ const FORMATS: [(&str, Format); 41] = [
     ("r64ui", Format::R64ui),
 ];
 
-/// The rows of [`WORDS`], and one like them for each format.
+/// The rows of [`WORDS`], and one like them for each format and each of the hardware's modes.
 fn words() -> impl Iterator<Item = (&'static str, Key, Value, Gate)> {
     let formats =
         FORMATS.iter().map(|&(name, format)| (name, Key::Format, Value::Format(format), IMAGES));
-    WORDS.iter().copied().chain(formats)
+    let modes = super::hardware_layout::MODES.iter();
+    let modes = modes.map(|&(name, key, mode, gate)| (name, key, Value::Mode(mode), gate));
+    WORDS.iter().copied().chain(formats).chain(modes)
 }
 
 /// What an image with this format's name holds.
@@ -190,7 +192,12 @@ impl Checker<'_> {
         match later.key {
             // These could always be overridden.
             Key::Packing | Key::MatrixOrder | Key::Binding | Key::Offset | Key::Stream => {}
-            Key::Primitive | Key::Spacing | Key::Winding | Key::Depth
+            Key::Primitive
+            | Key::Spacing
+            | Key::Winding
+            | Key::Depth
+            | Key::Interlock
+            | Key::DerivativeGroup
                 if earlier.value != later.value =>
             {
                 self.error(later.span, format!("`{}` contradicts `{}`", later.name, earlier.name));
@@ -204,9 +211,13 @@ impl Checker<'_> {
 
     fn layout_item(&mut self, name: &Name, argument: Option<&ast::Expr>) -> Checked<Setting> {
         let span = name.span;
-        // Only in GLSL ES does their case matter.
-        let text =
-            if self.language.is_es() { name.text.to_string() } else { name.text.to_lowercase() };
+        // Only in GLSL ES does their case matter, and there a vendor's suffix is in capitals.
+        let has_suffix = name.text.ends_with("NV") || name.text.ends_with("KHR");
+        let text = if self.language.is_es() && !has_suffix {
+            name.text.to_string()
+        } else {
+            name.text.to_lowercase()
+        };
         let number = NUMBERS.iter().find(|&&(known, ..)| known == text);
         let (key, value, gate) = if let Some(&(_, key, min, max, gate)) = number {
             let Some(argument) = argument else {

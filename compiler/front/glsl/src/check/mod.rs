@@ -20,6 +20,7 @@ mod conversion;
 mod cooperative;
 mod expression;
 mod function;
+mod hardware_layout;
 mod interface;
 mod layout;
 mod mesh;
@@ -170,6 +171,8 @@ struct UnitState {
     first_reads: FxHashMap<VariableId, ExprId>,
     /// Whether the current function has had a `return` so far.
     has_returned: bool,
+    /// How many calls have begun or ended an interlock.
+    interlock_calls: usize,
 }
 
 impl Checker<'_> {

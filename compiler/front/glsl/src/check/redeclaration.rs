@@ -109,7 +109,8 @@ impl Checker<'_> {
             "gl_FragDepth" => (CONSERVATIVE_DEPTH, &[Key::Depth]),
             "gl_Position" | "gl_PointSize" => (SEPARATE_SHADERS, &[]),
             "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" => (ALWAYS, &[]),
-            "gl_SampleMask" | "gl_SampleMaskIn" | "gl_FragStencilRefARB" => (ALWAYS, &[]),
+            "gl_SampleMask" | "gl_SampleMaskIn" => (ALWAYS, &[]),
+            "gl_FragStencilRefARB" => (ALWAYS, &[Key::StencilFront, Key::StencilBack]),
             // A colour may be given an interpolation.
             name if name.ends_with("Color")
                 && self.is_varying(builtin.storage)

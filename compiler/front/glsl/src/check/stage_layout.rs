@@ -14,8 +14,26 @@ use crate::gate::{STORAGE_BLOCKS, UNIFORM_BLOCKS};
 use crate::shader::DefaultStride;
 use crate::syntax::ast::{Qualifier, StorageWord};
 
-const WORKGROUP_KEYS: &[Key] =
-    &[LocalSize(0), LocalSize(1), LocalSize(2), LocalSizeId(0), LocalSizeId(1), LocalSizeId(2)];
+const WORKGROUP_KEYS: &[Key] = &[
+    LocalSize(0),
+    LocalSize(1),
+    LocalSize(2),
+    LocalSizeId(0),
+    LocalSizeId(1),
+    LocalSizeId(2),
+    DerivativeGroup,
+];
+
+const FRAGMENT_KEYS: &[Key] = &[
+    EarlyFragmentTests,
+    PostDepthCoverage,
+    EarlyAndLateFragmentTests,
+    StencilFront,
+    StencilBack,
+    Interlock,
+    FullQuads,
+    QuadDerivatives,
+];
 
 /// The keys and the primitives that `layout(...) in;` or `layout(...) out;` takes.
 fn stage_keys(stage: Stage, storage: Storage) -> (&'static [Key], &'static [Mode]) {
@@ -42,7 +60,7 @@ fn stage_keys(stage: Stage, storage: Storage) -> (&'static [Key], &'static [Mode
             &[Mode::InputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip],
         ),
         (Stage::Vertex | Stage::TessEval, Storage::Output) => (&[XfbBuffer, XfbStride], &[]),
-        (Stage::Fragment, Storage::Input) => (&[EarlyFragmentTests, PostDepthCoverage], &[]),
+        (Stage::Fragment, Storage::Input) => (FRAGMENT_KEYS, &[]),
         (Stage::Mesh, Storage::Output) => (
             &[Primitive, MaxVertices, MaxPrimitives],
             &[Mode::InputPoints, Mode::InputLines, Mode::Triangles],

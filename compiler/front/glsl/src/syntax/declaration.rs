@@ -27,6 +27,7 @@ fn qualifier_kind(word: &str) -> Option<QualifierKind> {
         "flat" => Kind::Interpolation(Interpolation::Flat),
         "noperspective" => Kind::Interpolation(Interpolation::NoPerspective),
         "pervertexEXT" | "pervertexNV" => Kind::Interpolation(Interpolation::PerVertex),
+        "__explicitInterpAMD" => Kind::Interpolation(Interpolation::Explicit),
         "centroid" => Kind::Auxiliary(Auxiliary::Centroid),
         "sample" => Kind::Auxiliary(Auxiliary::Sample),
         "patch" => Kind::Auxiliary(Auxiliary::Patch),

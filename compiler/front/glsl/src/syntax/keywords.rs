@@ -62,6 +62,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("perprimitiveEXT taskPayloadSharedEXT", MESH_SHADING, ABSENT),
     ("coherent restrict readonly writeonly", MEMORY, since(NEVER, 300)),
     ("volatile", MEMORY, ALWAYS),
+    ("__explicitInterpAMD", EXPLICIT_VERTICES, ABSENT),
     ("pervertexEXT", BARYCENTRICS, ABSENT),
     ("pervertexNV", with(&[NV_fragment_shader_barycentric]), ABSENT),
     ("terminateInvocation", with(&[EXT_terminate_invocation]), ABSENT),

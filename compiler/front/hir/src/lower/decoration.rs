@@ -19,6 +19,8 @@ const LAYOUT_DECORATIONS: [(Key, Decoration); 6] = [
     (Key::XfbOffset, Decoration::Offset),
 ];
 
+const EXPLICIT_VERTEX_PARAMETER: &str = "SPV_AMD_shader_explicit_vertex_parameter";
+
 const MEMORY_DECORATIONS: [(Memory, Decoration); 4] = [
     (Memory::VOLATILE, Decoration::Volatile),
     (Memory::RESTRICT, Decoration::Restrict),
@@ -32,6 +34,10 @@ impl Lowering<'_> {
         let module = &mut self.module;
         match qualifiers.interpolation {
             Some(Interpolation::Flat) => module.decorate(target, Decoration::Flat),
+            Some(Interpolation::Explicit) => {
+                module.extension(EXPLICIT_VERTEX_PARAMETER);
+                module.decorate(target, Decoration::ExplicitInterpAMD);
+            }
             Some(Interpolation::NoPerspective) => {
                 module.decorate(target, Decoration::NoPerspective)
             }
@@ -132,6 +138,9 @@ impl Lowering<'_> {
         if let Some(capability) = builtin_capability(builtin, self.entry.stage) {
             self.module.require(capability);
         }
+        if (BuiltIn::BaryCoordNoPerspAMD..=BuiltIn::BaryCoordPullModelAMD).contains(&builtin) {
+            self.module.extension(EXPLICIT_VERTEX_PARAMETER);
+        }
         // Vulkan wants every integer input of a fragment shader to be flat, even a built-in.
         if self.entry.stage == Stage::Fragment
             && variable.storage == Storage::Input
@@ -195,6 +204,7 @@ fn builtin_capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
         (BaseVertex | BaseInstance | DrawIndex, _) => Capability::DrawParameters,
         (BaryCoordKHR | BaryCoordNoPerspKHR, _) => Capability::FragmentBarycentricKHR,
         (ShadingRateKHR | PrimitiveShadingRateKHR, _) => Capability::FragmentShadingRateKHR,
+        (FullyCoveredEXT, _) => Capability::FragmentFullyCoveredEXT,
         (ViewIndex, _) => Capability::MultiView,
         (DeviceIndex, _) => Capability::DeviceGroup,
         (FragStencilRefEXT, _) => Capability::StencilExportEXT,

@@ -33,6 +33,9 @@ impl Lowering<'_> {
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
         }
+        if let Some(mode) = self.default_interlock() {
+            self.execution_mode(main, mode, &[]);
+        }
         if let Some(language) = self.entry.language {
             self.module.state(Section::Preamble, Op::Source, vec![language.into(), literal(0)]);
         }
@@ -60,18 +63,7 @@ impl Lowering<'_> {
     }
 
     fn execution_mode(&mut self, main: Word, mode: ExecutionMode, values: &[u32]) {
-        match mode {
-            ExecutionMode::PostDepthCoverage => {
-                self.module.require(Capability::SampleMaskPostDepthCoverage);
-            }
-            ExecutionMode::MaximallyReconvergesKHR => {
-                self.module.extension("SPV_KHR_maximal_reconvergence");
-            }
-            ExecutionMode::SubgroupUniformControlFlowKHR => {
-                self.module.extension("SPV_KHR_subgroup_uniform_control_flow");
-            }
-            _ => {}
-        }
+        self.require_for_mode(mode);
         let mut operands = vec![Operand::IdRef(main), mode.into()];
         operands.extend(values.iter().copied().map(literal));
         self.module.state(Section::Preamble, Op::ExecutionMode, operands);

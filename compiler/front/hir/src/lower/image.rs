@@ -1,6 +1,5 @@
 //! Texture lookups, image loads and stores, and queries.
 
-use core_pipeline::Stage;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, ImageFormat, ImageOperands, Op, StorageClass, Word};
 
@@ -127,6 +126,10 @@ impl Lowering<'_> {
         if operands.has_any(ImageOperands::MIN_LOD) {
             self.module.require(Capability::MinLod);
         }
+        let sets_level = Sampling::LOD | Sampling::BIAS;
+        if features.contains(Sampling::GATHER) && features.intersects(sets_level) {
+            self.module.require(Capability::ImageGatherBiasLodAMD);
+        }
         let has_explicit_level = operands.has_any(ImageOperands::LOD | ImageOperands::GRAD);
         let compares = image.shadow || features.contains(Sampling::REFERENCE);
         let op = lookup_opcode(features, compares, has_explicit_level);
@@ -171,7 +174,9 @@ impl Lowering<'_> {
             Sampling::OFFSET => ImageOperands::OFFSET,
             Sampling::OFFSETS => ImageOperands::CONST_OFFSETS,
             Sampling::CLAMP => ImageOperands::MIN_LOD,
-            _ => ImageOperands::BIAS,
+            _ if self.has_quads() => ImageOperands::BIAS,
+            // Without derivatives, the level that a bias is added to is 0.
+            _ => ImageOperands::LOD,
         };
         operands.optional.push((kind, value));
     }
@@ -182,9 +187,10 @@ impl Lowering<'_> {
         if features.contains(Sampling::GATHER) && operands.required.len() == 2 {
             operands.required.push(self.uint(0));
         }
-        // Only a fragment shader has derivatives to choose a level by; the others read level 0.
-        let settles_level = Sampling::FETCH | Sampling::GATHER | Sampling::LOD | Sampling::GRAD;
-        if self.entry.stage != Stage::Fragment && !features.intersects(settles_level) {
+        // Only quads have derivatives to choose a level by. Without them, level 0 is read.
+        let has_level = features.intersects(Sampling::FETCH | Sampling::GATHER)
+            || operands.has_any(ImageOperands::LOD | ImageOperands::GRAD);
+        if !self.has_quads() && !has_level {
             operands.optional.push((ImageOperands::LOD, self.number(Scalar::Float, 0)));
         }
     }
@@ -247,14 +253,18 @@ impl Lowering<'_> {
         let inputs = arguments.len() - usize::from(is_sparse);
         let mut operands = Operands::new(vec![handle]);
         operands.required.extend(self.values(&arguments[1..inputs]));
+        if image.kind == ImageKind::Subpass {
+            // Its coordinate is relative to the fragment, and must be zero.
+            operands.required.insert(1, self.filled(Numeric::vector(Scalar::Int, 2), 0));
+        }
+        if matches!(op, Op::FragmentMaskFetchAMD | Op::FragmentFetchAMD) {
+            return self.read_texel(op, &signature.result, operands, None);
+        }
         if !matches!(op, Op::ImageRead | Op::ImageSparseRead | Op::ImageWrite) {
             self.module.require(Capability::ImageQuery);
             return self.op(op, &signature.result, &operands.required);
         }
-        if image.kind == ImageKind::Subpass {
-            // Its coordinate is relative to the fragment, and must be zero.
-            operands.required.insert(1, self.filled(Numeric::vector(Scalar::Int, 2), 0));
-        } else if image.format == ImageFormat::Unknown {
+        if image.kind != ImageKind::Subpass && image.format == ImageFormat::Unknown {
             self.module.require(match op {
                 Op::ImageWrite => Capability::StorageImageWriteWithoutFormat,
                 _ => Capability::StorageImageReadWithoutFormat,
@@ -264,6 +274,11 @@ impl Lowering<'_> {
             // The argument after the coordinate.
             let sample = operands.required.remove(2);
             operands.optional.push((ImageOperands::SAMPLE, sample));
+        } else if operands.required.len() > 2 + usize::from(op == Op::ImageWrite) {
+            // In the same place, AMD's functions have a mip level.
+            let level = operands.required.remove(2);
+            operands.optional.push((ImageOperands::LOD, level));
+            self.module.require(Capability::ImageReadWriteLodAMD);
         }
         if self.program.uses_memory_model {
             let (flags, scope) = self.texel_demands(arguments[0], op);

@@ -1,5 +1,6 @@
 //! Calls of built-in functions. The arithmetic ones are here, and the others are handed on.
 
+use features::AmdInstruction;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, GlslStd450Op as Ext, MemorySemantics, Op, Scope, Word};
 
@@ -25,6 +26,13 @@ impl Lowering<'_> {
             return self.through_32_bits(intrinsic, shape(result), arguments);
         }
         match intrinsic {
+            // A bias still has a meaning without quads, and the other derivatives are 0.
+            Intrinsic::Core(_) | Intrinsic::Image(_)
+                if intrinsic.takes_derivatives() && !self.has_quads() =>
+            {
+                self.values(arguments);
+                self.filled(shape(result), 0)
+            }
             Intrinsic::Math(op) => {
                 let values = self.values(arguments);
                 self.math(math_for_class(op, scalar.class()), result, &values)
@@ -47,7 +55,15 @@ impl Lowering<'_> {
             Intrinsic::MathPair(_) | Intrinsic::CorePair(_) => {
                 self.pair(intrinsic, signature, arguments)
             }
-            Intrinsic::Interpolate(op) => self.interpolate(op, arguments[0], &arguments[1..]),
+            Intrinsic::Interpolate(_) | Intrinsic::Amd(AmdInstruction::InterpolateAtVertex) => {
+                self.interpolate(intrinsic, arguments[0], &arguments[1..])
+            }
+            Intrinsic::Amd(op) => {
+                let values = self.values(arguments);
+                self.amd(op, result, &values)
+            }
+            Intrinsic::Clock(scope) => self.clock(scope, result),
+            Intrinsic::Interlock(op) => self.interlock(op),
             Intrinsic::Atomic(op) | Intrinsic::ImageAtomic(op) => {
                 let (arguments, ordering) = self.split_ordering(signature, arguments);
                 // A store has no result, but its last argument has the same type.
@@ -196,8 +212,8 @@ impl Lowering<'_> {
         first
     }
 
-    /// `position` is the sample or the offset to interpolate at, if `op` takes one.
-    fn interpolate(&mut self, op: Ext, input: ExprId, position: &[ExprId]) -> Word {
+    /// `position` is the sample, the offset or the vertex to interpolate at, if `op` takes one.
+    fn interpolate(&mut self, op: Intrinsic, input: ExprId, position: &[ExprId]) -> Word {
         let expr = &self.program[input];
         // The instruction takes a pointer, and a swizzle has none. So a whole vector is
         // interpolated, and only then are components picked from it.
@@ -212,10 +228,14 @@ impl Lowering<'_> {
             let component = self.select(Place::Value(whole, vector.into()), Part::Computed(index));
             return self.load(&component);
         }
-        self.module.require(Capability::InterpolationFunction);
+
         let Place::Pointer(pointer) = self.place(input) else { return NO_VALUE };
         let mut values = vec![self.address(&pointer)];
         values.extend(self.values(position));
-        self.math(op, &expr.ty, &values)
+        self.module.require(Capability::InterpolationFunction);
+        match op {
+            Intrinsic::Interpolate(op) => self.math(op, &expr.ty, &values),
+            _ => self.amd(AmdInstruction::InterpolateAtVertex, &expr.ty, &values),
+        }
     }
 }

@@ -17,6 +17,7 @@ mod decoration;
 mod entry_point;
 mod expression;
 mod function;
+mod hardware;
 mod image;
 mod intrinsic;
 mod memory;
@@ -112,6 +113,9 @@ struct Lowering<'a> {
 /// What has been written already.
 #[derive(Default)]
 struct Cache {
+    /// The imports beside GLSL.std.450, by name.
+    instruction_sets: FxHashMap<&'static str, Word>,
+    has_interlock: bool,
     types: FxHashMap<(Type, Option<Rules>), Word>,
     /// The pointer types of buffer references.
     references: PrimaryMap<ReferenceId, Word>,

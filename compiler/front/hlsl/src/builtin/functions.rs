@@ -222,14 +222,20 @@ pub const FUNCTIONS: &[(&str, Body)] = &[
     ("A* QuadReadAcrossDiagonal(A*)", Is(QuadSwap(2))),
     ("A* QuadReadLaneAt(A*, const uint)", wave(Op::GroupNonUniformQuadBroadcast)),
     ("A* QuadReadLaneAt(A*, uint)", Formula("WaveReadLaneAt(x, WaveGetLaneIndex() & ~3 | y & 3)")),
-    ("bool QuadAny(bool)",
-        Formula("x | QuadReadAcrossX(x) | QuadReadAcrossY(x) | QuadReadAcrossDiagonal(x)")),
-    ("bool QuadAll(bool)", Formula("!QuadAny(!x)")),
+    ("bool QuadAny(bool)", Is(Core(Op::GroupNonUniformQuadAnyKHR))),
+    ("bool QuadAll(bool)", Is(Core(Op::GroupNonUniformQuadAllKHR))),
+
+    // Vulkan's, whose argument is a scope.
+    ("uint64_t ReadClock(const uint)", Is(Core(Op::ReadClockKHR))),
 ];
 
 /// What only Slang has.
 #[rustfmt::skip]
 pub const SLANG_FUNCTIONS: &[(&str, Body)] = &[
+    ("uint2 getRealtimeClock()", Is(Intrinsic::Clock(Scope::Device))),
+    ("uint getRealtimeClockLow()", Formula("getRealtimeClock().x")),
+    ("void beginInvocationInterlock()", Is(Intrinsic::Interlock(Op::BeginInvocationInterlockEXT))),
+    ("void endInvocationInterlock()", Is(Intrinsic::Interlock(Op::EndInvocationInterlockEXT))),
     ("F* fract(F*)", Formula("frac(x)")),
     ("F* rint(F*)", Formula("round(x)")),
     ("F* fabs(F*)", Formula("abs(x)")),

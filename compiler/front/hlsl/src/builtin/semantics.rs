@@ -53,6 +53,7 @@ pub const SYSTEM_VALUES: &[SystemValue] = &[
     row("SV_IsFrontFace", BuiltIn::FrontFacing, &[Fragment], &[]),
     row("SV_SampleIndex", BuiltIn::SampleId, &[Fragment], &[]),
     row("SV_Coverage", BuiltIn::SampleMask, &[Fragment], &[Fragment]),
+    row("SV_InnerCoverage", BuiltIn::FullyCoveredEXT, &[Fragment], &[]),
     row("SV_Barycentrics", BuiltIn::BaryCoordKHR, &[Fragment], &[]),
     row("SV_Depth", BuiltIn::FragDepth, &[], &[Fragment]),
     row("SV_DepthGreaterEqual", BuiltIn::FragDepth, &[], &[Fragment]),
@@ -102,7 +103,7 @@ pub fn builtin_type(builtin: BuiltIn, distances: u32) -> Ty {
         PointSize | FragDepth => Element::FLOAT.into(),
         PrimitiveLineIndicesEXT => Element::UINT.vector(2),
         PrimitiveTriangleIndicesEXT => Element::UINT.vector(3),
-        FrontFacing | HelperInvocation | CullPrimitiveEXT => Element::BOOL.into(),
+        FrontFacing | HelperInvocation | FullyCoveredEXT | CullPrimitiveEXT => Element::BOOL.into(),
         GlobalInvocationId | WorkgroupId | LocalInvocationId | NumWorkgroups => {
             Element::UINT.vector(3)
         }

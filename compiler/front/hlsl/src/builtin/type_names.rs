@@ -104,6 +104,14 @@ pub const RESOURCES: &[(&str, ResourceKind)] = {
         ("ConsumeStructuredBuffer", Queue),
         ("ByteAddressBuffer", Bytes { is_writable: false }),
         ("RWByteAddressBuffer", Bytes { is_writable: true }),
+        ("RasterizerOrderedTexture1D", image(Storage, Dim1D, false, false)),
+        ("RasterizerOrderedTexture1DArray", image(Storage, Dim1D, true, false)),
+        ("RasterizerOrderedTexture2D", image(Storage, Dim2D, false, false)),
+        ("RasterizerOrderedTexture2DArray", image(Storage, Dim2D, true, false)),
+        ("RasterizerOrderedTexture3D", image(Storage, Dim3D, false, false)),
+        ("RasterizerOrderedBuffer", image(Storage, DimBuffer, false, false)),
+        ("RasterizerOrderedStructuredBuffer", Structured { is_writable: true }),
+        ("RasterizerOrderedByteAddressBuffer", Bytes { is_writable: true }),
         ("ConstantBuffer", ResourceKind::Constants),
         ("TextureBuffer", ResourceKind::TextureConstants),
         ("PointStream", Stream(ExecutionMode::OutputPoints)),
@@ -182,7 +190,7 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         "Optional" | "Tuple" | "makeTuple" | "Conditional" | "Atomic" | "DescriptorHandle" => {
             "the generic types of Slang's library"
         }
-        _ if name.starts_with("RasterizerOrdered") => "rasterizer-ordered views",
+        
         _ => return None,
     })
 }

@@ -201,7 +201,11 @@ impl Checker<'_> {
             self.resources.descriptors[id].clone();
         let span = name.span;
         let mut qualifiers = hir::Qualifiers::default();
-        qualifiers.memory.set(Memory::COHERENT, placement.modifiers.contains(Modifiers::COHERENT));
+        // Each fragment must see what those before it have written to an ordered view.
+        let is_ordered = resource.name.starts_with("RasterizerOrdered");
+        self.interface.needs_interlock |= is_ordered;
+        let is_coherent = is_ordered || placement.modifiers.contains(Modifiers::COHERENT);
+        qualifiers.memory.set(Memory::COHERENT, is_coherent);
         let mut text = name.text.to_string();
         let (ty, storage) = match resource.kind {
             ResourceKind::Sampler => (Type::Sampler, Storage::Uniform),

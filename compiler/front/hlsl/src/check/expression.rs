@@ -5,6 +5,8 @@ use hir::{ExprKind, Intrinsic, Length, Packing, Rules, Scalar};
 use preprocess::{Reported, check_all};
 
 use super::scope::{Data, Symbol};
+use rspirv::spirv::Scope;
+
 use super::{Checked, Checker, Handle, Link, Place, Value};
 use crate::syntax::ast::{self, ExprKind as Written, Name, Path, TemplateArgument};
 use crate::types::{Element, Shape, Ty};
@@ -82,6 +84,11 @@ impl Checker<'_> {
                     Vec::new(),
                     name.span,
                 ))
+            }
+            // The scopes that `vk::ReadClock` takes.
+            None if &*name.text == "DeviceScope" => Ok(self.uint(Scope::Device as u32, name.span)),
+            None if &*name.text == "SubgroupScope" => {
+                Ok(self.uint(Scope::Subgroup as u32, name.span))
             }
             None => self.not_declared(name, ["true", "false"]),
         }

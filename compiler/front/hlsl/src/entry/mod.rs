@@ -22,7 +22,7 @@ use core_pipeline::{Api, Stage};
 use core_source::{Span, SpirvModule};
 use hir::{Arm, Hint, Intrinsic, Mode, Stmt, StmtKind, Storage, WorkgroupAxis};
 use preprocess::Reported;
-use rspirv::spirv::{BuiltIn, Scope, SourceLanguage};
+use rspirv::spirv::{BuiltIn, Op, Scope, SourceLanguage};
 
 use crate::check::{Checked, Checker, Link, Overload, OverloadId, Parameter, Value};
 use crate::syntax::ast::{Modifiers, Name, TypeBase, find_attribute};
@@ -75,7 +75,15 @@ impl Checker<'_> {
         // How an input is read depends on what the functions do with it.
         self.check_waiting_bodies();
         self.assign_locations(stage)?;
+        // HLSL does not mark the ordered section, so it is all of the shader.
+        let is_ordered = self.interface.needs_interlock && stage == Stage::Fragment;
+        if is_ordered {
+            self.append_interlock(Op::BeginInvocationInterlockEXT, span, &mut statements);
+        }
         self.append_invocation(own, &mut statements)?;
+        if is_ordered {
+            self.append_interlock(Op::EndInvocationInterlockEXT, span, &mut statements);
+        }
         if let Some(patch) = patch {
             self.append_patch_function(patch, span, &mut statements)?;
         }
@@ -91,6 +99,12 @@ impl Checker<'_> {
             modes: std::mem::take(&mut self.interface.modes),
             workgroup: [WorkgroupAxis { size: 1, constant_id: None }; 3],
         })
+    }
+
+    fn append_interlock(&mut self, op: Op, span: Span, code: &mut Vec<Stmt>) {
+        let call = self.intrinsic(hir::Intrinsic::Interlock(op), Vec::new(), Ty::Void, span);
+        self.emit(call.id);
+        self.flush(code);
     }
 
     fn invoke_patch_function(&mut self, hull: &Overload) -> Checked<Invocation> {

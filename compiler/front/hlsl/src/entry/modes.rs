@@ -24,6 +24,22 @@ const TESSELLATION_MODES: [(&str, &str, Option<ExecutionMode>); 11] = [
     ("outputtopology", "line", None),
 ];
 
+/// The attributes of a pixel shader that each give one mode.
+const FRAGMENT_MODES: [(&str, ExecutionMode); 12] = [
+    ("vk_post_depth_coverage", PostDepthCoverage),
+    ("vk_early_and_late_tests", EarlyAndLateFragmentTestsAMD),
+    ("vk_depth_unchanged", DepthUnchanged),
+    ("vk_stencil_ref_unchanged_front", StencilRefUnchangedFrontAMD),
+    ("vk_stencil_ref_greater_equal_front", StencilRefGreaterFrontAMD),
+    ("vk_stencil_ref_less_equal_front", StencilRefLessFrontAMD),
+    ("vk_stencil_ref_unchanged_back", StencilRefUnchangedBackAMD),
+    ("vk_stencil_ref_greater_equal_back", StencilRefGreaterBackAMD),
+    ("vk_stencil_ref_less_equal_back", StencilRefLessBackAMD),
+    ("waveopsincludehelperlanes", RequireFullQuadsKHR),
+    ("requirefullquads", RequireFullQuadsKHR),
+    ("quadderivatives", QuadDerivativesKHR),
+];
+
 pub fn input_primitive(modifiers: Modifiers) -> Option<ExecutionMode> {
     let primitives = [
         (Modifiers::POINT, InputPoints),
@@ -66,6 +82,9 @@ impl Checker<'_> {
     pub(super) fn execution_modes(&mut self, entry: &Overload, stage: Stage) -> Checked<Modes> {
         let attributes = &entry.written.attributes;
         let mut modes = Modes::new();
+        if find_attribute(attributes, "maximallyreconverges").is_some() {
+            modes.push((MaximallyReconvergesKHR, Vec::new()));
+        }
         match stage {
             Stage::Task | Stage::Mesh | Stage::Compute => {
                 if stage == Stage::Mesh {
@@ -83,8 +102,10 @@ impl Checker<'_> {
                 if has("earlydepthstencil") || has("vk_post_depth_coverage") {
                     modes.push((EarlyFragmentTests, Vec::new()));
                 }
-                if has("vk_post_depth_coverage") {
-                    modes.push((PostDepthCoverage, Vec::new()));
+                for (name, mode) in FRAGMENT_MODES {
+                    if has(name) {
+                        modes.push((mode, Vec::new()));
+                    }
                 }
             }
             Stage::Geometry => self.geometry_modes(entry, &mut modes)?,

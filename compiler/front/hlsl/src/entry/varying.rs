@@ -58,6 +58,8 @@ pub struct Interface {
     pub(super) copies: FxHashMap<VariableId, NodeId>,
     /// A compute shader takes derivatives, so four lanes in a row must be a square of threads.
     pub needs_quads: bool,
+    /// The code uses a rasterizer-ordered view.
+    pub needs_interlock: bool,
 }
 
 /// What a varying has from its own declaration and from those around it.
@@ -274,9 +276,7 @@ impl Checker<'_> {
                 && site.modifiers.contains(Modifiers::NO_PERSPECTIVE);
             return Ok(Some(if is_linear { BuiltIn::BaryCoordNoPerspKHR } else { row.builtin }));
         }
-        if semantic == "SV_INNERCOVERAGE" {
-            return self.refuse("`SV_InnerCoverage`", span);
-        }
+
         if semantic.starts_with("SV_") && !is_known {
             let known = SYSTEM_VALUES.iter().map(|row| row.semantic).chain(["SV_Target"]);
             self.report.unknown(

@@ -28,7 +28,7 @@ const HONOURED_DECORATIONS: &[Decoration] = {
         SpecId,
         // Inputs and outputs.
         BuiltIn, Location, Component, Index, Flat, NoPerspective, PerVertexKHR, Centroid, Sample,
-        Patch, PerPrimitiveEXT, Stream, XfbBuffer, XfbStride,
+        Patch, PerPrimitiveEXT, Stream, XfbBuffer, XfbStride, ExplicitInterpAMD,
         // Memory.
         Restrict, Aliased, Volatile, Coherent, NonWritable, NonReadable, NonUniform,
         // Arithmetic.
@@ -62,7 +62,16 @@ pub const MODES_WITHOUT_EFFECT: &[ExecutionMode] = {
         // The default, or what follows from the outputs that the code writes.
         OriginLowerLeft, DepthReplacing, StencilRefReplacingEXT,
         // Lanes come together again at the end of every `if` and loop in any case.
-        SubgroupUniformControlFlowKHR, MaximallyReconvergesKHR,
+        SubgroupUniformControlFlowKHR,
+        // Derivatives are taken within a quad in any case.
+        QuadDerivativesKHR,
+        // The hardware has one kind of interlock, the strictest, and the code says where it is.
+        PixelInterlockOrderedEXT, PixelInterlockUnorderedEXT, SampleInterlockOrderedEXT,
+        SampleInterlockUnorderedEXT,
+        // These let the depth unit drop some fragments sooner, with the same picture.
+        EarlyAndLateFragmentTestsAMD, StencilRefUnchangedFrontAMD, StencilRefGreaterFrontAMD,
+        StencilRefLessFrontAMD, StencilRefUnchangedBackAMD, StencilRefGreaterBackAMD,
+        StencilRefLessBackAMD,
         // The outputs ask for this one when they are declared.
         Xfb,
     ]
@@ -114,6 +123,7 @@ pub const TEXTURE_OPERANDS: Mask<ImageOperands> = Mask {
 pub const TEXEL_OPERANDS: Mask<ImageOperands> = Mask {
     noun: "image operand",
     honoured: &[
+        ImageOperands::LOD,
         ImageOperands::SAMPLE,
         ImageOperands::MAKE_TEXEL_AVAILABLE,
         ImageOperands::MAKE_TEXEL_VISIBLE,

@@ -10,7 +10,7 @@ use nir::{
     Access, BaseType, Dim, ImageType, ImageUse, Indices, Intrinsic, ScalarType, Shape, Src, Tex,
     TexOp, TexSrc, Type,
 };
-use rspirv::spirv::{Decoration, ImageOperands, Op};
+use rspirv::spirv::{Capability, Decoration, ImageOperands, Op};
 
 use super::Translator;
 use super::annotations::{Mask, TEXEL_OPERANDS, TEXTURE_OPERANDS};
@@ -234,6 +234,15 @@ impl Translator<'_, '_> {
         }
         self.settle_level(&tex, &mut operands);
         self.shader.info.uses_texture_gather |= gathers;
+        // With AMD's capability, a gather that names no level takes it from derivatives.
+        let names_level = operands.get(TexSrc::Lod).or(operands.get(TexSrc::Bias)).is_some();
+        if gathers
+            && !names_level
+            && self.shader.info.has_quads()
+            && self.has_capability(Capability::ImageGatherBiasLodAMD)
+        {
+            operands.srcs.push((TexSrc::Bias, self.b.uint(0)));
+        }
 
         let components = match op {
             TexOp::Lod => 2,
@@ -313,7 +322,7 @@ impl Translator<'_, '_> {
         coordinates: Id,
         sample: Option<Src>,
     ) -> Result<Texel> {
-        let pointer = self.pointer(image)?;
+        let pointer = self.image_and_sampler(image)?[0].clone();
         let (deref, image) = self.image_deref(&pointer)?;
         // An array of cubes has its layer and its face in one coordinate, the third.
         let count = image.dim.coordinates() + u8::from(image.arrayed && image.dim != Dim::Cube);
@@ -328,7 +337,8 @@ impl Translator<'_, '_> {
     fn typed_texel(&mut self, inst: &Inst, operands: &[u32], ty: BaseType) -> Result<Texel> {
         let operands = self.optional_operands(inst, operands, &TEXEL_OPERANDS)?;
         let [image, coordinates] = inst.first_args();
-        let mut texel = self.texel(image, coordinates, operands.get(TexSrc::MsIndex))?;
+        let sample_or_level = operands.get(TexSrc::MsIndex).or(operands.get(TexSrc::Lod));
+        let mut texel = self.texel(image, coordinates, sample_or_level)?;
         texel.indices.ty = ty;
         texel.indices.access |= operands.access;
         Ok(texel)

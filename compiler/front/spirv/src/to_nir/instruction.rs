@@ -23,6 +23,10 @@ impl Translator<'_, '_> {
             Op::CooperativeMatrixStoreKHR => self.store_matrix(inst),
             Op::AtomicStore => self.atomic(inst).map(|_old_value| ()),
             Op::ControlBarrier | Op::MemoryBarrier => self.barrier_instruction(inst),
+            Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => {
+                self.interlock(inst.op == Op::BeginInvocationInterlockEXT);
+                Ok(())
+            }
             Op::DemoteToHelperInvocation => self.effect(Intrinsic::Demote, inst),
             Op::EmitVertex | Op::EmitStreamVertex => self.effect(Intrinsic::EmitVertex, inst),
             Op::EndPrimitive | Op::EndStreamPrimitive => self.effect(Intrinsic::EndPrimitive, inst),
@@ -59,6 +63,7 @@ impl Translator<'_, '_> {
             Self::image,
             Self::atomic,
             Self::subgroup,
+            Self::hardware,
             Self::integer_dot,
         ];
         for group in groups {
@@ -73,6 +78,9 @@ impl Translator<'_, '_> {
         let set = self.module.instruction_set(inst.arg(0))?;
         if set == "GLSL.std.450" {
             let value = self.glsl_std(inst)?;
+            self.define(inst, value)
+        } else if let Some(op) = features::AmdInstruction::find(&set, inst.arg(1)) {
+            let value = self.amd(op, inst)?;
             self.define(inst, value)
         } else if set.starts_with("NonSemantic.") || set.ends_with("DebugInfo.100") {
             Ok(())

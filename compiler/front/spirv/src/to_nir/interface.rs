@@ -53,6 +53,9 @@ impl Translator<'_, '_> {
             Stage::TessControl => true,
             Stage::Mesh => variable.mode == Mode::ShaderOut,
             Stage::TessEval | Stage::Geometry => variable.mode == Mode::ShaderIn,
+            _ if has(subject, Decoration::ExplicitInterpAMD) => {
+                self.shader.stage() == Stage::Fragment
+            }
             _ => has(subject, Decoration::PerVertexKHR),
         };
         variable.per_vertex =
@@ -177,7 +180,7 @@ impl Translator<'_, '_> {
         let decoration = |decoration| self.module.decoration(subject, decoration);
         let has = |wanted| decoration(wanted).is_some();
         variable.per_primitive |= has(Decoration::PerPrimitiveEXT);
-        if has(Decoration::PerVertexKHR) {
+        if has(Decoration::PerVertexKHR) || has(Decoration::ExplicitInterpAMD) {
             variable.interpolation = Interpolation::Explicit;
         } else if has(Decoration::Flat) || variable.per_primitive {
             variable.interpolation = Interpolation::Flat;

@@ -83,7 +83,7 @@ impl Translator<'_, '_> {
                 let may_be_demoted = value.built_in == BuiltIn::HelperInvocation
                     && self.has_capability(Capability::DemoteToHelperInvocation);
                 let is_volatile = access.contains(Access::VOLATILE) || may_be_demoted;
-                Place::Value(load_system_value(&mut self.b, value, is_volatile)?)
+                Place::Value(load_system_value(&mut self.b, &self.shader.info, value, is_volatile)?)
             }
         })
     }

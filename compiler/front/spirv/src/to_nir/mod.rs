@@ -42,6 +42,7 @@ mod cooperative;
 mod float_controls;
 mod function;
 mod glsl_std;
+mod hardware;
 mod image;
 mod instruction;
 mod integer_dot;

@@ -3,7 +3,7 @@
 
 use core_pipeline::Stage;
 use core_source::Diagnostic;
-use nir::{DepthLayout, Primitive, TessDomain, TessSpacing};
+use nir::{DepthLayout, DerivativeGroup, Primitive, TessDomain, TessSpacing};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
 
 use super::Translator;
@@ -40,7 +40,7 @@ impl Translator<'_, '_> {
         if self.shader.info.workgroup_size.is_some_and(|size| size.contains(&0)) {
             return Err(self.entry_point.0.error("the workgroup size has a side of 0"));
         }
-        Ok(())
+        self.check_derivative_group()
     }
 
     pub(super) fn has_mode(&self, mode: ExecutionMode) -> bool {
@@ -59,11 +59,23 @@ impl Translator<'_, '_> {
         Ok([self.integer(x)?, self.integer(y)?, self.integer(z)?])
     }
 
-    /// Maximal reconvergence keeps a demoted lane running, where we stop it unless a derivative
-    /// needs it.
+    fn check_derivative_group(&self) -> Result<()> {
+        let info = &self.shader.info;
+        let [x, y, z] = info.workgroup_size.unwrap_or([1; 3]).map(u128::from);
+        let rule = match info.derivative_group {
+            Some(DerivativeGroup::Quads) if x % 2 != 0 || y % 2 != 0 => "an even width and height",
+            Some(DerivativeGroup::Linear) if x * y * z % 4 != 0 => "a multiple of 4 invocations",
+            _ => return Ok(()),
+        };
+        Err(self.entry_point.0.error(format!("for derivatives, the workgroup must have {rule}")))
+    }
+
+    /// Maximal reconvergence keeps a demoted lane running, where we would stop it unless a
+    /// derivative needs it.
     fn subgroup_can_see_demotion(&self) -> bool {
         let insts = &self.module.insts;
-        insts.iter().any(|inst| inst.op == Op::DemoteToHelperInvocation)
+        self.shader.stage() == Stage::Fragment
+            && insts.iter().any(|inst| inst.op == Op::DemoteToHelperInvocation)
             && insts.iter().any(|inst| inst.grammar.opname.starts_with("GroupNonUniform"))
     }
 
@@ -78,10 +90,9 @@ impl Translator<'_, '_> {
             self.shader.info.workgroup_size = Some(self.three_integers(inst.args_from(2))?);
             return Ok(());
         }
-        if mode == MaximallyReconvergesKHR && self.subgroup_can_see_demotion() {
-            let message = "the execution mode MaximallyReconvergesKHR is not supported together \
-                with both demotion and subgroup operations";
-            return Err(inst.error(message));
+        if mode == MaximallyReconvergesKHR {
+            self.shader.info.fragment.require_full_quads |= self.subgroup_can_see_demotion();
+            return Ok(());
         }
         if self.apply_mesh_mode(mode, inst) {
             return Ok(());
@@ -94,6 +105,9 @@ impl Translator<'_, '_> {
             PixelCenterInteger => info.fragment.pixel_center_integer = true,
             EarlyFragmentTests => info.fragment.early_fragment_tests = true,
             PostDepthCoverage => info.fragment.post_depth_coverage = true,
+            RequireFullQuadsKHR => info.fragment.require_full_quads = true,
+            DerivativeGroupQuadsKHR => info.derivative_group = Some(DerivativeGroup::Quads),
+            DerivativeGroupLinearKHR => info.derivative_group = Some(DerivativeGroup::Linear),
             DepthGreater => info.fragment.depth_layout = DepthLayout::Greater,
             DepthLess => info.fragment.depth_layout = DepthLayout::Less,
             DepthUnchanged => info.fragment.depth_layout = DepthLayout::Unchanged,

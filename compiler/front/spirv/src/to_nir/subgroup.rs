@@ -16,10 +16,12 @@ fn direct(op: Op) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match op {
         Op::GroupNonUniformElect => Elect,
-        Op::GroupNonUniformAll | Op::SubgroupAllKHR => VoteAll,
-        Op::GroupNonUniformAny | Op::SubgroupAnyKHR => VoteAny,
+        Op::GroupNonUniformAll | Op::GroupAll | Op::SubgroupAllKHR => VoteAll,
+        Op::GroupNonUniformAny | Op::GroupAny | Op::SubgroupAnyKHR => VoteAny,
         Op::GroupNonUniformAllEqual | Op::SubgroupAllEqualKHR => VoteIeq,
-        Op::GroupNonUniformBroadcast | Op::SubgroupReadInvocationKHR => ReadInvocation,
+        Op::GroupNonUniformBroadcast | Op::GroupBroadcast | Op::SubgroupReadInvocationKHR => {
+            ReadInvocation
+        }
         Op::GroupNonUniformBroadcastFirst | Op::SubgroupFirstInvocationKHR => ReadFirstInvocation,
         Op::GroupNonUniformBallot | Op::SubgroupBallotKHR => Ballot,
         Op::GroupNonUniformInverseBallot => InverseBallot,
@@ -39,16 +41,16 @@ fn direct(op: Op) -> Option<Intrinsic> {
 fn reduction(op: Op) -> Option<AluOp> {
     use AluOp::*;
     Some(match op {
-        Op::GroupNonUniformIAdd => Iadd,
-        Op::GroupNonUniformFAdd => Fadd,
+        Op::GroupNonUniformIAdd | Op::GroupIAdd | Op::GroupIAddNonUniformAMD => Iadd,
+        Op::GroupNonUniformFAdd | Op::GroupFAdd | Op::GroupFAddNonUniformAMD => Fadd,
         Op::GroupNonUniformIMul => Imul,
         Op::GroupNonUniformFMul => Fmul,
-        Op::GroupNonUniformSMin => Imin,
-        Op::GroupNonUniformUMin => Umin,
-        Op::GroupNonUniformFMin => Fmin,
-        Op::GroupNonUniformSMax => Imax,
-        Op::GroupNonUniformUMax => Umax,
-        Op::GroupNonUniformFMax => Fmax,
+        Op::GroupNonUniformSMin | Op::GroupSMin | Op::GroupSMinNonUniformAMD => Imin,
+        Op::GroupNonUniformUMin | Op::GroupUMin | Op::GroupUMinNonUniformAMD => Umin,
+        Op::GroupNonUniformFMin | Op::GroupFMin | Op::GroupFMinNonUniformAMD => Fmin,
+        Op::GroupNonUniformSMax | Op::GroupSMax | Op::GroupSMaxNonUniformAMD => Imax,
+        Op::GroupNonUniformUMax | Op::GroupUMax | Op::GroupUMaxNonUniformAMD => Umax,
+        Op::GroupNonUniformFMax | Op::GroupFMax | Op::GroupFMaxNonUniformAMD => Fmax,
         Op::GroupNonUniformBitwiseAnd | Op::GroupNonUniformLogicalAnd => Iand,
         Op::GroupNonUniformBitwiseOr | Op::GroupNonUniformLogicalOr => Ior,
         Op::GroupNonUniformBitwiseXor | Op::GroupNonUniformLogicalXor => Ixor,

@@ -115,6 +115,12 @@ impl Translator<'_, '_> {
             initializer,
             ..Variable::new(module.name(subject), mode, ty)
         };
+        let is_explicit = self.shader.stage() == core_pipeline::Stage::Fragment
+            && mode == Mode::ShaderIn
+            && self.is_explicit_input(inst.result);
+        if is_explicit {
+            variable.ty = Type::array(variable.ty, 3, None);
+        }
         let storage = if matches!(mode, Mode::ShaderIn | Mode::ShaderOut) {
             self.declare_interface(variable, subject, type_id)?
         } else {
@@ -122,7 +128,8 @@ impl Translator<'_, '_> {
             variable.uniform_location = decoration(Decoration::Location);
             Storage::Variable(self.shader.variables.add(variable))
         };
-        self.globals.insert(inst.result, Pointer::to(Root::Storage(storage), access));
+        let pointer = Pointer::to(Root::Storage(storage), access);
+        self.globals.insert(inst.result, if is_explicit { pointer.child(0) } else { pointer });
         Ok(())
     }
 

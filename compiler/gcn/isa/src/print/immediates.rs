@@ -60,6 +60,7 @@ fn message_name(imm: u16, chip: &Chip) -> Option<String> {
     let stream = imm >> message::STREAM_SHIFT;
     let arguments = match imm {
         message::GS_ALLOC_REQ if chip.has_gs_alloc_message => "MSG_GS_ALLOC_REQ".to_owned(),
+        message::ORDERED_PS_DONE if chip.polls_for_interlock() => "MSG_ORDERED_PS_DONE".to_owned(),
         message::DEALLOC_VGPRS if chip.deallocates_vgprs => "MSG_DEALLOC_VGPRS".to_owned(),
         _ if !chip.has_legacy_geometry => return None,
         message::GS_DONE => "MSG_GS_DONE, GS_OP_NOP".to_owned(),

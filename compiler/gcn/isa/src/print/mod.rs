@@ -188,6 +188,7 @@ fn special_name(reg: Reg, dwords: u8) -> Option<&'static str> {
         (Reg::NULL, _) => "null",
         (Reg::VCCZ, _) => "src_vccz",
         (Reg::EXECZ, _) => "src_execz",
+        (Reg::POPS_EXITING_WAVE_ID, _) => "src_pops_exiting_wave_id",
         (Reg::SCC, _) => "src_scc",
         _ => return None,
     })

@@ -37,6 +37,8 @@ pub struct Launch<'a> {
     pub feedback: Buffers,
     /// A pixel shader asks the hardware which vertex of each triangle provokes.
     pub wants_provoking_vertex: bool,
+    /// A pixel shader asks which earlier waves it overlaps.
+    pub wants_collision: bool,
     /// The VGPRs of a pixel or compute shader, which has only those that it asks for.
     pub chosen_vgprs: &'a [Arg],
 }
@@ -49,6 +51,7 @@ impl<'a> Launch<'a> {
             exports_view: false,
             feedback: Buffers::default(),
             wants_provoking_vertex: false,
+            wants_collision: false,
             chosen_vgprs: &[],
         }
     }
@@ -161,8 +164,12 @@ impl<'a> Launch<'a> {
             HwStage::Export if evaluates => vec![TessOffchipOffset, Unused, EsGsOffset],
             HwStage::Export => vec![EsGsOffset],
             HwStage::Vertex => self.hardware_vertex_sgprs(),
-            HwStage::Pixel if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
-            HwStage::Pixel => vec![PrimMask],
+            HwStage::Pixel => {
+                let mut args = vec![PrimMask];
+                args.extend(self.wants_collision.then_some(Collision));
+                args.extend(self.wants_provoking_vertex.then_some(ProvokingVertex));
+                args
+            }
             HwStage::Compute if !chip.has_ids_in_trap_sgprs => self.compute_sgprs(),
             _ => Vec::new(),
         };

@@ -18,6 +18,12 @@ pub enum Half {
     Second,
 }
 
+/// The modifier by which an instruction reads its first operand from the lanes that `control` names.
+pub fn dpp_fields(control: u16, fetch_inactive: bool) -> Fields {
+    let dpp = Dpp16 { control, row_mask: 0xf, bank_mask: 0xf, bound_ctrl: true, fetch_inactive };
+    Fields::Valu(Valu { extension: Extension::Dpp16(dpp), ..Valu::default() })
+}
+
 impl Emitter {
     /// `base` plus the number of bits of `mask` (one dword for each half of the wave) that are
     /// below this lane's.
@@ -70,11 +76,7 @@ impl Emitter {
         lanes: QuadLanes,
         extra: Attributes,
     ) -> Operand {
-        let control = dpp::quad_perm(lanes);
-        let fetch_inactive = self.chip().dpp_fetches_inactive;
-        let dpp =
-            Dpp16 { control, row_mask: 0xf, bank_mask: 0xf, bound_ctrl: true, fetch_inactive };
-        let fields = Fields::Valu(Valu { extension: Extension::Dpp16(dpp), ..Valu::default() });
+        let fields = dpp_fields(dpp::quad_perm(lanes), self.chip().dpp_fetches_inactive);
         let operands: Vec<Operand> =
             operands.iter().map(|&operand| self.as_vgpr(operand).into()).collect();
         let instr = Instruction::new(opcode, &operands)
@@ -91,8 +93,24 @@ impl Emitter {
     /// Each lane's copy of the value in the lane whose number differs in `bits`, of the low five.
     pub fn swap_lanes(&mut self, value: Operand, bits: u16) -> Operand {
         // The pattern has five bits to keep, five to set and five to flip.
-        let pattern = Fields::Ds(Ds { offset0: 0x1f | bits << 10, ..Ds::default() });
-        let swizzle = Instruction::new(Opcode::ds_swizzle_b32, &[value]).with_fields(pattern);
+        self.swizzle(value, 0x1f | bits << 10)
+    }
+
+    /// `pattern` is as in [`Self::swap_lanes`]. An inactive lane gives 0.
+    pub fn swizzle(&mut self, value: Operand, pattern: u16) -> Operand {
+        // With its top bit set, the pattern would mean something else.
+        let fields = Fields::Ds(Ds { offset0: pattern & 0x7fff, ..Ds::default() });
+        let value = self.as_vgpr(value).into();
+        let swizzle = Instruction::new(Opcode::ds_swizzle_b32, &[value]).with_fields(fields);
+        self.value(swizzle, RegClass::V1).into()
+    }
+
+    /// `pattern` has two bits for each lane of a quad, which name the lane that it reads. An
+    /// inactive lane gives 0.
+    pub fn swizzle_quad(&mut self, value: Operand, pattern: u8) -> Operand {
+        let value = self.as_vgpr(value).into();
+        let fields = dpp_fields(pattern.into(), false);
+        let swizzle = Instruction::new(Opcode::v_mov_b32, &[value]).with_fields(fields);
         self.value(swizzle, RegClass::V1).into()
     }
 

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 
 use arg_field::ArgField;
 pub use compaction::{RANK_SCRATCH_BYTES, Rank};
-pub use lanes::{Half, QuadLanes};
+pub use lanes::{Half, QuadLanes, dpp_fields};
 pub use memory::{Address, BufferAccess, Size};
 pub use opcodes::{atomic_opcode, memory_opcode, row};
 

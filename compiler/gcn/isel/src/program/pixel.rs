@@ -2,9 +2,9 @@
 
 use aco::Program;
 use core_pipeline::executable::gcn::HwStage;
-use core_pipeline::{Part, Slot, Stage, Topology};
+use core_pipeline::{Part, Stage, Topology};
 use core_source::Diagnostic;
-use gcn_isa::Chip;
+
 use nir::{Intrinsic, Shader, TessDomain};
 
 use super::epilog::EpilogCall;
@@ -44,8 +44,9 @@ impl Plan<'_> {
     }
 
     pub(super) fn pixel_programs(&self, shader: &Shader) -> Selected<Vec<Program>> {
-        if shader.info.fragment.color_is_dual_source && self.chip.swizzles_dual_source {
-            return Err(dual_source_refusal(shader, self.chip));
+        if shader.info.fragment.post_depth_coverage && !self.chip.has_post_depth_coverage {
+            let message = format!("{} has no post-depth coverage", self.chip.name);
+            return Err(Diagnostic::chip_limit(message).at(shader.mode_span()));
         }
         let exports =
             FragmentExports::new(shader, self.resources.pipeline, self.marks_export_end())?;
@@ -56,6 +57,7 @@ impl Plan<'_> {
         let launch = Launch {
             has_epilog,
             wants_provoking_vertex: order == VertexOrder::FromSgpr,
+            wants_collision: abi.has_interlock && self.chip.polls_for_interlock(),
             chosen_vgprs: &abi.vgprs(),
             ..Launch::of(&shaders)
         };
@@ -90,13 +92,4 @@ impl Plan<'_> {
         exports.create(&mut epilog, &record.unpack(&received));
         Ok(vec![finish(e, false), finish(epilog, true)])
     }
-}
-
-/// Older chips take the second source as the next colour target; from RDNA 3 on, both must be
-/// swizzled across lanes.
-fn dual_source_refusal(shader: &Shader, chip: &Chip) -> Diagnostic {
-    let mut outputs = shader.variables.with_mode(nir::Mode::ShaderOut).map(|(_, var)| var);
-    let second = outputs.find(|var| var.location == Some(Slot::FragData(1)));
-    let origin = second.and_then(|var| var.id).unwrap_or_default();
-    shader.trace.error(origin, format!("dual-source blending is not supported on {}", chip.name))
 }

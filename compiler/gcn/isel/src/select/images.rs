@@ -6,9 +6,12 @@ use nir::Intrinsic::*;
 use nir::{AluOp, BindingRef};
 
 use super::buffers::Policy;
-use super::{Call, Selected, Selector};
+use super::{Call, Selected, Selector, one};
 use crate::abi::DescriptorPart;
 use crate::emit::{Address, BufferAccess, Dwords, UNDEFINED};
+
+/// The fragment mask of an image that is not compressed.
+const EACH_SAMPLE_ITS_OWN: u32 = 0x7654_3210;
 
 /// One element of a binding, and the kind of image that the shader takes it for.
 #[derive(Clone, Copy)]
@@ -137,13 +140,26 @@ impl Selector<'_> {
         let mut coordinates = self.operands(call.src("coord"));
         let count = usize::from(view.dim.coordinates()) + usize::from(view.arrayed);
         coordinates.resize(count, Operand::ZERO);
+        if call.intrinsic == ImageFragmentMask {
+            let mask = self.fragment_mask(view, &coordinates);
+            return Ok(one(mask.unwrap_or(EACH_SAMPLE_ITS_OWN.into())));
+        }
+        // Without multisampling, this is the mip level.
         let sample = self.operand(call.src("sample"));
         let policy = self.policy(call, Storage::IMAGE);
+        if call.intrinsic == ImageFragmentLoad {
+            // The address of a multisampled image ends with a fragment, not a sample.
+            coordinates.push(sample);
+            let channels = Channels::new(call.instr.shape.components, call.read, false);
+            let (opcode, mask) = (Opcode::image_load, channels.mask);
+            let instr =
+                self.texel_instruction(opcode, view, coordinates, Operand::OFF, mask, &policy)?;
+            return Ok(self.receive_texel(instr, channels));
+        }
         if is_load(call) {
             let is_sparse = call.intrinsic == ImageSparseLoad;
             let channels = Channels::new(call.instr.shape.components, call.read, is_sparse);
-            let last = if view.is_multisampled() { sample } else { Operand::ZERO };
-            return self.fetch_texel(view, coordinates, last, channels, &policy);
+            return self.fetch_texel(view, coordinates, sample, channels, &policy);
         }
         if view.is_multisampled() {
             coordinates.push(sample);
@@ -196,12 +212,16 @@ impl Selector<'_> {
         coordinates: &[Operand],
         sample: Operand,
     ) -> Operand {
-        const EACH_SAMPLE_ITS_OWN: u32 = 0x7654_3210;
-        let Some(fmask) =
-            self.resources.load_descriptor(self.e, view.binding, view.index, DescriptorPart::Fmask)
-        else {
-            return sample;
-        };
+        let Some(table) = self.fragment_mask(view, coordinates) else { return sample };
+        // The table has four bits for each sample, of which three number the fragment.
+        let position = self.e.shl(sample, 2);
+        self.e.alu(AluOp::Ubfe, &[table, position, 3.into()])
+    }
+
+    /// `None` if this kind of descriptor has no FMASK.
+    fn fragment_mask(&mut self, view: View, coordinates: &[Operand]) -> Option<Operand> {
+        let part = DescriptorPart::Fmask;
+        let fmask = self.resources.load_descriptor(self.e, view.binding, view.index, part)?;
         let dim = if view.arrayed { Dim::D2Array } else { Dim::D2 };
         let fields = Image { dmask: 1, dim, unorm: true, ..Image::default() };
         let resources = [fmask, Operand::OFF, Operand::OFF];
@@ -210,10 +230,7 @@ impl Selector<'_> {
         // An image without an FMASK has a null descriptor for it.
         let format_word = self.e.extract(fmask, 1, 1);
         let has_fmask = self.e.alu(AluOp::Ine, &[format_word, Operand::ZERO]);
-        let table = self.e.select(has_fmask, stored[0], EACH_SAMPLE_ITS_OWN.into());
-        // The table has four bits for each sample, of which three number the fragment.
-        let position = self.e.shl(sample, 2);
-        self.e.alu(AluOp::Ubfe, &[table, position, 3.into()])
+        Some(self.e.select(has_fmask, stored[0], EACH_SAMPLE_ITS_OWN.into()))
     }
 
     /// A store or an atomic.
@@ -221,7 +238,7 @@ impl Selector<'_> {
         &mut self,
         call: Call,
         view: View,
-        coordinates: Dwords,
+        mut coordinates: Dwords,
         policy: Policy,
     ) -> Selected {
         let is_buffer = view.dim == nir::Dim::Buffer;
@@ -233,7 +250,13 @@ impl Selector<'_> {
                 let access = self.texel_buffer(view, coordinates[0], &policy)?;
                 self.e.buffer_instruction(Opcode::buffer_store_format_xyzw, access, Some(data))
             } else {
-                self.texel_instruction(Opcode::image_store, view, coordinates, data, 0xf, &policy)?
+                let mut opcode = Opcode::image_store;
+                let level = self.operand(call.src("sample"));
+                if !view.is_multisampled() && level != Operand::ZERO {
+                    opcode = Opcode::image_store_mip;
+                    coordinates.push(level);
+                }
+                self.texel_instruction(opcode, view, coordinates, data, 0xf, &policy)?
             };
             self.e.emit(instr);
             return Ok(Dwords::new());

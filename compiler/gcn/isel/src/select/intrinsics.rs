@@ -1,7 +1,7 @@
 //! Sends each intrinsic to the code that selects it, and selects barriers, discards and
 //! derivatives.
 
-use aco::{Barrier, Opcode, Operand, Scope, Storage};
+use aco::{Attributes, Barrier, Instruction, Opcode, Operand, Pseudo, Scope, Storage};
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::Arg;
 use nir::Intrinsic::*;
@@ -27,6 +27,13 @@ impl Selector<'_> {
         if uses_shading_rate && !self.e.chip().has_variable_rate_shading {
             return Err(self.chip_lacks(call.instr.id, "variable-rate shading"));
         }
+        if call.intrinsic == LoadFullyCovered && !self.e.chip().has_inner_coverage {
+            return Err(self.chip_lacks(call.instr.id, "test for fully covered fragments"));
+        }
+        if call.intrinsic == LoadFullyCovered && self.shader.info.reads(LoadSampleMaskIn) {
+            let what = "a shader that reads both its sample mask and whether it is fully covered";
+            return Err(self.unsupported(call.instr.id, what));
+        }
         if let Some(result) = abi.intrinsic(self, call) {
             return Ok(result);
         }
@@ -48,6 +55,15 @@ impl Selector<'_> {
             }
             ImageLoad | ImageSparseLoad | ImageStore | ImageAtomic | ImageAtomicSwap
             | ImageSize | ImageSamples => self.image_access(call)?,
+            ImageFragmentMask | ImageFragmentLoad if !self.e.chip().has_fmask => {
+                return Err(self.chip_lacks(call.instr.id, "fragment masks"));
+            }
+            ImageFragmentMask | ImageFragmentLoad => self.image_access(call)?,
+            CubeFace
+            | ShaderClock
+            | DeviceClock
+            | BeginInvocationInterlock
+            | EndInvocationInterlock => self.hardware_feature(call)?,
             // Outputs wait in registers, without phis, for the shader's end or its next vertex.
             StoreOutput if self.depth > 0 && !self.shader.stage().emits_vertices() => {
                 let what = "a store_output inside a branch or a loop";
@@ -74,12 +90,24 @@ impl Selector<'_> {
             Ddy | DdyCoarse => self.derivative(call, [[0; 4], [2; 4]]),
             DdxFine => self.derivative(call, [[0, 0, 2, 2], [1, 1, 3, 3]]),
             DdyFine => self.derivative(call, [[0, 1, 0, 1], [2, 3, 2, 3]]),
-            _ => self.subgroup_operation(call).ok_or_else(|| {
-                let stage = self.shader.stage().long_name();
-                let what = format!("{} in a {stage} shader", call.intrinsic.name());
-                self.unsupported(call.instr.id, &what)
-            })?,
+            _ => {
+                let Some(result) = self.subgroup_operation(call) else {
+                    let stage = self.shader.stage().long_name();
+                    let what = format!("{} in a {stage} shader", call.intrinsic.name());
+                    return Err(self.unsupported(call.instr.id, &what));
+                };
+                if self.shader.info.fragment.require_full_quads || call.intrinsic == QuadVoteAny {
+                    self.keep_helpers();
+                }
+                result
+            }
         })
+    }
+
+    /// Makes helper lanes run at least up to here, with a barrier that orders nothing.
+    fn keep_helpers(&mut self) {
+        let mark = Instruction::new(Pseudo::Barrier(Barrier::default()), &[]);
+        self.e.emit(mark.with(Attributes::NEEDS_WQM));
     }
 
     fn barrier(&mut self, indices: &Indices) -> Dwords {

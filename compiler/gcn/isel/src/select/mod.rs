@@ -9,6 +9,7 @@ mod buffers;
 mod control;
 mod doubles;
 mod float_mode;
+mod hardware;
 mod image_queries;
 mod images;
 mod integer_gathers;

@@ -38,6 +38,15 @@ impl Selector<'_> {
                 let ballot = e.mask_op(Opcode::s_and_b64, &[mask, exec]);
                 return Some(e.dwords(ballot));
             }
+            (QuadVoteAny, &[condition]) => {
+                let mask = e.mask_of(condition);
+                let exec = e.exec();
+                let votes = e.mask_op(Opcode::s_and_b64, &[mask, exec]);
+                let quads = e.mask_op(Opcode::s_wqm_b64, &[votes.into()]);
+                e.note_mask(quads)
+            }
+            (QuadSwizzle, &[value, mask]) => e.swizzle_quad(value, mask.constant()? as u8),
+            (MaskedSwizzle, &[value, mask]) => e.swizzle(value, mask.constant()? as u16),
             (BallotBitCountExclusive, ballot) => e.count_lanes_below(ballot, Operand::ZERO),
             (Reduce | InclusiveScan | ExclusiveScan, _) => return self.reduce(call, &operands),
             // A scalar value is the same whichever lane it is read from.

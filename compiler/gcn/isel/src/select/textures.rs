@@ -41,6 +41,10 @@ impl Selector<'_> {
     }
 
     fn sample(&mut self, tex: &Tex, instr: &Instr, view: View, mut channels: Channels) -> Selected {
+        let names_level = tex.has(TexSrc::Lod) || tex.has(TexSrc::Bias);
+        if tex.op == TexOp::Tg4 && names_level && !self.e.chip().gathers_at_any_level {
+            return Err(self.chip_lacks(instr.id, "gathers with a level of detail or a bias"));
+        }
         let element = |role, non_uniform| {
             self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform)
         };
@@ -137,8 +141,7 @@ impl Selector<'_> {
                 _ => values,
             });
         }
-        let has_implicit_level = tex.op.has_implicit_derivatives() || tex.has(TexSrc::Bias);
-        if !has_implicit_level && !flags.intersects(Flags::LOD | Flags::GRADIENTS) {
+        if !tex.takes_derivatives() && !flags.intersects(Flags::LOD | Flags::GRADIENTS) {
             flags |= Flags::LOD_ZERO;
         }
         (flags, address)

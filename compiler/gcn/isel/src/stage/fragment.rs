@@ -18,7 +18,7 @@ use crate::emit::{Address, Dwords, Emitter, UNDEFINED, arg_field};
 use crate::select::{Call, Selector, StageAbi, one};
 
 /// The VGPRs that follow the barycentrics, in the hardware's order.
-const SYSTEM_VGPRS: [Arg; 7] = [
+const SYSTEM_VGPRS: [Arg; 8] = [
     Arg::FragPosition(0),
     Arg::FragPosition(1),
     Arg::FragPosition(2),
@@ -26,6 +26,7 @@ const SYSTEM_VGPRS: [Arg; 7] = [
     Arg::FrontFace,
     Arg::Ancillary,
     Arg::SampleCoverage,
+    Arg::InnerCoverage,
 ];
 
 /// How `i` and `j` change from one pixel to the next, in x and then in y.
@@ -33,6 +34,7 @@ type Slopes = [[Operand; 2]; 2];
 
 #[derive(Default)]
 pub struct FragmentAbi {
+    pub has_interlock: bool,
     barycentrics: BTreeSet<Barycentric>,
     system_vgprs: Vec<Arg>,
     /// The centre barycentrics from which the shader moves to an offset or a sample.
@@ -92,6 +94,8 @@ impl FragmentAbi {
                 }
                 LoadSamplePos => abi.system_vgprs.extend([0, 1].map(Arg::FragPosition)),
                 LoadFrontFace => abi.system_vgprs.push(Arg::FrontFace),
+                LoadFullyCovered => abi.system_vgprs.push(Arg::InnerCoverage),
+                BeginInvocationInterlock => abi.has_interlock = true,
                 LoadSampleId | LoadFragShadingRate => abi.system_vgprs.push(Arg::Ancillary),
                 LoadSampleMaskIn => abi.system_vgprs.extend([Arg::Ancillary, Arg::SampleCoverage]),
                 _ => {}
@@ -284,6 +288,7 @@ impl StageAbi for FragmentAbi {
                 (0..2).map(|axis| e.alu(AluOp::Ffract, &[e.arg(Arg::FragPosition(axis))])).collect()
             }
             LoadFrontFace => one(e.alu(AluOp::Flt, &[Operand::ZERO, e.arg(Arg::FrontFace)])),
+            LoadFullyCovered => one(e.alu(AluOp::Ine, &[Operand::ZERO, e.arg(Arg::InnerCoverage)])),
             LoadSampleId => one(e.arg_field(arg_field::SAMPLE_ID)),
             // The hardware gives the whole pixel's coverage, even to an invocation for one sample.
             LoadSampleMaskIn if selector.shader.info.uses_sample_shading => {

@@ -55,6 +55,10 @@ impl Selector<'_> {
             dim: indices.dim,
             arrayed: indices.arrayed,
         };
+        let level = intrinsic.src_position("sample").filter(|_| !image.is_multisampled());
+        if level.is_some_and(|level| self.function.constant(srcs[level]) != Some(0)) {
+            return self.out.lacks("mip levels of storage images");
+        }
         match intrinsic {
             Intrinsic::ImageSize => self.out.image_size(image, Src::ZERO, self.needed(value)),
             Intrinsic::ImageSamples => {

@@ -48,6 +48,11 @@ fn feature(intrinsic: Intrinsic) -> &'static str {
             "barycentric coordinates"
         }
         ImageSparseLoad => "sparse images",
+        ImageFragmentMask | ImageFragmentLoad => "fragment masks",
+        BeginInvocationInterlock | EndInvocationInterlock => "fragment interlock",
+        LoadFullyCovered => "the test for fully covered fragments",
+        ShaderClock | DeviceClock => "clocks",
+        CubeFace => "AMD's functions for cube faces",
         _ => "subgroup operations",
     }
 }

@@ -105,6 +105,15 @@ pub fn select(
     pipeline: &Pipeline,
     chip: &'static Chip,
 ) -> Result<Program, Diagnostic> {
+    let info = &shader.info;
+    let modes = [
+        (info.fragment.post_depth_coverage, "post-depth coverage"),
+        (info.derivative_group.is_some(), "derivatives in compute shaders"),
+    ];
+    if let Some((_, mode)) = modes.into_iter().find(|&(is_declared, _)| is_declared) {
+        let message = format!("{} does not support {mode}", chip.name);
+        return Err(Diagnostic::chip_limit(message).at(shader.mode_span()));
+    }
     let function = shader.main();
     let stage = shader.stage();
     let hardware_stage = links.hardware_stage(stage);

@@ -185,6 +185,9 @@ impl Emitter {
         mut operand: Vector,
         computed_offsets: Option<Vector>,
     ) -> Selected<Vector> {
+        if lookup.tex.has(nir::TexSrc::Lod) || lookup.tex.has(nir::TexSrc::Bias) {
+            return self.lacks("gathers with a level of detail or a bias");
+        }
         if lookup.tex.dest_type != BaseType::Float {
             self.correct_integer_gather(lookup.image, &mut operand)?;
         }

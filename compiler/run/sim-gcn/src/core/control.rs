@@ -14,6 +14,7 @@ use crate::wave::{ExportKind, Exported, Message};
 
 /// A loop around an export must not use up memory before the step budget ends it.
 const MAX_EXPORTS: usize = 256;
+const EVEN_LANES: u64 = 0x5555_5555_5555_5555;
 
 /// Whether the instruction has nothing to do here.
 pub fn is_idle(opcode: Opcode) -> bool {
@@ -23,6 +24,8 @@ pub fn is_idle(opcode: Opcode) -> bool {
         s_waitcnt_vscnt | s_wait_loadcnt | s_wait_storecnt | s_wait_samplecnt => true,
         s_wait_bvhcnt | s_wait_expcnt | s_wait_dscnt | s_wait_kmcnt => true,
         s_wait_loadcnt_dscnt | s_wait_storecnt_dscnt | s_nop | s_waitcnt_depctr => true,
+        // Waves run one after another, so those that this one overlaps have ended.
+        s_wait_event => true,
         // These change only timing or the float mode.
         s_delay_alu | s_clause | s_setprio | s_sleep => true,
         s_inst_prefetch | s_round_mode | s_denorm_mode => true,
@@ -94,6 +97,9 @@ impl Core<'_, '_> {
             self.wave.registers.poison_vgprs();
             return Ok(());
         }
+        if self.chip.polls_for_interlock() && code == message::ORDERED_PS_DONE {
+            return Ok(());
+        }
         let message = Message { code, m0: self.m0()?, lanes: self.exec };
         if message.is_emit_or_cut() && self.wave.registers.mask(Reg::EXEC).poison != 0 {
             return Err(poisoned("exec"));
@@ -115,14 +121,21 @@ impl Core<'_, '_> {
         if self.wave.exports.len() > MAX_EXPORTS {
             return Err("the wave has exported more than the hardware has room for".to_owned());
         }
+        // What a helper lane exports goes nowhere.
+        let pixels = self.exec & !self.wave.helpers;
+        let used_lanes = match export.target {
+            // Each two lanes carry the two sources of one of their pixels.
+            export_target::DUAL_SRC_BLEND0 => (pixels & EVEN_LANES) * 0b11,
+            export_target::DUAL_SRC_BLEND1 => (pixels >> 1 & EVEN_LANES) * 0b11,
+            _ => pixels,
+        };
         let mut exported = Exported { export, lanes: self.exec, sources: [[0; MAX_LANES]; 4] };
         for (index, values) in exported.sources.iter_mut().enumerate() {
             if op.src(index) == Operand::Off {
                 continue;
             }
             let source = &self.wave.registers.vgprs[first_register(op.src(index))];
-            // What a helper lane exports goes nowhere.
-            if source.poison & self.exec & !self.wave.helpers != 0 {
+            if source.poison & used_lanes != 0 {
                 return Err(poisoned(&format!("its source {index}")));
             }
             *values = source.values;

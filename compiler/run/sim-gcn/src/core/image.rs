@@ -238,7 +238,7 @@ impl Core<'_, '_> {
         }
         let mut widened = Vec::new();
         let address = Address::read(op, image, vgprs, registers, &mut widened);
-        let place = |lane| (address.texel(lane).0, 0);
+        let place = |lane| address.texel(lane);
         let is_atomic = matches!(op.info.action, Action::Atomic(_));
         let kind = if is_atomic { AccessKind::Atomic } else { AccessKind::Store };
         self.context.note_texels(texture, kind, self.exec, place);
@@ -246,7 +246,8 @@ impl Core<'_, '_> {
         let texture = &mut self.context.resources.textures[texture];
         let Action::Atomic(operation) = op.info.action else {
             for lane in lanes(self.exec) {
-                texture.store(place(lane).0, channels.map(|channel| channel[lane]));
+                let (at, level) = place(lane);
+                texture.store(at, level, channels.map(|channel| channel[lane]));
             }
             return Ok(());
         };

@@ -29,9 +29,7 @@ pub fn samples(op: &Op) -> bool {
 }
 
 pub fn takes_derivatives(op: &Op) -> bool {
-    samples(op)
-        && op.info.action != Action::Gather
-        && !op.has(Flags::LOD | Flags::LOD_ZERO | Flags::GRADIENTS)
+    samples(op) && !op.has(Flags::LOD | Flags::LOD_ZERO | Flags::GRADIENTS)
 }
 
 impl<'a> Address<'a> {

@@ -4,6 +4,7 @@
 //! result poison if any bit of a source is.
 
 use gcn_isa::Opcode::*;
+use gcn_isa::immediate::hardware_register;
 use gcn_isa::{Action, Fields, Flags, Instruction, Operand, Reg, Type};
 use sim::mask::{first_lanes, lanes, whole_quads};
 
@@ -15,9 +16,6 @@ use crate::registers::{Scalar, Word};
 
 /// The hardware registers that hold the address of scratch memory on GFX10.
 const HWREG_FLAT_SCRATCH: [u16; 2] = [20, 21];
-const HWREG_MODE: u16 = 1;
-/// The bits of `s_setreg`'s constant that name the register.
-const HWREG_ID_MASK: u16 = 63;
 
 /// The low `bits` of a value, as a signed number.
 fn signed(value: u64, bits: u32) -> i64 {
@@ -72,7 +70,11 @@ impl Core<'_, '_> {
             return self.update_exec(op, a, dwords as u8);
         }
         if let s_setreg_b32 | s_setreg_imm32_b32 = op.opcode() {
-            return self.set_hardware_register(op.instruction.imm() & HWREG_ID_MASK, a);
+            let [register, ..] = hardware_register::parts(op.instruction.imm());
+            return self.set_hardware_register(register, a);
+        }
+        if op.opcode() == s_getreg_b32 {
+            return self.read_hardware_register(op);
         }
         let (result, scc) = match self.bitwise(op, a, b) {
             Some(result) => (result, result.truncated(32 * dwords.max(1)).is_nonzero()),
@@ -198,9 +200,21 @@ impl Core<'_, '_> {
         Ok(())
     }
 
+    #[cold]
+    fn read_hardware_register(&mut self, op: &Op) -> Outcome {
+        let [register, first, width] = hardware_register::parts(op.instruction.imm());
+        let whole = match register {
+            hardware_register::SHADER_CYCLES => self.context.clock(),
+            hardware_register::SHADER_CYCLES_HIGH => self.context.clock() >> 32,
+            _ => return Err(not_emulated()),
+        };
+        self.write_scalar(op.def(0), (whole >> first & first_lanes(width.into())).into());
+        Ok(())
+    }
+
     fn set_hardware_register(&mut self, register: u16, value: Scalar) -> Outcome {
-        if register == HWREG_MODE {
-            // The float mode is fixed here.
+        if matches!(register, hardware_register::MODE | hardware_register::POPS_PACKER) {
+            // The float mode is fixed here, and there is only one packer.
             return Ok(());
         }
         let half = HWREG_FLAT_SCRATCH.iter().position(|&known| known == register);

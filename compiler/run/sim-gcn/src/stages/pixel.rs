@@ -129,7 +129,14 @@ fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> R
             }
             // Nothing here blends.
             (..export_target::MRTZ, Some(_)) => {}
-            (export_target::DUAL_SRC_BLEND0 | export_target::DUAL_SRC_BLEND1, _) => {}
+            (export_target::DUAL_SRC_BLEND0, _) => {
+                for (attachment, source) in (0..).zip(dual_sources(wave, exported)?) {
+                    if let Some(color) = colors.iter().find(|it| it.attachment == attachment) {
+                        collect_color(&source, color, program.chip, outputs);
+                    }
+                }
+            }
+            (export_target::DUAL_SRC_BLEND1, _) => {}
             (target, _) => {
                 return Err(
                     program.error(format_args!("nothing takes the export to target {target}"))
@@ -138,6 +145,24 @@ fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> R
         }
     }
     Ok(())
+}
+
+/// The two sources of dual-source blending, as older chips export them. Here `of_even` has both for
+/// the even one of each two pixels, and another export has both for the odd one.
+fn dual_sources(wave: &Wave, of_even: &Exported) -> Result<[Exported; 2]> {
+    let is_second = |it: &&Exported| it.export.target == export_target::DUAL_SRC_BLEND1;
+    let Some(of_odd) = wave.exports.iter().find(is_second) else {
+        return Err(wave.program.error("only one of the two dual-source exports was made"));
+    };
+    Ok([0, 1].map(|source| {
+        let sources = std::array::from_fn(|channel| {
+            std::array::from_fn(|lane| {
+                let carrier = if lane % 2 == 0 { of_even } else { of_odd };
+                carrier.sources[channel][lane & !1 | source]
+            })
+        });
+        Exported { sources, ..*of_even }
+    }))
 }
 
 /// The pixels that were not discarded: the active lanes of the export that is to tell.

@@ -11,7 +11,7 @@ use sim::{Primitive, Quad, Shape, simd};
 use crate::core::PRIM_MASK;
 use crate::launch::{Arguments, one, write_each_thread};
 use crate::program::Program;
-use crate::registers::Vector;
+use crate::registers::{PIXEL_WAVE_ID, Vector};
 
 /// The rasteriser may call any corner of a triangle its first. Ours does so whenever the program
 /// could tell.
@@ -112,6 +112,9 @@ impl Arguments for PixelWave<'_> {
             Arg::FrontFace => floats([if primitive.front_facing { 1.0 } else { -1.0 }; 3]),
             Arg::Ancillary => one((primitive.layer & 0x1fff) << 16),
             Arg::SampleCoverage => one(quad.coverage >> (lane % 4) & 1),
+            Arg::InnerCoverage => one(u32::from(primitive.covers_whole(pixel))),
+            // It is said to overlap the wave before it, so that its code for waiting runs.
+            Arg::Collision => one(1 << 31 | (PIXEL_WAVE_ID - 1) << 16 | PIXEL_WAVE_ID),
             Arg::PixelPosition => one(pixel[0] | pixel[1] << 16),
             Arg::PrimMask => one(PRIM_MASK),
             Arg::ViewIndex => one(primitive.view_index),

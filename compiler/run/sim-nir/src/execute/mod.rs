@@ -411,6 +411,13 @@ impl Machine<'_, '_> {
             Step::Interpolate { dst, ref place, barycentrics } => {
                 self.interpolate(dst, place, barycentrics)
             }
+            Step::Clock { dst } => {
+                let time = self.env.context.clock();
+                for (&dst, dword) in dst.iter().zip([time, time >> 32]) {
+                    self.wave[dst] = Register::zeros(0);
+                    self.wave[dst].values.fill(dword as u32);
+                }
+            }
             Step::IsHelper { dst } => {
                 let helpers = !self.wave.live;
                 let values = std::array::from_fn(|lane| (helpers >> lane & 1) as u32);

@@ -72,10 +72,10 @@ impl Operands<'_> {
         [change(coord(1)), change(coord(2))]
     }
 
-    /// The level of detail. Outside the fragment stage there are no quads to take it from.
+    /// The level of detail. Most stages have no quads to take it from.
     fn lod(&self, texture: &Texture, has_quads: bool) -> f32 {
         let Tex { op, dim, .. } = self.step.tex;
-        let lod = if op == TexOp::Txd || (op != TexOp::Txl && has_quads) {
+        let lod = if op == TexOp::Txd || (self.step.tex.takes_derivatives() && has_quads) {
             let on_face = |change| {
                 if dim == Dim::Cube {
                     cube_gradient(self.vector(TexSrc::Coord), change)
@@ -119,8 +119,8 @@ impl Operands<'_> {
         }
     }
 
-    fn gather(&self, texture: &Texture, sampler: &Sampler) -> Texel {
-        let lookup = self.lookup(texture);
+    fn gather(&self, texture: &Texture, sampler: &Sampler, has_quads: bool) -> Texel {
+        let lookup = Lookup { lod: self.lod(texture, has_quads), ..self.lookup(texture) };
         let channel = usize::from(self.step.tex.component);
         let Some(offsets) = self.step.tex.tg4_offsets else {
             return texture.gather(sampler, &lookup, channel);
@@ -150,7 +150,7 @@ impl Operands<'_> {
                 texture.sample(sampler, &Lookup { lod, ..self.lookup(texture) })
             }
             TexOp::Txf | TexOp::TxfMs => self.fetch(texture),
-            TexOp::Tg4 => self.gather(texture, sampler),
+            TexOp::Tg4 => self.gather(texture, sampler, has_quads),
             TexOp::Txs => padded(texture.api_size(self.words(TexSrc::Lod)[0])),
             TexOp::Lod => {
                 let [level, lod] = texture.query_lod(sampler, self.lod(texture, has_quads));
@@ -195,8 +195,8 @@ impl Machine<'_, '_> {
         let textures = &self.env.context.resources.textures;
         let may_have_mipmaps =
             for_all.is_none_or(|(texture, _)| textures[texture].levels.len() > 1);
-        let has_quads = !self.env.quads.is_empty();
-        if step.tex.op.has_implicit_derivatives() && may_have_mipmaps && has_quads {
+        let has_quads = !self.env.quads.is_empty() || step.has_derivative_group;
+        if step.tex.takes_derivatives() && may_have_mipmaps && has_quads {
             poison |= self.broken_quads();
         }
 
@@ -244,16 +244,20 @@ impl Machine<'_, '_> {
         let image = self.descriptor(step.image, lane).texture;
         let at @ [x, y, _] = self.image_coord(step, lane);
         self.env.context.note_store(image, [x as u32, y as u32], lane);
-        self.witness(Address::Texel { texture: image, at }, lane);
+        if self.wave[step.level].values[lane] == 0 {
+            self.witness(Address::Texel { texture: image, at }, lane);
+        }
         (image, at)
     }
 
     pub(super) fn image(&mut self, step: &ImageStep) {
-        let poison = self.wave.poison_of(&step.coord) | self.wave[step.image.element].poison;
+        let poison = self.wave.poison_of(&step.coord)
+            | self.wave.poison_of(&[step.image.element, step.level]);
         let writers = lanes(self.wave.exec & self.wave.live & !poison);
         match &step.access {
             ImageAccess::Load(dst) => self.write_texels(dst, poison, |machine, lane| {
-                machine.bound_image(step.image, lane).fetch(machine.image_coord(step, lane), 0)
+                let level = machine.wave[step.level].values[lane];
+                machine.bound_image(step.image, lane).fetch(machine.image_coord(step, lane), level)
             }),
             ImageAccess::Size(dst) => self.write_texels(dst, poison, |machine, lane| {
                 padded(machine.bound_image(step.image, lane).api_size(0))
@@ -267,7 +271,8 @@ impl Machine<'_, '_> {
                 for lane in writers {
                     let (image, at) = self.begin_image_store(step, lane);
                     let texel = value.map(|channel| self.wave[channel].values[lane]);
-                    self.env.context.resources.textures[image].store(at, texel);
+                    let level = self.wave[step.level].values[lane];
+                    self.env.context.resources.textures[image].store(at, level, texel);
                 }
             }
             ImageAccess::Atomic(atomic) => {

@@ -25,8 +25,19 @@ pub fn fragment_traits(shader: &Shader) -> FragmentTraits {
         origin_upper_left: modes.origin_upper_left,
         pixel_center_integer: modes.pixel_center_integer,
         early_tests: modes.early_fragment_tests,
+        is_ordered: has_interlock(shader),
         pure: is_pure_shader(shader),
     }
+}
+
+fn has_interlock(shader: &Shader) -> bool {
+    let mut found = false;
+    for function in &shader.functions {
+        function.for_each_instr(|_, instr| {
+            found |= matches!(instr.op, Op::Intrinsic(Intrinsic::BeginInvocationInterlock, _));
+        });
+    }
+    found
 }
 
 /// See [`FragmentTraits::pure`].
@@ -148,6 +159,7 @@ impl Setup {
             LoadSampleId | LoadFragShadingRate => scalar(0),
             LoadSamplePos => Some([0.5f32.to_bits(); 4]),
             LoadSampleMaskIn => scalar(is_covered),
+            LoadFullyCovered => scalar(primitive.covers_whole(pixel).into()),
             LoadHelperInvocation => scalar(is_covered ^ 1),
             other => self.system_value(other, lane),
         }

@@ -56,6 +56,17 @@ impl Translator<'_> {
             return Some(values.into_iter().map(difference).collect());
         }
         let operand = instr.srcs.get(1).map_or(ZERO, |&src| self.word(src));
+        if let Some(lane) = self.swizzled_lane(intrinsic, operand) {
+            let always = self.constant(1);
+            let is_active = self.holds_in(always, lane, 1);
+            let fetch = |value| {
+                let theirs = self.shuffle(value, lane);
+                let [low, high] = [theirs.low, theirs.high]
+                    .map(|half| self.alu(AluOp::Bcsel, &[is_active, half, ZERO]));
+                Scalar { low, high }
+            };
+            return Some(values.into_iter().map(fetch).collect());
+        }
         if let Some(lane) = self.source_lane(intrinsic, operand) {
             return Some(values.into_iter().map(|value| self.shuffle(value, lane)).collect());
         }
@@ -115,6 +126,41 @@ impl Translator<'_> {
         })
     }
 
+    /// The lane that one of AMD's swizzles reads from.
+    fn swizzled_lane(&mut self, intrinsic: Intrinsic, pattern: Reg) -> Option<Reg> {
+        const FIELD_BITS: u32 = 5;
+        const FIELD_MASK: u32 = (1 << FIELD_BITS) - 1;
+        match intrinsic {
+            Intrinsic::QuadSwizzle => {
+                let own = self.alu_with(AluOp::Iand, LANE, WITHIN_QUAD);
+                let position = self.alu_with(AluOp::Ishl, own, 1);
+                let shifted = self.alu(AluOp::Ushr, &[pattern, position]);
+                let other = self.alu_with(AluOp::Iand, shifted, WITHIN_QUAD);
+                self.source_lane(Intrinsic::QuadBroadcast, other)
+            }
+            Intrinsic::MaskedSwizzle => {
+                let [keep, set, flip] = [0, 1, 2].map(|field| {
+                    let shifted = self.alu_with(AluOp::Ushr, pattern, field * FIELD_BITS);
+                    self.alu_with(AluOp::Iand, shifted, FIELD_MASK)
+                });
+                // Each half of a wave of 64 keeps to itself.
+                let keep = self.alu_with(AluOp::Ior, keep, !FIELD_MASK);
+                let kept = self.alu(AluOp::Iand, &[LANE, keep]);
+                let with_set = self.alu(AluOp::Ior, &[kept, set]);
+                Some(self.alu(AluOp::Ixor, &[with_set, flip]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the condition holds in some active one of `count` lanes, from `first` on.
+    fn holds_in(&mut self, condition: Reg, first: Reg, count: u32) -> Reg {
+        let votes = self.ballot(condition);
+        let shifted = self.sized_alu(AluOp::Ushr, 64, &[votes, first.into()]);
+        let chosen = self.alu_with(AluOp::Iand, shifted.low, (1 << count) - 1);
+        self.alu(AluOp::Ine, &[chosen, ZERO])
+    }
+
     fn all(&mut self, condition: Reg) -> Reg {
         let fails = self.alu_with(AluOp::Ixor, condition, 1);
         let failures = self.ballot(fails);
@@ -132,6 +178,10 @@ impl Translator<'_> {
             Intrinsic::VoteAny => {
                 let votes = self.ballot(self.word(instr.srcs[0]));
                 self.sized_alu(AluOp::Ine, 64, &[votes, ZERO.into()]).low
+            }
+            Intrinsic::QuadVoteAny => {
+                let quad = self.alu_with(AluOp::Iand, LANE, !WITHIN_QUAD);
+                self.holds_in(self.word(instr.srcs[0]), quad, 4)
             }
             Intrinsic::VoteIeq => self.all_equal(AluOp::Ieq, instr.srcs[0]),
             Intrinsic::VoteFeq => self.all_equal(AluOp::Feq, instr.srcs[0]),

@@ -72,6 +72,14 @@ impl Translator<'_> {
                 let buffer = DescriptorRef { binding: indices.binding_ref(), element };
                 one(self.compute(|dst| Step::BufferSize { dst, buffer }))
             }
+            CubeFace => components(&self.cube_face(instr.srcs[0])),
+            ShaderClock | DeviceClock => {
+                let dst = [self.register(), self.register()];
+                self.emit(Step::Clock { dst });
+                components(&dst)
+            }
+            // The rasteriser shades a pixel's fragments one after another.
+            BeginInvocationInterlock | EndInvocationInterlock => Vec::new(),
             IsHelperInvocation => one(self.compute(|dst| Step::IsHelper { dst })),
             IsSparseTexelsResident => one(self.alu(AluOp::Ieq, &[self.word(instr.srcs[0]), ZERO])),
             Demote | DemoteIf | Terminate | TerminateIf => {

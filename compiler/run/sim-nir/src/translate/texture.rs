@@ -9,6 +9,9 @@ use super::Translator;
 use super::intrinsic::named;
 use crate::bytecode::*;
 
+/// The fragment mask of an image that is not compressed, as none is here.
+const EACH_SAMPLE_ITS_OWN: u32 = 0x7654_3210;
+
 impl Translator<'_> {
     pub(super) fn texture(&mut self, tex: Tex, instr: &Instr) -> Result<Vec<Scalar>> {
         let descriptor = |deref, index, binding| match tex.src(instr, deref) {
@@ -20,6 +23,7 @@ impl Translator<'_> {
         };
         let mut step = TextureStep {
             tex,
+            has_derivative_group: self.shader.info.derivative_group.is_some(),
             texture: descriptor(TexSrc::TextureDeref, TexSrc::TextureIndex, tex.texture)?,
             sampler: descriptor(TexSrc::SamplerDeref, TexSrc::SamplerIndex, tex.sampler)?,
             srcs: Default::default(),
@@ -83,6 +87,9 @@ impl Translator<'_> {
         instr: &Instr,
     ) -> Result<Vec<Scalar>> {
         use Intrinsic::*;
+        if matches!(intrinsic, ImageFragmentMask | ImageDerefFragmentMask) {
+            return Ok(vec![self.constant(EACH_SAMPLE_ITS_OWN).into()]);
+        }
         let image = match named(instr, "deref") {
             Some(deref) => self.pointer(deref)?.descriptor(),
             None => {
@@ -104,12 +111,46 @@ impl Translator<'_> {
             ImageAccess::Atomic(atomic) => Some(atomic.dst),
             _ => None,
         };
-        self.emit(Step::Image(Box::new(ImageStep { image, coord, access })));
+        let has_levels = !matches!(indices.dim, Dim::Ms | Dim::SubpassMs);
+        let level = named(instr, "sample").filter(|_| has_levels);
+        let level = level.map_or(ZERO, |src| self.word(src));
+        self.emit(Step::Image(Box::new(ImageStep { image, coord, level, access })));
         if let Some(old_value) = old_value {
             return Ok(vec![old_value]);
         }
         let sparse = matches!(intrinsic, ImageSparseLoad | ImageDerefSparseLoad);
         Ok(self.texel_result(dst, indices.ty, instr.shape, sparse))
+    }
+
+    /// The coordinates on a cube's face from its centre, twice the major axis, and the face.
+    pub(super) fn cube_face(&mut self, direction: Src) -> [Reg; 4] {
+        let [x, y, z, _] = self.words(direction);
+        let [size_x, size_y, size_z] = [x, y, z].map(|axis| self.alu(AluOp::Fabs, &[axis]));
+        let [minus_x, minus_y, minus_z] = [x, y, z].map(|axis| self.alu(AluOp::Fneg, &[axis]));
+        // For each major axis: s and t on its positive face, and then on its negative one.
+        let faces = [
+            (x, [minus_z, minus_y], [z, minus_y]),
+            (y, [x, z], [x, minus_z]),
+            (z, [x, minus_y], [minus_x, minus_y]),
+        ];
+        let mut candidates = Vec::new();
+        for (axis, (major, positive, negative)) in (0u8..).zip(faces) {
+            let is_negative = self.alu(AluOp::Flt, &[major, ZERO]);
+            let [first, second] =
+                [2 * axis, 2 * axis + 1].map(|face| self.constant(f32::from(face).to_bits()));
+            let twice = self.alu(AluOp::Fadd, &[major, major]);
+            let mut pick = |yes, no| self.alu(AluOp::Bcsel, &[is_negative, yes, no]);
+            let [s, t] = [0, 1].map(|at| pick(negative[at], positive[at]));
+            candidates.push([s, t, twice, pick(second, first)]);
+        }
+        // Of two axes that are equally long, the later is the major one.
+        let y_wins = self.alu(AluOp::Fge, &[size_y, size_x]);
+        let longer = self.alu(AluOp::Fmax, &[size_x, size_y]);
+        let z_wins = self.alu(AluOp::Fge, &[size_z, longer]);
+        [0, 1, 2, 3].map(|at| {
+            let flat = self.alu(AluOp::Bcsel, &[y_wins, candidates[1][at], candidates[0][at]]);
+            self.alu(AluOp::Bcsel, &[z_wins, candidates[2][at], flat])
+        })
     }
 
     fn image_coord(&mut self, indices: &Indices, instr: &Instr) -> [Reg; 3] {

@@ -91,7 +91,9 @@ impl Operation {
             let old = texture.fetch(at, 0);
             match self.kind() {
                 AccessKind::Load => {}
-                AccessKind::Store => texture.store(at, [0, 1, 2, 3].map(|it| self.data[it][lane])),
+                AccessKind::Store => {
+                    texture.store(at, 0, [0, 1, 2, 3].map(|it| self.data[it][lane]))
+                }
                 AccessKind::Atomic => {
                     texture.atomic(at, false, |old| self.update(lane, old as u32).into());
                 }

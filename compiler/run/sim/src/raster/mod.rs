@@ -141,7 +141,7 @@ impl Drawn<'_> {
         let engine = program.engine.as_mut();
         let resources = &context.resources;
         let mut shader =
-            shade::QuadShader::new(engine, merger, &state.selection, traits.pure, resources);
+            shade::QuadShader::new(engine, merger, &state.selection, traits, resources);
         shader.filter = filter.map(|filter| filter as QuadFilter);
         for assembled in &geometry.primitives {
             let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };

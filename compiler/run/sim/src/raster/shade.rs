@@ -10,8 +10,8 @@ use super::coverage::Coverage;
 use super::merge::Merger;
 use super::{QuadFilter, Selection};
 use crate::{
-    Context, Engine, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Resources,
-    Result,
+    Context, Engine, FragmentBatch, FragmentTraits, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput,
+    Resources, Result,
 };
 
 pub const BATCH_QUADS: usize = 128;
@@ -31,7 +31,7 @@ pub struct QuadShader<'a> {
     engine: &'a mut dyn Engine,
     merger: Merger<'a>,
     selection: &'a Selection,
-    pure: bool,
+    traits: FragmentTraits,
     /// How many quads are gathered for one call of the engine.
     batch_quads: usize,
     /// Narrows the selection.
@@ -47,7 +47,7 @@ impl<'a> QuadShader<'a> {
         engine: &'a mut dyn Engine,
         merger: Merger<'a>,
         selection: &'a Selection,
-        pure: bool,
+        traits: FragmentTraits,
         resources: &Resources,
     ) -> Self {
         // A shader that reads its own target sees the batches before its own, so their size must
@@ -62,7 +62,7 @@ impl<'a> QuadShader<'a> {
             engine,
             merger,
             selection,
-            pure,
+            traits,
             primitives: Vec::new(),
             quads: Vec::new(),
             outputs: Vec::new(),
@@ -101,6 +101,10 @@ impl<'a> QuadShader<'a> {
                 is_listed = false;
             }
         }
+        // One primitive has no two fragments in a pixel, so its own may be shaded together.
+        if self.traits.is_ordered {
+            self.flush(context)?;
+        }
         Ok(())
     }
 
@@ -138,7 +142,8 @@ impl<'a> QuadShader<'a> {
     /// Whether a sample may fill it.
     fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
         let [first, second, third] = primitive.params;
-        let may_skip = self.pure && context.watch.is_none() && self.merger.depth_test.is_none();
+        let may_skip =
+            self.traits.pure && context.watch.is_none() && self.merger.depth_test.is_none();
         may_skip && first == second && first == third && coverage.area() > SMALL_AREA
     }
 

@@ -261,6 +261,15 @@ pub struct Chip {
     pub has_compressed_exports: bool,
     /// The two colours of dual-source blending must be exchanged between lanes.
     pub swizzles_dual_source: bool,
+    /// How a pixel wave waits for the earlier ones that overlap it, if it can.
+    pub interlock: Option<Interlock>,
+    /// A pixel shader can be given the samples that have passed the depth test.
+    pub has_post_depth_coverage: bool,
+    /// A pixel shader can be told whether the primitive covers all of its pixel.
+    pub has_inner_coverage: bool,
+    /// Every kind of gather has forms that take a level of detail or a bias.
+    pub gathers_at_any_level: bool,
+    pub cycle_counter: CycleCounter,
 
     // Compute
     /// The three local ids arrive in one VGPR.
@@ -298,6 +307,10 @@ pub struct Chip {
 }
 
 impl Chip {
+    /// Whether a wave watches a register to enter an interlock, and sends a message to leave it.
+    pub fn polls_for_interlock(&self) -> bool {
+        matches!(self.interlock, Some(Interlock::PackerInMode | Interlock::PackerRegister))
+    }
     /// `None` for a chip of another family.
     pub fn of(target: Target) -> Option<&'static Chip> {
         match target.row().part {
@@ -400,4 +413,27 @@ impl WaitCounter {
     pub fn is_in_waitcnt(&self) -> bool {
         !self.pieces.is_empty()
     }
+}
+
+/// A *packer* gathers quads into waves and numbers them. An older wave that overlaps others names
+/// its packer, and watches which wave is the next to leave the ordered section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interlock {
+    /// It polls, after naming its packer in two bits of the mode register.
+    PackerInMode,
+    /// It polls, after naming its packer in a register for that.
+    PackerRegister,
+    /// It sleeps in `s_wait_event`, with this operand, until the others have exported.
+    Event(u16),
+}
+
+/// Where a wave reads how many cycles have passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CycleCounter {
+    /// With `s_memtime`, which is as slow as a load.
+    ScalarCache,
+    /// In a hardware register of 20 bits.
+    ShortRegister,
+    /// In two hardware registers.
+    RegisterPair,
 }

@@ -2,7 +2,7 @@
 
 use super::packed;
 use crate::chips::gcn::Counter::{Exp, Lgkm, Vm};
-use crate::chips::gcn::{Chip, Generation, HalfWrites, Latencies};
+use crate::chips::gcn::{Chip, CycleCounter, Generation, HalfWrites, Interlock, Latencies};
 
 /// Polaris.
 pub static GFX803: Chip = Chip {
@@ -123,6 +123,11 @@ pub static GFX803: Chip = Chip {
     has_null_export: true,
     has_compressed_exports: true,
     swizzles_dual_source: false,
+    interlock: None,
+    has_post_depth_coverage: false,
+    has_inner_coverage: false,
+    gathers_at_any_level: true,
+    cycle_counter: CycleCounter::ScalarCache,
     // Compute
     packs_local_ids: false,
     has_wave_id_field: false,
@@ -269,6 +274,11 @@ pub static GFX900: Chip = Chip {
     has_null_export: true,
     has_compressed_exports: true,
     swizzles_dual_source: false,
+    interlock: Some(Interlock::PackerInMode),
+    has_post_depth_coverage: false,
+    has_inner_coverage: true,
+    gathers_at_any_level: true,
+    cycle_counter: CycleCounter::ScalarCache,
     // Compute
     packs_local_ids: false,
     has_wave_id_field: false,

@@ -2,7 +2,7 @@
 
 use super::{RDNA_LATENCIES, packed, separate};
 use crate::chips::gcn::Counter::{Exp, Lgkm, Vm, Vs};
-use crate::chips::gcn::{Chip, Generation, HalfWrites};
+use crate::chips::gcn::{Chip, CycleCounter, Generation, HalfWrites, Interlock};
 
 /// Navi 21.
 pub static GFX1030: Chip = Chip {
@@ -123,6 +123,11 @@ pub static GFX1030: Chip = Chip {
     has_null_export: true,
     has_compressed_exports: true,
     swizzles_dual_source: false,
+    interlock: Some(Interlock::PackerRegister),
+    has_post_depth_coverage: true,
+    has_inner_coverage: true,
+    gathers_at_any_level: true,
+    cycle_counter: CycleCounter::ShortRegister,
     // Compute
     packs_local_ids: false,
     has_wave_id_field: true,

@@ -2,7 +2,7 @@
 
 use super::{RDNA_LATENCIES, packed, separate};
 use crate::chips::gcn::Counter::{Exp, Lgkm, Vm, Vs};
-use crate::chips::gcn::{Chip, Generation, HalfWrites};
+use crate::chips::gcn::{Chip, CycleCounter, Generation, HalfWrites, Interlock};
 
 /// Navi 31.
 pub static GFX1100: Chip = Chip {
@@ -123,6 +123,11 @@ pub static GFX1100: Chip = Chip {
     has_null_export: false,
     has_compressed_exports: false,
     swizzles_dual_source: true,
+    interlock: Some(Interlock::Event(0)),
+    has_post_depth_coverage: true,
+    has_inner_coverage: true,
+    gathers_at_any_level: false,
+    cycle_counter: CycleCounter::ShortRegister,
     // Compute
     packs_local_ids: true,
     has_wave_id_field: true,

@@ -2,7 +2,7 @@
 
 use super::{GFX1100, separate};
 use crate::chips::gcn::Counter::{Bvh, Exp, Km, Lgkm, Sample, Vm, Vs};
-use crate::chips::gcn::{Chip, Generation};
+use crate::chips::gcn::{Chip, CycleCounter, Generation, Interlock};
 
 /// Navi 48. Its memory offsets have 24 bits, but Mesa 25 keeps to RDNA 3's limits.
 pub static GFX1201: Chip = Chip {
@@ -42,6 +42,8 @@ pub static GFX1201: Chip = Chip {
     has_mask_write_hazard: false,
     parameter_loads_wait_for_vmem: true,
     has_sgpr_read_hazard: true,
+    interlock: Some(Interlock::Event(2)),
+    cycle_counter: CycleCounter::RegisterPair,
     ..GFX1100
 };
 
