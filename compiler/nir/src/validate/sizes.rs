@@ -57,7 +57,11 @@ pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
         RqProceed => result == Shape::BOOL,
         LoadAccelerationStructure => result == Shape::new(1, 64),
         BvhIntersectRay => result == Shape::new(4, 32),
-        LoadFragCoord => result == Shape::new(4, 32),
+        LoadFragCoord | CubeFace => result == Shape::new(4, 32),
+        LoadFullyCovered | QuadVoteAny => result == Shape::BOOL,
+        ShaderClock | DeviceClock => result == Shape::new(2, 32),
+        ImageFragmentMask | ImageDerefFragmentMask => result == Shape::WORD,
+        ImageFragmentLoad | ImageDerefFragmentLoad => is_texel(result, false),
         Ballot | LoadSubgroupEqMask | LoadSubgroupGeMask | LoadSubgroupGtMask => is_ballot(result),
         LoadSubgroupLeMask | LoadSubgroupLtMask => is_ballot(result),
         BallotBitCountReduce | BallotBitCountInclusive | BallotBitCountExclusive => {
