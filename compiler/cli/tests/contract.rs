@@ -216,12 +216,15 @@ fn every_form_can_be_printed() {
 fn wrong_usage_is_2_and_a_refusal_is_1() {
     let folder = Folder::new();
     folder.write("bad.frag", FRAGMENT.replace("sin(uv.x)", "sin(vu.x)"));
-    folder.write("dual.frag", FRAGMENT.replace("= 0) out", "= 0, index = 1) out"));
     folder.write("minified.frag", format!("void main() {{\n{}y; }}", " ".repeat(50_000)));
     folder.write("zero.frag", FRAGMENT.replace("Café", "\0"));
     folder.write("text.spv", FRAGMENT);
     folder.write("a.h", "float f( {");
     folder.write("a.hlsl", "interface ILight {};");
+    folder.write(
+        "ordered.hlsl",
+        "RasterizerOrderedBuffer<uint> counts; float4 main() : SV_Target { return counts[0]++; }",
+    );
     folder.write("a.dxil", b"DXBC\0\0\0\0");
     for (arguments, status, message) in [
         ("compile a.frag --target gfx9000", 2, "gfx1030"),
@@ -232,7 +235,8 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
         ("compile a.frag --state '{\"clip_plane\": 1}'", 2, "no state `clip_plane`"),
         ("compile a.frag -D =1", 2, "macro"),
         ("compile a.frag --spec 9=1", 0, "the id 9"),
-        ("compile dual.frag --target gfx1100", 1, "dual-source"),
+        ("compile ordered.hlsl --target gfx900", 0, ""),
+        ("compile ordered.hlsl --target gfx803", 1, "no fragment interlock"),
         ("compile bad.frag", 1, "bad.frag:5:43"),
         ("compile minified.frag", 1, "minified.frag:2:50001"),
         ("check a.h", 1, "--stage"),

@@ -176,22 +176,13 @@ fn what_is_not_honoured_is_refused_by_name_and_place() {
         ("OpExecutionMode %main ContractionOff", "", "execution mode ContractionOff"),
         ("", "OpMemoryBarrier %shader_call %release", "scope ShaderCall"),
         ("", "%first = OpGroupNonUniformElect %bool %workgroup", "scope Workgroup"),
-        ("", "%texel = OpImageRead %ivec4 %handle %zero Lod %device", "image operand Lod"),
+        ("", "%texel = OpImageRead %ivec4 %handle %zero Bias %device", "image operand Bias"),
         ("", "%x = OpLoad %int %one_x NoAliasINTELMask %zero", "memory operand NoAlias"),
     ];
     for (annotations, body, name) in cases {
         let message = refusal(&[Source::text("a.spvasm", module(annotations, body))]);
         assert!(message.contains(name), "{message}");
     }
-}
-
-#[test]
-fn a_second_vertex_stream_is_refused() {
-    let text = "#version 450
-        layout(points) in;
-        layout(points, max_vertices = 1) out;
-        void main() { EmitStreamVertex(2); }";
-    assert!(refusal(&[Source::text("a.geom", text)]).contains("vertex stream 2"));
 }
 
 #[test]

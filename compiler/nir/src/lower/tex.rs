@@ -45,7 +45,12 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let mut parts = original.clone();
         parts.lower(b, shader.info.has_quads(), context.options);
         match parts.tex.tg4_offsets.take() {
-            Some(offsets) => Change::Replace(parts.gather_each(b, offsets, shape)),
+            Some(_) if tex.sparse => {
+                Change::Refuse("a sparse gather with four offsets must be four gathers".to_owned())
+            }
+            Some(offsets) => {
+                Change::Replace(b.gather_each(parts.tex, &parts.srcs, offsets, shape).0)
+            }
             None if parts == original => Change::Keep,
             None => Change::Replace(b.tex(parts.tex, &parts.srcs, shape)),
         }
@@ -156,24 +161,26 @@ impl Parts {
         let doubled = b.flog2(longer);
         b.alu_float(AluOp::Fmul, doubled, 0.5)
     }
+}
 
-    /// Each offset names the texel that a gather gives last.
-    fn gather_each(&self, b: &mut Builder, offsets: [[i8; 2]; 4], shape: Shape) -> Src {
-        let mut components = Vec::new();
-        let mut codes = Vec::new();
-        for offset in offsets {
-            let offset = b.constant(&offset.map(|offset| offset as u64), 32);
-            let mut srcs = self.srcs.clone();
-            srcs.push((TexSrc::Offset, offset));
-            let gathered = b.tex(self.tex, &srcs, shape);
-            components.push(gathered.channel(3));
-            if self.tex.sparse {
-                codes.push(Src::component_of(gathered.value, 4));
-            }
-        }
-        // A residency code is 0 if all texels were resident.
-        components.extend(codes.into_iter().reduce(|all, code| b.ior(all, code)));
-        b.vec(&components)
+impl Builder {
+    /// A gather for each offset, which names the texel that it gives last. Returns the four texels,
+    /// and for a sparse gather one residency code for all.
+    pub fn gather_each(
+        &mut self,
+        tex: Tex,
+        srcs: &[(TexSrc, Src)],
+        offsets: [[i8; 2]; 4],
+        shape: Shape,
+    ) -> (Src, Option<Src>) {
+        let gathers = offsets.map(|offset| {
+            let offset = self.constant(&offset.map(|offset| offset as u64), 32);
+            self.tex(tex, &[srcs, &[(TexSrc::Offset, offset)]].concat(), shape)
+        });
+        let texels = self.vec(&gathers.map(|gather| gather.channel(3)));
+        // A code is 0 if all texels were resident.
+        let codes = gathers.iter().filter(|_| tex.sparse).map(|it| Src::component_of(it.value, 4));
+        (texels, codes.reduce(|all, code| self.ior(all, code)))
     }
 }
 

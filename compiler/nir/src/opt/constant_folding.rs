@@ -115,7 +115,9 @@ fn drop_zero_source(b: &mut Builder, value: Value) -> Option<Change> {
         let src = tex.src(&b.func[value], role);
         src.is_some_and(|src| src.scalars().all(|scalar| b.func.constant(scalar) == Some(0)))
     };
-    let role = [TexSrc::Bias, TexSrc::Offset].into_iter().find(|role| is_zero(*role))?;
+    // It is by its bias that a gather takes derivatives at all.
+    let is_needless = |role| is_zero(role) && (role, tex.op) != (TexSrc::Bias, TexOp::Tg4);
+    let role = [TexSrc::Bias, TexSrc::Offset].into_iter().find(|role| is_needless(*role))?;
     b.func[value].srcs.remove(tex.position(role)?);
     tex.src_mask &= !role.bit();
     if role == TexSrc::Bias {

@@ -12,7 +12,7 @@ use crate::side::Side;
 /// A mode's name, and its setting in a pipeline that has one.
 type Mode = (&'static str, fn(&Side) -> Option<String>);
 
-const MODES: [Mode; 6] = [
+const MODES: [Mode; 8] = [
     ("the kind of pipeline", |side| {
         Some(if side.subject.is_compute() { "compute" } else { "graphics" }.to_owned())
     }),
@@ -31,6 +31,13 @@ const MODES: [Mode; 6] = [
     }),
     ("dual-source blending", |side| {
         Some(on_or_off(side.shader(Stage::Fragment)?.info.fragment.color_is_dual_source))
+    }),
+    ("post-depth coverage", |side| {
+        Some(on_or_off(side.shader(Stage::Fragment)?.info.fragment.post_depth_coverage))
+    }),
+    ("the bytes of a vertex in each transform feedback buffer", |side| {
+        let buffers = side.linked.pipeline.feedback.buffers.0;
+        Some(tuple(&buffers.map(|buffer| buffer.map_or(0, |it| it.stride))))
     }),
     ("the enabled clip planes", |side| {
         Some(format!("{:#b}", side.linked.pipeline.state.clip_planes))
@@ -73,6 +80,9 @@ pub fn blind_spots(sides: &[Side; 2], matching: &Matching) -> Vec<String> {
     }
     if sides.iter().flat_map(Side::own_shaders).any(emits_to_other_streams) {
         notes.push("only the vertices of stream 0 were compared");
+    }
+    if sides.iter().any(|side| !side.linked.pipeline.feedback.buffers.is_empty()) {
+        notes.push("what transform feedback writes to its buffers was not compared");
     }
     notes.into_iter().map(str::to_owned).collect()
 }

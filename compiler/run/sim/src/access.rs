@@ -137,6 +137,9 @@ impl Context {
         if let Some(footprint) = &mut self.footprint {
             footprint.reads_clock = true;
         }
+        // A read takes a step, so that no two give the same time. Should that be one too many,
+        // the next step reports it.
+        let _ = self.budget.spend(1);
         self.budget.spent()
     }
 }

@@ -25,15 +25,6 @@ pub struct CapturedValue {
 }
 
 impl Resources {
-    /// Binds new buffers that have room for so many records, and starts to fill them.
-    pub fn begin_capture(&mut self, layout: FeedbackBuffers, records: u32) {
-        self.capture = CaptureState::default();
-        for (number, buffer) in layout.iter() {
-            let bytes = vec![0; records as usize * buffer.stride as usize];
-            self.capture.buffers[number] = self.add_buffer(bytes);
-        }
-    }
-
     /// What a feedback buffer holds.
     pub fn captured(&self, buffer: usize) -> &[u8] {
         &self.buffers[self.capture.buffers[buffer]]

@@ -174,6 +174,11 @@ const ANY_MEMORY_ACCESS: Gate = since(400, 310).or(&[
 ]);
 const MEMORY_ATOMICS: Gate =
     since(430, 310).or(&[ARB_shader_storage_buffer_object, ARB_compute_shader]);
+const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[
+    ARB_derivative_control,
+    KHR_compute_shader_derivatives,
+    NV_compute_shader_derivatives,
+]);
 const BIT_FIELDS: Gate = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
 const ANYWHERE: Stages = Stages::all();
 
@@ -279,7 +284,7 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("dFdy", UP_TO_FLOAT, UNARY, Core(Op::DPdy)),
         ("fwidth", UP_TO_FLOAT, UNARY, Core(Op::Fwidth)),
     ]),
-    (since(450, NEVER).or(&[ARB_derivative_control]), Stages::FRAG, &[
+    (DERIVATIVE_CONTROL, Stages::FRAG, &[
         ("dFdxFine", UP_TO_FLOAT, UNARY, Core(Op::DPdxFine)),
         ("dFdyFine", UP_TO_FLOAT, UNARY, Core(Op::DPdyFine)),
         ("fwidthFine", UP_TO_FLOAT, UNARY, Core(Op::FwidthFine)),

@@ -73,7 +73,7 @@ impl Translator<'_, '_> {
                 Ok(inverse(&mut self.b, &columns))
             }
             Std::Modf | Std::ModfStruct | Std::Frexp | Std::FrexpStruct => {
-                self.split_float(op, operands)
+                self.split_float(op, inst)
             }
             Std::InterpolateAtCentroid => self.interpolate(Intrinsic::InterpDerefAtCentroid, inst),
             Std::InterpolateAtSample => self.interpolate(Intrinsic::InterpDerefAtSample, inst),
@@ -110,7 +110,8 @@ impl Translator<'_, '_> {
     }
 
     /// `modf` and `frexp`, whose second result goes through a pointer or into a struct.
-    fn split_float(&mut self, op: Std, operands: &[Id]) -> Result<Val> {
+    fn split_float(&mut self, op: Std, inst: &Inst) -> Result<Val> {
+        let operands = inst.args_from(2);
         let [x] = self.vectors(operands)?;
         let b = &mut self.b;
         let [first, second] = if matches!(op, Std::Modf | Std::ModfStruct) {
@@ -119,6 +120,9 @@ impl Translator<'_, '_> {
             [b.alu(AluOp::FrexpSig, &[x]), b.alu(AluOp::FrexpExp, &[x])]
         };
         let Some(&pointer) = operands.get(1) else {
+            // With AMD's 16-bit integers, an exponent may be one of those.
+            let (scalar, _) = self.vector_type(self.module.definition(inst.ty)?.arg(1))?;
+            let second = self.b.resize(second, scalar.base, scalar.bits);
             return Ok(Val::of_vectors([first, second]));
         };
         let pointer = self.pointer(pointer)?;

@@ -249,7 +249,14 @@ impl Translator<'_, '_> {
             _ if compares && !gathers => 1,
             _ => 4,
         };
-        let result = self.b.tex(tex, &operands.srcs, Shape::new(components + u8::from(sparse), 32));
+        let shape = Shape::new(components + u8::from(sparse), 32);
+        // No pass could put four texels and a code into one vector, so this is taken apart here.
+        if let Some(offsets) = tex.tg4_offsets.take_if(|_| sparse && gathers) {
+            let (texels, code) = self.b.gather_each(tex, &operands.srcs, offsets, shape);
+            let texels = self.b.resize(texels, scalar.base, scalar.bits);
+            return Ok(Val::of_vectors(code.into_iter().chain([texels])));
+        }
+        let result = self.b.tex(tex, &operands.srcs, shape);
         self.fit_result(inst, result)
     }
 

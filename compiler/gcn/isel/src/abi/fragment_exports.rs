@@ -103,9 +103,10 @@ fn pair_up(e: &mut Emitter, [first, second]: [[Operand; 4]; 2]) -> [[Operand; 4]
     e.emit(Instruction::copy(wave.set_exec(), quads));
     let from_neighbour = dpp_fields(dpp::quad_perm([1, 0, 3, 2]), true);
     let mut exports = [[UNDEFINED; 4]; 2];
-    for (channel, [first, second]) in channels {
-        let selects = [[second, first, even], [first, second, odd]];
-        for (export, operands) in exports.iter_mut().zip(selects) {
+    // In each export, the lanes of its pixels keep one source and their neighbours fetch the other.
+    for (own, (export, owners)) in exports.iter_mut().zip([even, odd]).enumerate() {
+        for &(channel, sources) in &channels {
+            let operands = [sources[1 - own], sources[own], owners];
             let select = Instruction::new(Opcode::v_cndmask_b32, &operands);
             export[channel] = e.value(select.with_fields(from_neighbour), RegClass::V1).into();
         }
