@@ -190,7 +190,7 @@ fn the_validator_names_what_is_wrong() {
         ),
         (
             "COMPUTE",
-            "64 %0 = undefined\n64 %1 = @reduce (%0) (reduction_op=fadd)",
+            "8 %0 = undefined\n8 %1 = @reduce (%0) (reduction_op=fadd)",
             "combines values of its size",
         ),
         (
