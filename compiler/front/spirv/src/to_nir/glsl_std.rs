@@ -14,7 +14,7 @@ use super::packing::Normalized;
 use super::trigonometry::{self as trig, subtract_from};
 use super::value::Val;
 use crate::Result;
-use crate::module::{Id, Inst};
+use crate::module::Inst;
 
 fn single_opcode(op: Std) -> Option<AluOp> {
     use AluOp::*;
