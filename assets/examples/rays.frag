@@ -1,8 +1,8 @@
 #version 460
 #extension GL_EXT_ray_query : require
 #extension GL_EXT_ray_tracing_position_fetch : require
-// Traces the mesh of the Data pane, on a floor. Compare the three queries in the profile: the
-// sun's rays run side by side, while those that look for the sky part ways.
+// Traces the chosen mesh, on a floor. Each rayQueryProceedEXT is a loop that a wave leaves only when
+// its last ray is done. The profile shows how few lanes work there, and which pixels cost most.
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 colour;

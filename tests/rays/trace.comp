@@ -38,7 +38,7 @@ void start(rayQueryEXT query, accelerationStructureEXT structure, Ray ray) {
 }
 
 // Every procedural shape is the square that cuts its box in half, at z = 0.
-void meetSquare(inout rayQueryEXT query, int primitive, float tMax) {
+void meetSquare(rayQueryEXT query, int primitive, float tMax) {
     vec3 origin = rayQueryGetIntersectionObjectRayOriginEXT(query, false);
     vec3 direction = rayQueryGetIntersectionObjectRayDirectionEXT(query, false);
     float t = -origin.z / direction.z;

@@ -412,7 +412,7 @@ features! {
     "Ray queries" on GCN => {
         vulkan_glsl: [
             EXT_ray_flags_primitive_culling, EXT_ray_query, EXT_ray_tracing,
-            EXT_ray_tracing_position_fetch,
+            EXT_ray_tracing_position_fetch, NV_ray_tracing,
         ],
         capabilities: [
             RayQueryKHR in "SPV_KHR_ray_query", RayTracingKHR in "SPV_KHR_ray_tracing",

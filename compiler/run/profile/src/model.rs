@@ -6,7 +6,7 @@
 
 use core_pipeline::{Executable, Target};
 use gcn_isa::hazard::Access;
-use gcn_isa::{Class, Format, RegisterSet};
+use gcn_isa::{Class, Format, Opcode, RegisterSet};
 use r600_isa::CfKind;
 use run_data::MemoryRules;
 
@@ -94,7 +94,9 @@ fn price_gcn(executable: &Executable, chip: &'static gcn_isa::Chip) -> Vec<Price
         let is_vector = !info.format.is_salu()
             && info.format != Format::Smem
             && !instruction.opcode.is_pseudo_scalar();
-        let issue = (instruction.opcode.matrix_cycles(chip))
+        // A ray accelerator tests one lane's node in each cycle.
+        let is_ray_test = instruction.opcode == Opcode::image_bvh64_intersect_ray;
+        let issue = (instruction.opcode.matrix_cycles(chip).or(is_ray_test.then_some(wave_size)))
             .unwrap_or_else(|| issue_cycles(info.class, is_vector, wave_size, chip));
         let offset = 4 * item.words.start as u32;
         let latency = (start - clock) as f64 / f64::from(waves);

@@ -15,8 +15,10 @@ use crate::{
     VarId, Variable, limits,
 };
 
-// These are RADV's sizes. The first is too large for registers, and so goes to scratch memory.
-pub const PRIVATE_ENTRIES: u32 = 76;
+/// Too many for registers, so they go to scratch memory. RADV has 76, but with a power of two a mask
+/// finds the slot, where a remainder takes eight instructions.
+pub const PRIVATE_ENTRIES: u32 = 128;
+// These are RADV's sizes.
 const SHARED_ENTRIES_IF_ALONE: u32 = 16;
 const SHARED_ENTRIES_OF_SEVERAL: u32 = 8;
 
