@@ -122,7 +122,10 @@ fn language_of_text(text: &str) -> Option<Language> {
     if outside_comments(text).any(shader_test::is_shader_test) {
         return Some(Language::ShaderTest);
     }
-    if text.lines().any(|line| line.trim_start().starts_with("#version")) {
+    // Assembly may carry the GLSL that it was made from, inside an `OpSource`.
+    let is_first_sign = |line: &&str| line.starts_with("#version") || line.starts_with("OpSource ");
+    let first_sign = text.lines().map(str::trim_start).find(is_first_sign);
+    if first_sign.is_some_and(|line| line.starts_with("#version")) {
         return None;
     }
     let starts_a_line = |start: &str| {

@@ -92,25 +92,15 @@ impl Builder {
         if to.bits == self.bits(src) && (from == Float) == (to.base == Float) {
             return src;
         }
-        // The opcodes for a result of 8, 16, 32 and 64 bits.
-        let by_size = match (from, to.base) {
-            (Float, Bool) => return self.alu_float(Fneu, src, 0.0),
-            (_, Bool) => return self.alu_imm(Ine, src, 0),
-            (Bool, Float) => [B2f16, B2f16, B2f32, B2f64],
-            (Bool, _) => {
+        match (from, to.base) {
+            (Float, Bool) => self.alu_float(Fneu, src, 0.0),
+            (_, Bool) => self.alu_imm(Ine, src, 0),
+            (Bool, Int | Uint) => {
                 let word = self.alu(B2i32, &[src]);
-                return self.convert(word, Uint, to);
+                self.convert(word, Uint, to)
             }
-            (Float, Float) => [F2f16, F2f16, F2f32, F2f64],
-            (Float, Int) => [F2i8, F2i16, F2i32, F2i64],
-            (Float, Uint) => [F2u8, F2u16, F2u32, F2u64],
-            (Int, Float) => [I2f16, I2f16, I2f32, I2f64],
-            (Uint, Float) => [U2f16, U2f16, U2f32, U2f64],
-            (Int, _) => [I2i8, I2i16, I2i32, I2i64],
-            (Uint, _) => [U2u8, U2u16, U2u32, U2u64],
-        };
-        let op = by_size[(to.bits / 8).ilog2() as usize];
-        self.alu(op, &[src])
+            _ => self.alu(AluOp::converting(from, to), &[src]),
+        }
     }
 
     /// Widens or narrows a value of type `base`.
@@ -165,5 +155,25 @@ impl Builder {
                 self.ior(low, high)
             }
         }
+    }
+}
+
+impl AluOp {
+    /// The conversion between two kinds of number, or from a boolean to a float.
+    pub fn converting(from: BaseType, to: ScalarType) -> AluOp {
+        use AluOp::*;
+        use BaseType::{Bool, Float, Int, Uint};
+        // The opcodes for a result of 8, 16, 32 and 64 bits.
+        let by_size = match (from, to.base) {
+            (Bool, _) => [B2f16, B2f16, B2f32, B2f64],
+            (Float, Float) => [F2f16, F2f16, F2f32, F2f64],
+            (Float, Int) => [F2i8, F2i16, F2i32, F2i64],
+            (Float, _) => [F2u8, F2u16, F2u32, F2u64],
+            (Int, Float) => [I2f16, I2f16, I2f32, I2f64],
+            (Uint, Float) => [U2f16, U2f16, U2f32, U2f64],
+            (Int, _) => [I2i8, I2i16, I2i32, I2i64],
+            (Uint, _) => [U2u8, U2u16, U2u32, U2u64],
+        };
+        by_size[(to.bits / 8).ilog2() as usize]
     }
 }

@@ -144,6 +144,8 @@ pub struct Variable {
     /// A storage buffer that HLSL declares without `RW`. It is never the same buffer as a writable
     /// one with its binding, since Direct3D numbers the two apart.
     pub read_only_view: bool,
+    /// A block of shared memory. Its type has a layout, and it starts at byte 0, as all others do.
+    pub is_shared_block: bool,
     /// The byte at which a loose uniform or an atomic counter starts in its buffer.
     pub offset: u32,
     /// The location of a loose uniform.
@@ -176,6 +178,7 @@ impl Variable {
             desc_set: 0,
             binding: None,
             read_only_view: false,
+            is_shared_block: false,
             offset: 0,
             uniform_location: None,
             access: Access::empty(),

@@ -10,10 +10,13 @@ pub enum Packing {
     Slots,
 }
 
-/// A shared variable's type with offsets and strides, and its size. It has none of its own, so its
-/// scalars are packed one after another.
-pub fn shared_layout(ty: &Type) -> (Type, u32) {
-    Packing::Tight.lay_out(ty)
+/// A shared variable's type with offsets and strides, and its size. Only a block has those of its
+/// own. The scalars of any other are packed one after another.
+pub fn shared_layout(var: &Variable) -> (Type, u32) {
+    if var.is_shared_block {
+        return (var.ty.clone(), size_of(&var.ty));
+    }
+    Packing::Tight.lay_out(&var.ty)
 }
 
 impl Packing {

@@ -126,14 +126,21 @@ fn explicit_form(intrinsic: Intrinsic, mode: Mode) -> Option<Intrinsic> {
     })
 }
 
-/// Shared variables have no layout of their own, so they are packed one after another.
+/// Blocks of shared memory lie over each other. Other shared variables have no layout of their own,
+/// so they are packed one after another.
 fn place_shared_variables(shader: &mut Shader) -> Result<(), Diagnostic> {
     let limit = limits::SHARED_BYTES;
-    for var in shader.variables.values_mut().filter(|var| var.mode == Mode::Shared) {
-        let (ty, size) = shared_layout(&var.ty);
+    let mut shared: Vec<&mut Variable> =
+        shader.variables.values_mut().filter(|var| var.mode == Mode::Shared).collect();
+    shared.sort_by_key(|var| !var.is_shared_block);
+    for var in shared {
+        let (ty, size) = shared_layout(var);
         var.ty = ty;
-        var.offset = shader.info.shared_size.next_multiple_of(VEC4_BYTES);
-        shader.info.shared_size = var.offset.saturating_add(size);
+        if !var.is_shared_block {
+            var.offset = shader.info.shared_size.next_multiple_of(VEC4_BYTES);
+        }
+        let end = var.offset.saturating_add(size);
+        shader.info.shared_size = shader.info.shared_size.max(end);
         if shader.info.shared_size > limit {
             let message = format!("with `{}` shared memory exceeds {limit} bytes", var.name);
             return Err(var.error(&shader.trace, message));

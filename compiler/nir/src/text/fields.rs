@@ -103,6 +103,7 @@ pub const VARIABLE: &[Field<Variable>] = fields![
     "desc_set" desc_set,
     "binding" binding,
     "read_only_view" read_only_view,
+    "shared_block" is_shared_block,
     "offset" offset,
     "uniform_location" uniform_location,
     "access" access,

@@ -24,7 +24,7 @@ pub fn source_fits(intrinsic: Intrinsic, name: &str, source: Shape, result: Shap
         "data" | "compare" => source == result && source.components == 1 && source.bits > 1,
         "value" => match intrinsic {
             VoteIeq => true,
-            VoteFeq => matches!(source.bits, 16 | 32),
+            VoteFeq => source.bits >= 16,
             _ if accesses_memory(intrinsic) => is_memory_piece(source, 4),
             _ => result == Shape::NONE || source == result,
         },

@@ -7,4 +7,3 @@ mod number;
 
 pub use assemble::assemble;
 pub use disassemble::disassemble;
-pub use number::sign_extend;

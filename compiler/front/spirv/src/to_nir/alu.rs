@@ -197,6 +197,9 @@ impl Translator<'_, '_> {
 
     fn differentiate(&mut self, inst: &Inst, intrinsics: &[Intrinsic]) -> Result<Src> {
         let value = self.vector(inst.arg(0))?;
+        if self.b.bits(value) == 64 {
+            return Err(inst.error("derivatives of doubles are not supported"));
+        }
         let b = &mut self.b;
         let first = b.simple(intrinsics[0], &[value], b.shape(value));
         let Some(&second) = intrinsics.get(1) else { return Ok(first) };

@@ -32,7 +32,7 @@ const MEMORY: [(MemorySemantics, MemoryModes); 5] = [
     (MemorySemantics::OUTPUT_MEMORY, MemoryModes::SHADER_OUT),
 ];
 
-fn atomic_op(op: Op) -> Option<AtomicOp> {
+pub fn atomic_op(op: Op) -> Option<AtomicOp> {
     // A load from an image adds zero. A store is an exchange whose result goes unused, which
     // unlike a plain store also works on a texel.
     Some(match op {

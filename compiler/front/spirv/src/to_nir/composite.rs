@@ -14,7 +14,7 @@ use super::Translator;
 use super::types::{MAX_DEPTH, child_of};
 use super::value::Val;
 use crate::Result;
-use crate::module::Inst;
+use crate::module::{Id, Inst};
 
 /// `OpVectorShuffle`'s index for a component whose value does not matter.
 const ANY_COMPONENT: u32 = u32::MAX;
@@ -75,6 +75,15 @@ impl Translator<'_, '_> {
         }))
     }
 
+    /// The constituents of a composite that names just one, which stands for all.
+    pub(super) fn replicated(&mut self, inst: &Inst) -> Result<Vec<Id>> {
+        // A cooperative matrix never has more than one.
+        let is_cooperative = self.matrices.contains_key(&inst.ty);
+        let count = if is_cooperative { 1 } else { self.value_type(inst.ty)?.length() as usize };
+        self.count_copied(count)?;
+        Ok(vec![inst.arg(0); count])
+    }
+
     fn join(&mut self, scalars: &[Src]) -> Result<Val> {
         match scalars.len() {
             1..=4 => Ok(Val::Vector(self.b.vec(scalars))),
@@ -130,7 +139,7 @@ impl Translator<'_, '_> {
                 Ok(Val::Composite(Rc::new(children.collect::<Result<_>>()?)))
             }
             _ => Err(Diagnostic::error(
-                "OpSelect between pointers, images or samplers is not supported",
+                "OpSelect between images, samplers or pointers of this class is not supported",
             )),
         }
     }

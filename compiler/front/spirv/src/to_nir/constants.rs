@@ -7,16 +7,15 @@ use std::rc::Rc;
 
 use core_source::Diagnostic;
 use nir::eval::{from_double, to_double};
-use nir::{BaseType, ScalarType, Type};
+use nir::{AluOp, BaseType, ScalarType, Type};
 use rspirv::spirv::{Decoration, Op};
 
 use super::Translator;
-use super::alu::simple_op;
+use super::alu::{conversion, simple_op};
 use super::types::child_of;
 use super::value::Val;
 use crate::Result;
 use crate::module::{Id, Inst, grammar_of};
-use crate::text::sign_extend;
 
 #[derive(Clone)]
 pub struct Constant {
@@ -41,6 +40,11 @@ impl Translator<'_, '_> {
             }
             Op::ConstantComposite | Op::SpecConstantComposite => {
                 self.concatenate(inst.args, ty.scalar_count())?
+            }
+            Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {
+                let args = self.replicated(inst)?;
+                let composite = Inst { op: Op::ConstantComposite, args: &args, ..*inst };
+                return self.declare_constant(&composite);
             }
             Op::SpecConstantOp => self.evaluate(inst, &ty)?,
             _ => return Err(inst.unsupported()),
@@ -129,10 +133,14 @@ impl Translator<'_, '_> {
                 let convert = |&value| from_double(to_double(value, from), to);
                 Ok(first.scalars.iter().map(convert).collect())
             }
-            Op::UConvert => Ok(first.scalars.to_vec()),
-            Op::SConvert => {
-                let bits = first.ty.shape().map_or(64, |shape| shape.bits.into());
-                Ok(first.scalars.iter().map(|&value| sign_extend(value, bits) as u64).collect())
+            // One condition may choose between whole arrays or structs.
+            Op::Select if let [holds] = first.scalars[..] => {
+                let chosen = operation.arg(if holds != 0 { 1 } else { 2 });
+                Ok(self.constant(chosen)?.scalars.to_vec())
+            }
+            Op::Bitcast => reinterpret(first, ty).ok_or_else(|| operation.unsupported()),
+            op if let Some((from, to)) = conversion(op) => {
+                convert(first, from, to, ty).ok_or_else(|| operation.unsupported())
             }
             _ => self.evaluate_alu(&operation, ty.length()),
         }
@@ -173,6 +181,30 @@ impl Translator<'_, '_> {
             _ => Val::composite(ty, |_, child| self.materialize(child, scalars)),
         }
     }
+}
+
+/// `None` unless both types are scalars or vectors of numbers.
+fn convert(value: &Constant, from: BaseType, to: BaseType, ty: &Type) -> Option<Vec<u64>> {
+    let bits = number_bits(&value.ty)?;
+    let op = AluOp::converting(from, ScalarType::new(to, number_bits(ty)?));
+    let component = |&scalar: &u64| {
+        let sources = std::array::from_fn(|_| scalar);
+        nir::eval::alu(op, bits, sources)
+    };
+    Some(value.scalars.iter().map(component).collect())
+}
+
+/// The same bytes as scalars of another size. `None` as for [`convert`].
+fn reinterpret(value: &Constant, ty: &Type) -> Option<Vec<u64>> {
+    let [from, to] = [number_bits(&value.ty)?, number_bits(ty)?].map(|bits| usize::from(bits / 8));
+    let bytes = value.scalars.iter().flat_map(|scalar| scalar.to_le_bytes().into_iter().take(from));
+    let bytes: Vec<u8> = bytes.collect();
+    let join = |bytes: &[u8]| bytes.iter().rev().fold(0, |high, &low| high << 8 | u64::from(low));
+    Some(bytes.chunks(to).map(join).collect())
+}
+
+fn number_bits(ty: &Type) -> Option<u8> {
+    ty.shape().map(|shape| shape.bits).filter(|&bits| bits > 1)
 }
 
 /// The scalars that a path of indices selects.

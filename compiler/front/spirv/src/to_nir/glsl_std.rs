@@ -73,7 +73,7 @@ impl Translator<'_, '_> {
                 Ok(inverse(&mut self.b, &columns))
             }
             Std::Modf | Std::ModfStruct | Std::Frexp | Std::FrexpStruct => {
-                self.split_float(op, operands)
+                self.split_float(op, operands, inst.ty)
             }
             Std::InterpolateAtCentroid => self.interpolate(Intrinsic::InterpDerefAtCentroid, inst),
             Std::InterpolateAtSample => self.interpolate(Intrinsic::InterpDerefAtSample, inst),
@@ -97,6 +97,9 @@ impl Translator<'_, '_> {
     }
 
     fn interpolate(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<Val> {
+        if self.shape(inst.ty)?.bits == 64 {
+            return Err(inst.error("a double cannot be interpolated"));
+        }
         let input = self.pointer(inst.arg(2))?;
         let mut srcs = vec![self.deref(&input)?];
         if let Some(&offset_or_sample) = inst.args.get(3) {
@@ -110,13 +113,21 @@ impl Translator<'_, '_> {
     }
 
     /// `modf` and `frexp`, whose second result goes through a pointer or into a struct.
-    fn split_float(&mut self, op: Std, operands: &[Id]) -> Result<Val> {
+    fn split_float(&mut self, op: Std, operands: &[Id], result: Id) -> Result<Val> {
         let [x] = self.vectors(operands)?;
+        let second_type = match operands.get(1) {
+            Some(&pointer) => self.pointee_of(pointer)?,
+            None => self.module.definition(result)?.arg(1),
+        };
+        let second_bits = self.shape(second_type)?.bits;
         let b = &mut self.b;
         let [first, second] = if matches!(op, Std::Modf | Std::ModfStruct) {
             [signed_fraction(b, x), b.alu(AluOp::Ftrunc, &[x])]
         } else {
-            [b.alu(AluOp::FrexpSig, &[x]), b.alu(AluOp::FrexpExp, &[x])]
+            let significand = b.alu(AluOp::FrexpSig, &[x]);
+            // NIR's exponent has 32 bits, and SPIR-V's may have any number.
+            let exponent = b.alu(AluOp::FrexpExp, &[x]);
+            [significand, b.resize(exponent, nir::BaseType::Int, second_bits.max(8))]
         };
         let Some(&pointer) = operands.get(1) else {
             return Ok(Val::of_vectors([first, second]));

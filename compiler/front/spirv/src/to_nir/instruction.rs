@@ -12,7 +12,14 @@ const LAST_STREAM: u32 = 3;
 
 impl Translator<'_, '_> {
     pub(super) fn instruction(&mut self, inst: &Inst) -> Result<()> {
+        if self.variable_pointer_instruction(inst)? {
+            return Ok(());
+        }
         match inst.op {
+            Op::CompositeConstructReplicateEXT => {
+                let args = self.replicated(inst)?;
+                self.instruction(&Inst { op: Op::CompositeConstruct, args: &args, ..*inst })
+            }
             Op::Nop | Op::Line | Op::NoLine | Op::AssumeTrueKHR => Ok(()),
             // These are translated where they are used.
             Op::Undef | Op::ImageTexelPointer => Ok(()),

@@ -32,6 +32,9 @@ enum Place {
 
 impl Translator<'_, '_> {
     pub(super) fn pointer(&mut self, id: Id) -> Result<Pointer> {
+        if let Some(pointer) = self.variable_pointers.chosen(id) {
+            return Ok(pointer.clone());
+        }
         match self.value(id)? {
             Val::Pointer(pointer) => Ok(pointer),
             // An address in a buffer, which is a 64-bit number until it is used.
@@ -117,9 +120,15 @@ impl Translator<'_, '_> {
         Ok((child, child_of(ty, 0)?))
     }
 
+    pub(super) fn index(&self, id: Id) -> Result<Index> {
+        let is_constant = self.constants.contains_key(&id);
+        Ok(if is_constant { Index::Constant(self.integer(id)?) } else { Index::Value(id) })
+    }
+
     pub(super) fn index_value(&mut self, index: Index) -> Result<Src> {
         Ok(match index {
             Index::Constant(index) => self.b.uint(index),
+            Index::Computed(index) => index,
             Index::Value(id) => {
                 let index = self.vector(id)?;
                 self.b.resize(index, BaseType::Int, 32)
@@ -297,9 +306,7 @@ impl Translator<'_, '_> {
     fn extend(&self, mut pointer: Pointer, base: Id, indices: &[Id]) -> Result<Pointer> {
         let mut ty = self.module.definition(self.pointee_of(base)?)?;
         for &id in indices {
-            let constant =
-                self.constants.contains_key(&id).then(|| self.integer(id)).transpose()?;
-            let index = constant.map_or(Index::Value(id), Index::Constant);
+            let index = self.index(id)?;
             match self.matrices.get(&ty.result) {
                 Some(&matrix) if matrix.is_packed() => {
                     pointer.element = Some(PackedElement { matrix, index });
@@ -307,8 +314,8 @@ impl Translator<'_, '_> {
                 _ => pointer.path.push(index),
             }
             pointer.access |= self.uniformity(id);
-            match (ty.op, constant) {
-                (Op::TypeStruct, Some(member)) => {
+            match (ty.op, index) {
+                (Op::TypeStruct, Index::Constant(member)) => {
                     pointer.access |= self.access((ty.result, Some(member)));
                     ty = self.module.definition(ty.arg(member as usize))?;
                 }

@@ -57,6 +57,7 @@ mod subgroup;
 mod trigonometry;
 mod types;
 mod value;
+mod variable_pointers;
 mod variables;
 
 use core_listing::Trace;
@@ -92,6 +93,7 @@ struct Translator<'m, 'a> {
     globals: FxHashMap<Id, value::Pointer>,
     /// The variable that describes the memory behind each type of buffer address.
     pointees: FxHashMap<Id, nir::VarId>,
+    variable_pointers: variable_pointers::VariablePointers,
     /// The functions to translate, in the order of their NIR ids.
     functions: Vec<Id>,
     /// The position of each function in `functions`.
@@ -133,6 +135,7 @@ impl<'m, 'a> Translator<'m, 'a> {
             constants: FxHashMap::default(),
             globals: FxHashMap::default(),
             pointees: FxHashMap::default(),
+            variable_pointers: variable_pointers::VariablePointers::survey(module),
             functions: vec![entry_point.function()],
             function_numbers: FxHashMap::from_iter([(entry_point.function(), 0)]),
             calls: Vec::new(),

@@ -12,7 +12,7 @@ use rspirv::spirv::{Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
-use super::value::{Pointer, Root, Val};
+use super::value::{Pointer, Root, Storage, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
@@ -220,12 +220,18 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// A value to compute with or to store: a pointer into a buffer gives its address.
+    /// A value to compute with or to store: a pointer becomes an address, or the numbers of a
+    /// variable pointer.
     pub(super) fn data(&mut self, id: Id) -> Result<Val> {
         match self.value(id)? {
             Val::Pointer(pointer @ Pointer { root: Root::Address(..), .. }) => {
                 let deref = self.deref(&pointer)?;
                 Ok(self.address_of(deref))
+            }
+            Val::Pointer(Pointer { root: Root::Storage(Storage::Variable(var)), path, .. })
+                if self.may_be_variable_pointer(id) =>
+            {
+                self.encode_pointer(var, &path)
             }
             value => Ok(value),
         }

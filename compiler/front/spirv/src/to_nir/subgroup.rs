@@ -1,6 +1,6 @@
 //! Operations across the lanes of a wave.
 
-use nir::{AluOp, BaseType, Indices, Intrinsic, Scope};
+use nir::{AluOp, BaseType, Indices, Intrinsic, Scope, Shape, Src};
 use rspirv::spirv::{GroupOperation, Op};
 
 use super::Translator;
@@ -67,9 +67,42 @@ fn by_operation(inst: &Inst, [whole, inclusive, exclusive]: [Intrinsic; 3]) -> R
 }
 
 impl Translator<'_, '_> {
+    fn check_subgroup_scope(&self, inst: &Inst) -> Result<()> {
+        match self.scope_of(inst.arg(0))? {
+            Scope::Subgroup => Ok(()),
+            scope => {
+                Err(inst.error(format!("the scope {scope:?} is not supported on {}", inst.name())))
+            }
+        }
+    }
+
+    /// Each lane reads the one so many lanes above it, going round within its cluster or wave.
+    fn rotate(&mut self, inst: &Inst) -> Result<Src> {
+        self.check_subgroup_scope(inst)?;
+        let value = self.vector(inst.arg(1))?;
+        let delta = self.word(inst.arg(2))?;
+        let size = match inst.args.get(3) {
+            Some(&cluster_size) => self.word(cluster_size)?,
+            None => self.b.simple(Intrinsic::LoadSubgroupSize, &[], Shape::WORD),
+        };
+        let b = &mut self.b;
+        let lane = b.simple(Intrinsic::LoadSubgroupInvocation, &[], Shape::WORD);
+        // The size is a power of two, so the low bits of a lane are its place in its cluster.
+        let low_bits = b.alu_imm(AluOp::Iadd, size, -1);
+        let high_bits = b.inot(low_bits);
+        let first = b.iand(lane, high_bits);
+        let moved = b.iadd(lane, delta);
+        let place = b.iand(moved, low_bits);
+        let source = b.ior(first, place);
+        Ok(b.simple(Intrinsic::Shuffle, &[value, source], b.shape(value)))
+    }
+
     /// `None` if the instruction is not of this group.
     pub(super) fn subgroup(&mut self, inst: &Inst) -> Result<Option<Val>> {
         use Intrinsic::*;
+        if inst.op == Op::GroupNonUniformRotateKHR {
+            return Ok(Some(Val::Vector(self.rotate(inst)?)));
+        }
         // The older instructions have no scope operand.
         let has_scope = inst.grammar.opname.starts_with("Group");
         let mut indices = Indices { reduction: reduction(inst.op), ..Indices::default() };
@@ -92,10 +125,8 @@ impl Translator<'_, '_> {
         } else {
             return Ok(None);
         };
-        let scope = if has_scope { self.scope_of(inst.arg(0))? } else { Scope::Subgroup };
-        if scope != Scope::Subgroup {
-            let message = format!("the scope {scope:?} is not supported on {}", inst.name());
-            return Err(inst.error(message));
+        if has_scope {
+            self.check_subgroup_scope(inst)?;
         }
         // The value keeps its size. What follows it picks a lane, and has 32 bits in NIR.
         let mut srcs = Vec::new();

@@ -97,7 +97,8 @@ impl Translator<'_, '_> {
             Op::TypeVoid | Op::TypeFunction => return Ok(None),
             Op::TypePointer if is_address(inst.arg(0)) => Type::scalar(ADDRESS),
             Op::TypeForwardPointer if is_address(inst.arg(1)) => Type::scalar(ADDRESS),
-            Op::TypePointer | Op::TypeForwardPointer => return Ok(None),
+            Op::TypePointer => return Ok(self.variable_pointers.value_type(inst.arg(0))),
+            Op::TypeForwardPointer => return Ok(None),
             Op::TypeBool => Type::scalar(ScalarType::BOOL),
             Op::TypeInt if inst.arg(1) == 0 => scalar(BaseType::Uint, &[8, 16, 32, 64])?,
             Op::TypeInt => scalar(BaseType::Int, &[8, 16, 32, 64])?,
@@ -167,7 +168,7 @@ impl Translator<'_, '_> {
     fn declared(&self, id: Id) -> Result<&Declared> {
         self.types.get(&id).ok_or_else(|| match self.module.definition(id) {
             Ok(inst) if inst.op == Op::TypePointer => {
-                Diagnostic::error("variable pointers are not supported")
+                Diagnostic::error("only a pointer into a buffer or shared memory can be a value")
             }
             _ => Diagnostic::error(format!("%{id} is not the type of a value")),
         })

@@ -56,6 +56,8 @@ pub enum Storage {
 pub enum Index {
     Constant(u32),
     Value(Id),
+    /// A 32-bit value that no id stands for.
+    Computed(Src),
 }
 
 impl Pointer {

@@ -111,6 +111,8 @@ impl Translator<'_, '_> {
             read_only_view: mode == Mode::Ssbo
                 && access.contains(Access::NON_WRITEABLE)
                 && self.is_from_hlsl(),
+            is_shared_block: mode == Mode::Shared
+                && module.has(self.innermost(type_id)?.result, Decoration::Block),
             access,
             initializer,
             ..Variable::new(module.name(subject), mode, ty)

@@ -112,7 +112,7 @@ impl<'a> Translator<'a> {
         // vertex.
         let shared_words = match shader.stage() {
             Stage::TessControl => record * (1 + shader.info.tess.vertices_out),
-            _ => shader.info.shared_size.div_ceil(4),
+            _ => pointer::laid_out_shared_bytes(shader).div_ceil(4),
         };
         let code = Bytecode {
             register_count: FIXED_REGISTERS,

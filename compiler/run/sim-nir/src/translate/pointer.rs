@@ -186,6 +186,7 @@ impl Translator<'_> {
             Mode::PushConst => (Place::at(Space::PushConstants, var.offset), Packing::Explicit),
             Mode::Global => (Place::at(Space::Global, 0), Packing::Explicit),
             Mode::TaskPayload => (Place::at(Space::Payload, 0), Packing::Explicit),
+            Mode::Shared if var.is_shared_block => (Place::at(Space::Shared, 0), Packing::Explicit),
             Mode::Shared => (self.allocate(id, Space::Shared)?, Packing::Explicit),
             Mode::ShaderTemp | Mode::FunctionTemp => {
                 (self.allocate(id, Space::Private)?, Packing::Words)
@@ -196,7 +197,7 @@ impl Translator<'_> {
         let is_shared = var.mode == Mode::Shared;
         Ok(Pointer {
             var: id,
-            ty: if is_shared { nir::shared_layout(&var.ty).0 } else { var.ty.clone() },
+            ty: if is_shared { nir::shared_layout(var).0 } else { var.ty.clone() },
             place,
             packing,
             component_stride: None,
@@ -213,9 +214,12 @@ impl Translator<'_> {
         };
         let base = *self.allocations.entry(id).or_insert_with(|| {
             let first_word = *used;
-            let ty = &self.shader.variables[id].ty;
-            let bytes =
-                if space == Space::Shared { nir::shared_layout(ty).1 } else { packed_bytes(ty) };
+            let var = &self.shader.variables[id];
+            let bytes = if space == Space::Shared {
+                nir::shared_layout(var).1
+            } else {
+                packed_bytes(&var.ty)
+            };
             *used = used.saturating_add(bytes.div_ceil(4));
             first_word.wrapping_mul(4)
         });
@@ -341,6 +345,13 @@ impl Translator<'_> {
             self.emit(Step::Store { src: value.high, place: place.advanced(4), bytes: 4 });
         }
     }
+}
+
+/// The shared memory whose layout is settled: by the passes, or before those by its blocks.
+pub fn laid_out_shared_bytes(shader: &nir::Shader) -> u32 {
+    let blocks = shader.variables.values().filter(|var| var.is_shared_block);
+    let sizes = blocks.map(|block| nir::shared_layout(block).1.min(4 * MAX_WORDS));
+    sizes.fold(shader.info.shared_size, u32::max)
 }
 
 /// The place `base` bytes after a device address.

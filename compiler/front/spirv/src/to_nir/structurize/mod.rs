@@ -21,6 +21,7 @@
 //! ```
 
 mod blocks;
+mod joins;
 mod switch;
 
 use core_source::Diagnostic;
@@ -124,6 +125,8 @@ struct Structurizer<'m, 'a> {
     module: &'m Module<'a>,
     blocks: &'m Blocks<'a>,
     visited: FxHashSet<Id>,
+    /// The undeclared constructs that have yet to be opened.
+    joins: joins::Joins,
     /// As in [`Tree`].
     flags: FxHashSet<Id>,
     frame: Frame,
@@ -135,6 +138,7 @@ pub fn structurize<'a>(module: &Module<'a>, blocks: &Blocks<'a>, entry: Id) -> R
         module,
         blocks,
         visited: FxHashSet::default(),
+        joins: joins::find_joins(module, blocks, entry)?,
         flags: FxHashSet::default(),
         frame: Frame::default(),
         depth: 0,
@@ -299,6 +303,12 @@ impl<'m, 'a> Structurizer<'m, 'a> {
             && label != self.frame.header
         {
             return self.loop_construct(label, merge, out);
+        }
+        // Likewise, a block comes here once more for each undeclared construct that it opens.
+        if let Some(end) = self.joins.get_mut(&label).and_then(Vec::pop) {
+            let inside = self.with_ends(&[end], |this| this.sequence(label, end, None))?;
+            out.extend(inside.statements);
+            return Ok(self.close(end, inside.exits, out));
         }
         let branch = block.terminator;
         if !self.visited.insert(label) {

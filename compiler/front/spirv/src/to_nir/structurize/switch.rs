@@ -13,11 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Condition, Sequence, Statement, Step, Structurizer, add_exits, branch_hint};
 use crate::Result;
-use crate::module::{Id, Inst, NO_ID, join_words};
+use crate::module::{Id, Inst, Module, NO_ID, join_words};
 
 /// A target of a switch, and the values of the selector that lead there.
-struct Case {
-    label: Id,
+pub struct Case {
+    pub label: Id,
     literals: Vec<u64>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Structurizer<'_, 'a> {
         out: &mut Vec<Statement<'a>>,
     ) -> Result<Step> {
         let end = merge.arg(0);
-        let cases = self.cases(branch)?;
+        let cases = cases(self.module, branch)?;
         // The targets that are blocks of this switch. The others leave it, or an outer construct.
         let labels = cases.iter().map(|case| case.label);
         let own: FxHashSet<Id> = labels.filter(|&to| to != end && !self.is_end(to)).collect();
@@ -76,29 +76,29 @@ impl<'a> Structurizer<'_, 'a> {
         }
         Ok(self.close(end, exits, out))
     }
+}
 
-    /// Each distinct target of a switch, the default last unless it has literals too.
-    fn cases(&self, branch: &'a Inst<'a>) -> Result<Vec<Case>> {
-        let [selector, default] = branch.first_args();
-        let selector_bits = self.module.definition(self.module.type_of(selector)?)?.arg(0);
-        let literal_words = if selector_bits == 64 { 2 } else { 1 };
+/// Each distinct target of a switch, the default last unless it has literals too.
+pub fn cases(module: &Module, branch: &Inst) -> Result<Vec<Case>> {
+    let [selector, default] = branch.first_args();
+    let selector_bits = module.definition(module.type_of(selector)?)?.arg(0);
+    let literal_words = if selector_bits == 64 { 2 } else { 1 };
 
-        let mut cases = Vec::new();
-        let mut positions = FxHashMap::default();
-        let mut add = |label: Id, literal: Option<u64>| {
-            let position = *positions.entry(label).or_insert(cases.len());
-            if position == cases.len() {
-                cases.push(Case { label, literals: Vec::new() });
-            }
-            cases[position].literals.extend(literal);
-        };
-        for words in branch.args_from(2).chunks_exact(literal_words + 1) {
-            let high = if literal_words == 2 { words[1] } else { 0 };
-            add(words[literal_words], Some(join_words(words[0], high)));
+    let mut cases = Vec::new();
+    let mut positions = FxHashMap::default();
+    let mut add = |label: Id, literal: Option<u64>| {
+        let position = *positions.entry(label).or_insert(cases.len());
+        if position == cases.len() {
+            cases.push(Case { label, literals: Vec::new() });
         }
-        add(default, None);
-        Ok(cases)
+        cases[position].literals.extend(literal);
+    };
+    for words in branch.args_from(2).chunks_exact(literal_words + 1) {
+        let high = if literal_words == 2 { words[1] } else { 0 };
+        add(words[literal_words], Some(join_words(words[0], high)));
     }
+    add(default, None);
+    Ok(cases)
 }
 
 /// The default is taken when no other case is.
