@@ -9,8 +9,10 @@ mod preview;
 mod profile;
 mod rounding;
 mod sharing;
+mod spirv_only;
 mod triage;
 mod verdicts;
+mod vulkan_glsl;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 

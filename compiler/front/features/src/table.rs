@@ -97,8 +97,19 @@ features! {
         glsl: [
             EXT_control_flow_attributes,
             EXT_control_flow_attributes2 + EXT_control_flow_attributes,
+            EXT_expect_assume, EXT_function_control_attributes, EXT_nontemporal_keyword,
         ],
-        capabilities: [ExpectAssumeKHR],
+        capabilities: [ExpectAssumeKHR in "SPV_KHR_expect_assume"],
+    }
+    "SPIR-V by number" on ALL => {
+        vulkan_glsl: [EXT_spirv_intrinsics],
+    }
+    "Composites of constants and of copies" on ALL => {
+        glsl: [EXT_spec_constant_composites],
+        capabilities: [ReplicatedCompositesEXT in "SPV_EXT_replicated_composites"],
+    }
+    "`vector<T, N>`, up to 4 components" on ALL => {
+        glsl: [EXT_long_vector],
     }
     "Debug printing, which prints nothing" on ALL => {
         vulkan_glsl: [EXT_debug_printf],
@@ -162,6 +173,7 @@ features! {
         capabilities: [DrawParameters in "SPV_KHR_shader_draw_parameters"],
     }
     "Multiview" on ALL => {
+        glsl: [OVR_multiview, OVR_multiview2 + OVR_multiview],
         vulkan_glsl: [EXT_multiview],
         capabilities: [MultiView in "SPV_KHR_multiview"],
     }
@@ -285,6 +297,13 @@ features! {
             StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat,
         ],
     }
+    "Blocks of shared memory" on gcn_and_r600_if(|chip| chip.has_lds) => {
+        vulkan_glsl: [EXT_shared_memory_block],
+        capabilities: [
+            WorkgroupMemoryExplicitLayoutKHR in "SPV_KHR_workgroup_memory_explicit_layout",
+            WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR,
+        ],
+    }
     "Multisampled storage images" on GCN => {
         capabilities: [ImageMSArray, StorageImageMultisample],
     }
@@ -346,7 +365,8 @@ features! {
         glsl: [
             ARB_shader_texture_image_samples, ARB_shader_texture_lod, ARB_texture_multisample,
             ARB_texture_query_levels, ARB_texture_query_lod, ARB_texture_rectangle,
-            EXT_shader_texture_lod, EXT_shadow_samplers, EXT_texture_array, EXT_texture_buffer,
+            EXT_shader_texture_lod, EXT_optional_input_attachment_index,
+            EXT_shadow_samplers, EXT_texture_array, EXT_texture_buffer,
             EXT_texture_query_lod, EXT_texture_shadow_lod, OES_EGL_image_external,
             OES_EGL_image_external_essl3, OES_texture_3D,
             OES_texture_buffer + EXT_texture_buffer,
@@ -361,6 +381,9 @@ features! {
             OES_texture_cube_map_array + EXT_texture_cube_map_array,
         ],
         capabilities: [SampledCubeArray],
+    }
+    "Texel offsets that are not constant" on GCN => {
+        glsl: [EXT_texture_offset_non_const],
     }
     "Sparse textures" on GCN => {
         glsl: [ARB_sparse_texture2, ARB_sparse_texture_clamp],
@@ -400,6 +423,10 @@ features! {
             GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered,
             GroupNonUniformQuad,
         ],
+    }
+    "Subgroup rotation" on GCN => {
+        glsl: [KHR_shader_subgroup_rotate + KHR_shader_subgroup_basic],
+        capabilities: [GroupNonUniformRotateKHR in "SPV_KHR_subgroup_rotate"],
     }
     "Ballots and votes" on GCN => {
         glsl: [ARB_shader_ballot, ARB_shader_group_vote, EXT_shader_group_vote],

@@ -51,6 +51,14 @@ fn infer(units: &Units) -> Option<Api> {
     }
 }
 
+/// Whether nothing but an old version speaks for OpenGL.
+pub fn allows_vulkan(units: &Units, options: &Options) -> bool {
+    let allows = |source: &Preprocessed| {
+        source.language.since(140, 310) && !source.language.compatibility && source.toy.is_none()
+    };
+    options.api.is_none() && !options.shader_test && units.sources.iter().all(allows)
+}
+
 fn needs_opengl(source: &Preprocessed) -> bool {
     !source.language.since(450, 310) || source.language.compatibility || source.toy.is_some()
 }

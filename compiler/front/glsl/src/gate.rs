@@ -94,6 +94,8 @@ pub const INT_TO_UINT: Gate = since(400, NEVER).or(&[
 pub const IO_BLOCKS: Gate = since(150, 320).or(&[EXT_shader_io_blocks]);
 pub const MEMORY_SCOPES: Gate = with(&[KHR_memory_scope_semantics]);
 pub const MESH_SHADING: Gate = with(&[EXT_mesh_shader]);
+pub const LONG_VECTORS: Gate = with(&[EXT_long_vector]);
+pub const OVR_MULTIVIEW: Gate = with(&[OVR_multiview]);
 pub const NON_UNIFORM: Gate = with(&[EXT_nonuniform_qualifier]);
 /// The conveniences of GLSL 4.20, such as initialisers in braces and swizzles of scalars.
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);
@@ -110,6 +112,8 @@ pub const SIZED_TYPES: Gate = with(&[
     EXT_shader_explicit_arithmetic_types_int32,
     EXT_shader_explicit_arithmetic_types_int64,
 ]);
+pub const SHARED_BLOCKS: Gate = with(&[EXT_shared_memory_block]);
+pub const SPIRV_INTRINSICS: Gate = with(&[EXT_spirv_intrinsics]);
 pub const STORAGE_BLOCKS: Gate = since(430, 310).or(&[ARB_shader_storage_buffer_object]);
 pub const STREAMS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]);
 pub const SUBGROUPS: Gate = with(&[KHR_shader_subgroup_basic]);

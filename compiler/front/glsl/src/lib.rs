@@ -46,20 +46,58 @@ use units::Units;
 /// Compiles and links the units of one pipeline.
 pub fn compile(files: &[SourceFile], units: &[Unit], options: &Options) -> Output {
     let (units, api) = dialect::preprocess_and_infer(files, units, options);
-    if let Some(api) = api {
-        let units = units.for_api(api);
-        let dialects = dialect::versions_to_try(&units, options);
-        return check_first_that_fits(&units, &dialects).into_output(options);
+    match api {
+        Some(Api::Vulkan) => check_for(Api::Vulkan, &units, options).into_output(options),
+        Some(Api::OpenGl) => compile_opengl_first(&units, options),
+        None => compile_either(units, options),
     }
-    // The text could be either. Vulkan's rules are the stricter, so it is Vulkan's if it meets
-    // them.
-    let vulkan = check_units(units.for_api(Api::Vulkan)).into_output(options);
-    if !vulkan.modules.is_empty() {
+}
+
+fn check_for(api: Api, units: &Units, options: &Options) -> Checked {
+    let units = units.for_api(api);
+    let dialects = dialect::versions_to_try(&units, options);
+    check_first_that_fits(&units, &dialects)
+}
+
+/// Text that is OpenGL's by its version alone may yet be meant for glslang, which compiles such
+/// versions for Vulkan too.
+fn compile_opengl_first(units: &Units, options: &Options) -> Output {
+    let checked = check_for(Api::OpenGl, units, options);
+    let may_retry = checked.may_be_for_vulkan() && dialect::allows_vulkan(units, options);
+    let opengl = checked.into_output(options);
+    if !may_retry || !opengl.modules.is_empty() {
+        return opengl;
+    }
+    let vulkan = check_for(Api::Vulkan, units, options).into_output(options);
+    if vulkan.modules.is_empty() { opengl } else { in_place_of(&opengl, vulkan) }
+}
+
+/// Vulkan's rules are the stricter, so text that could be either is Vulkan's if it meets them.
+fn compile_either(units: Units, options: &Options) -> Output {
+    let checked = check_units(units.for_api(Api::Vulkan));
+    let bends_rules = checked.report.has_tolerated();
+    let vulkan = checked.into_output(options);
+    if !vulkan.modules.is_empty() && !bends_rules {
         return vulkan;
     }
-    let opengl = check_units(units).into_output(options);
+    let checked = check_units(units);
+    let may_be_for_vulkan = checked.may_be_for_vulkan();
+    let opengl = checked.into_output(options);
+    if opengl.modules.is_empty() && !vulkan.modules.is_empty() && may_be_for_vulkan {
+        return in_place_of(&opengl, vulkan);
+    }
     // A mistake under both sets of rules says nothing about the dialect.
     if opengl.diagnostics == vulkan.diagnostics { vulkan } else { opengl }
+}
+
+/// Adds a warning that says why the text was not taken for OpenGL's.
+fn in_place_of(opengl: &Output, mut vulkan: Output) -> Output {
+    if let Some(error) = opengl.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        let message = format!("compiled for Vulkan, since OpenGL refuses it: {}", error.message);
+        let warning = Diagnostic::warning(message).at(error.span);
+        vulkan.diagnostics.insert(0, warning.with_help("`--api` settles which is meant"));
+    }
+    vulkan
 }
 
 /// What is wrong with each unit by itself. None needs a `main`.
@@ -100,7 +138,7 @@ fn check_first_that_fits(units: &Units, dialects: &[Dialect]) -> Checked {
     }
     for &dialect in &dialects[1..] {
         let other = check_units(units.in_dialect(dialect));
-        if !other.report.has_errors() {
+        if !other.report.has_errors() && !other.report.has_tolerated() {
             return other;
         }
     }
@@ -123,6 +161,12 @@ fn check_units(Units { dialect, sources, mut report, .. }: Units) -> Checked {
 }
 
 impl Checked {
+    /// Whether an error that OpenGL's rules find leaves the API open. One between stages does not:
+    /// Vulkan would only be overlooking it.
+    fn may_be_for_vulkan(&self) -> bool {
+        self.report.has_errors() || self.shaders.len() == 1
+    }
+
     fn into_output(mut self, options: &Options) -> Output {
         let modules = self.link_and_lower(options).unwrap_or_default();
         Output { modules, dialect: self.dialect, diagnostics: self.report.finish() }

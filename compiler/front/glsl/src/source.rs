@@ -75,6 +75,8 @@ pub struct Preprocessed {
     pub all_invariant: Option<Span>,
     /// Where `#pragma use_vulkan_memory_model` stands.
     pub memory_model: Option<Span>,
+    /// The first `#extension` that follows code, in a version that forbids that.
+    pub late_extension: Option<Span>,
     /// Whether the tokens might be different for the other API.
     pub depends_on_api: bool,
 }

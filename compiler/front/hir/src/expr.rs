@@ -8,7 +8,7 @@ use crate::function::Signature;
 use crate::ids::{ExprId, FunctionId, VariableId};
 use crate::intrinsic::Intrinsic;
 use crate::operator::{BinaryOp, UnaryOp};
-use crate::types::Type;
+use crate::types::{Contents, Type};
 
 /// The scalars of a constant, flattened: columns, elements and members in order.
 pub type Constant = Rc<[u64]>;
@@ -43,7 +43,11 @@ pub struct Expr {
 impl Expr {
     /// The value, if nothing can change it any more.
     pub fn folded(&self) -> Option<&Constant> {
-        if self.traits.contains(Traits::SPECIALISED) { None } else { self.constant.as_ref() }
+        let constant = self.constant.as_ref()?;
+        // SPIR-V has no constant of a reference's type, so code makes one from its address.
+        let needs_code =
+            self.traits.contains(Traits::SPECIALISED) || self.ty.contains(Contents::REFERENCE);
+        (!needs_code).then_some(constant)
     }
 
     /// The value of a constant integer scalar, which may be specialised.

@@ -60,6 +60,8 @@ pub enum Key {
     /// With the axis, from 0 to 2.
     LocalSize(u8),
     LocalSizeId(u8),
+    /// How many views a vertex shader is written for.
+    Views,
     EarlyFragmentTests,
     PostDepthCoverage,
     Origin,

@@ -14,6 +14,7 @@ mod expr;
 mod fold;
 mod function;
 mod ids;
+pub mod inline_spirv;
 mod intrinsic;
 mod layout;
 pub mod limits;

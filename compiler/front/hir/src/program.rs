@@ -11,6 +11,7 @@ use crate::expr::{Constant, Expr, ExprKind, Traits};
 use crate::fold;
 use crate::function::Function;
 use crate::ids::{ExprId, FunctionId, ReferenceId, VariableId};
+use crate::inline_spirv::InlineSpirv;
 use crate::layout::Key;
 use crate::limits::{MAX_FOLDED_SCALARS, MAX_VALUE_SCALARS};
 use crate::memory_layout::Rules;
@@ -33,6 +34,7 @@ pub struct Program {
     pub references: PrimaryMap<ReferenceId, Option<Referent>>,
     /// It is written in Vulkan's memory model, and not in GLSL's own.
     pub uses_memory_model: bool,
+    pub inline_spirv: InlineSpirv,
     folded_scalars: u64,
     structs_by_name: FxHashMap<Rc<str>, Vec<Rc<Struct>>>,
     struct_count: usize,
@@ -45,6 +47,12 @@ pub struct Referent {
 }
 
 impl Referent {
+    /// The number or vector that it is, where `block` is no block and only holds that.
+    pub fn bare_type(&self) -> Option<&Type> {
+        let member = self.block.members.first().filter(|_| !self.block.is_block)?;
+        Some(&member.ty)
+    }
+
     pub fn ty(&self) -> Type {
         Type::Struct(self.block.clone())
     }

@@ -2,6 +2,7 @@
 
 use rspirv::spirv::Scope;
 
+use crate::inline_spirv::InlineDecoration;
 use crate::layout::Layout;
 
 /// How a fragment shader's input is computed from the values at the vertices.
@@ -93,6 +94,7 @@ pub struct Qualifiers {
     /// It may differ between the invocations of a subgroup, even where it indexes descriptors.
     pub non_uniform: bool,
     pub layout: Layout,
+    pub decorations: Vec<InlineDecoration>,
 }
 
 impl Qualifiers {

@@ -244,9 +244,7 @@ impl<'a> Expander<'a> {
     /// Whether the body's token at `at` is a `#` that makes a string of the parameter after it.
     fn stringizes(&self, definition: &Macro, at: usize) -> bool {
         let is_parameter = |token| definition.parameter_index(token).is_some();
-        self.macros.is_full_c
-            && definition.body[at].is("#")
-            && definition.body.get(at + 1).is_some_and(is_parameter)
+        definition.body[at].is("#") && definition.body.get(at + 1).is_some_and(is_parameter)
     }
 
     fn expand_argument(&mut self, argument: &[Token]) -> Vec<Token> {

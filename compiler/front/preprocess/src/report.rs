@@ -16,6 +16,7 @@ const TOO_LONG_TO_SUGGEST: usize = 80;
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     errors: usize,
+    has_tolerated: bool,
 }
 
 impl Report {
@@ -45,6 +46,16 @@ impl Report {
 
     pub fn warning(&mut self, span: Span, message: impl Into<String>) {
         self.push(Diagnostic::warning(message).at(span));
+    }
+
+    /// A warning about what the language forbids, and its usual compiler takes all the same.
+    pub fn tolerate(&mut self, span: Span, message: impl Into<String>, help: &str) {
+        self.has_tolerated = true;
+        self.push(Diagnostic::warning(message).at(span).with_help(help));
+    }
+
+    pub fn has_tolerated(&self) -> bool {
+        self.has_tolerated
     }
 
     pub fn error_with_help(

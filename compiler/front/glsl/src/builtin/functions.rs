@@ -292,6 +292,15 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("interpolateAtSample", UP_TO_FLOAT, "Tn: &Tn i", Interpolate(Ext::InterpolateAtSample)),
         ("interpolateAtOffset", UP_TO_FLOAT, "Tn: &Tn f2", Interpolate(Ext::InterpolateAtOffset)),
     ]),
+    // No chip has these, but glslang lets them stand in a function that is never called.
+    (with(&[EXT_shader_explicit_arithmetic_types_float64]), Stages::FRAG, &[
+        ("dFdx dFdxFine dFdxCoarse", &[Double], UNARY, Core(Op::DPdx)),
+        ("dFdy dFdyFine dFdyCoarse", &[Double], UNARY, Core(Op::DPdy)),
+        ("fwidth fwidthFine fwidthCoarse", &[Double], UNARY, Core(Op::Fwidth)),
+        ("interpolateAtCentroid", &[Double], "Tn: &Tn", Interpolate(Ext::InterpolateAtCentroid)),
+        ("interpolateAtSample", &[Double], "Tn: &Tn i", Interpolate(Ext::InterpolateAtSample)),
+        ("interpolateAtOffset", &[Double], "Tn: &Tn d2", Interpolate(Ext::InterpolateAtOffset)),
+    ]),
     (DEMOTE, Stages::FRAG, &[
         ("helperInvocationEXT", FLOAT, "b:", Core(Op::IsHelperInvocationEXT)),
     ]),
@@ -328,7 +337,7 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         memory_barrier("groupMemoryBarrier", Among::Workgroup, ALL_MEMORY),
     ]),
     (MEMORY_ATOMICS, ANYWHERE, &atomics(INT_UINT)),
-    (with(&[EXT_shader_atomic_int64]), ANYWHERE, &atomics(&[Int64, Uint64])),
+    (with(&[EXT_shader_atomic_int64, KHR_memory_scope_semantics]), ANYWHERE, &atomics(&[Int64, Uint64])),
     (with(&[EXT_shader_atomic_float]), ANYWHERE, &[
         ("atomicAdd", &[Float, Double], "T: &T T", Atomic(Op::AtomicIAdd)),
         ("atomicExchange", &[Float, Double], "T: &T T", Atomic(Op::AtomicExchange)),
@@ -433,6 +442,14 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     (with(&[KHR_shader_subgroup_shuffle_relative]), ANYWHERE, &[
         subgroup("subgroupShuffleUp", ANY, "Tn: Tn u", Op::GroupNonUniformShuffleUp),
         subgroup("subgroupShuffleDown", ANY, "Tn: Tn u", Op::GroupNonUniformShuffleDown),
+    ]),
+    (with(&[KHR_shader_subgroup_rotate]), ANYWHERE, &[
+        subgroup("subgroupRotate", ANY, "Tn: Tn u", Op::GroupNonUniformRotateKHR),
+        subgroup("subgroupClusteredRotate", ANY, "Tn: Tn u !u", Op::GroupNonUniformRotateKHR),
+    ]),
+    (with(&[EXT_expect_assume]), ANYWHERE, &[
+        ("assumeEXT", FLOAT, "-: b", Core(Op::AssumeTrueKHR)),
+        ("expectEXT", BITS, BINARY, Core(Op::ExpectKHR)),
     ]),
     (with(&[KHR_shader_subgroup_quad]), ANYWHERE, &[
         subgroup("subgroupQuadBroadcast", ANY, "Tn: Tn u", Op::GroupNonUniformQuadBroadcast),

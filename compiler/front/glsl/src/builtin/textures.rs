@@ -241,7 +241,8 @@ fn signature(
 ) -> Signature {
     let address = if features.contains(Sampling::FETCH) { Scalar::Int } else { Scalar::Float };
     let offset = Type::vector(Scalar::Int, image.dimensions());
-    let may_vary_offset = features.contains(Sampling::GATHER) && language.has(GPU_SHADER5);
+    let may_vary_offset = (features.contains(Sampling::GATHER) && language.has(GPU_SHADER5))
+        || language.has(with(&[EXT_texture_offset_non_const]));
     let offset_mode = if may_vary_offset { Mode::In } else { Mode::Constant };
     let gradient = Type::vector(Scalar::Float, image.dimensions());
     let optional = [

@@ -168,6 +168,7 @@ pub static VARIABLES: &[BuiltinVariable] = &[
         with(&[EXT_multiview]),
         B::ViewIndex,
     ),
+    input("gl_ViewID_OVR", "uint", ANY.difference(COMP), OVR_MULTIVIEW, B::ViewIndex),
     // Patches and primitives.
     input("gl_PatchVerticesIn", "int", TESS, ALWAYS, B::PatchVertices),
     input("gl_InvocationID", "int", TESC, ALWAYS, B::InvocationId),

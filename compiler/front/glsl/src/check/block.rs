@@ -11,7 +11,7 @@ use super::qualifier::{Kinds, a_noun, allowed_kinds, last_storage_word};
 use super::scope::Symbol;
 use super::{Checked, Checker};
 use crate::extension::Extension::EXT_scalar_block_layout;
-use crate::gate::{IO_BLOCKS, STORAGE_BLOCKS, UNIFORM_BLOCKS, since, with};
+use crate::gate::{IO_BLOCKS, SHARED_BLOCKS, STORAGE_BLOCKS, UNIFORM_BLOCKS, since, with};
 use crate::syntax::ast::{Block, Name, StorageWord};
 
 /// The layout qualifiers that uniform blocks and buffers both take.
@@ -69,7 +69,7 @@ impl Checker<'_> {
         self.declare_block_name(block, storage);
         let mut name = Name { text: "".into(), span };
         if let Some(instance) = &block.instance {
-            self.require(since(150, 300), instance.name.span, "an instance name on a block");
+            self.expect(since(150, 300), instance.name.span, "an instance name on a block");
             name = instance.name.clone();
             ty = self.with_dimensions(ty, &instance.dimensions);
         }
@@ -97,11 +97,13 @@ impl Checker<'_> {
         let is_push_constant = variable.qualifiers.layout.has(Key::PushConstant);
         if variable.storage.is_io() {
             self.make_per_vertex(&mut variable);
-        } else if !is_push_constant {
+        } else if variable.storage.is_resource() && !is_push_constant {
             self.check_binding(&variable);
         }
         let ty = variable.vertex_type();
-        if ty.is_array() && is_push_constant {
+        if ty.is_unsized_array() && variable.storage == Storage::Shared {
+            self.error(name.span, "an array of shared blocks needs a size");
+        } else if ty.is_array() && is_push_constant {
             self.error(name.span, "push constants cannot be an array");
         } else if ty.is_unsized_array() && !self.language.is_vulkan() {
             self.error(name.span, "an array of blocks needs a size");
@@ -125,6 +127,7 @@ impl Checker<'_> {
                 STORAGE_BLOCKS,
                 [RESOURCE_KEYS, &[Key::BufferReference, Key::ReferenceAlign]].concat(),
             ),
+            Storage::Shared => (SHARED_BLOCKS, vec![Key::Packing, Key::MatrixOrder, Key::Align]),
             Storage::Input | Storage::Output if self.is_varying(storage) => {
                 let mut keys = self.io_keys(storage).to_vec();
                 keys.retain(|&key| key != Key::Component);
@@ -164,7 +167,7 @@ impl Checker<'_> {
         }
         let packing = if !self.language.is_vulkan() {
             Packing::Unspecified
-        } else if storage == Storage::Buffer || is_push_constant {
+        } else if storage != Storage::Uniform || is_push_constant {
             Packing::Std430
         } else {
             Packing::Std140
@@ -177,6 +180,9 @@ impl Checker<'_> {
         // glslang takes memory qualifiers on a uniform block too, where they change nothing.
         if storage == Storage::Uniform && !self.language.is_vulkan() {
             return allowed_kinds(storage) - Kinds::MEMORY;
+        }
+        if storage == Storage::Shared {
+            return allowed_kinds(storage) | Kinds::LAYOUT;
         }
         allowed_kinds(storage)
     }

@@ -7,6 +7,7 @@ use hir::{
 };
 
 use super::Checker;
+use super::interface::ASSIGNS_LOCATION;
 use super::qualifier::{a_noun, last_storage_word};
 use crate::extension::Extension::ARB_enhanced_layouts;
 use crate::gate::{ENHANCED_LAYOUTS, Gate, VARYING_LOCATIONS, since};
@@ -144,7 +145,7 @@ impl Checker<'_> {
         } else if located > 0 && is_array {
             self.error(span, "the members of an array of blocks cannot have locations");
         } else if is_vulkan && is_users && !has_location && located == 0 {
-            self.error(span, "in Vulkan, this block needs a location");
+            self.report.tolerate(span, "in Vulkan, this block needs a location", ASSIGNS_LOCATION);
         }
     }
 

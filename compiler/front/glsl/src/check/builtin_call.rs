@@ -14,6 +14,12 @@ use crate::gate::NEVER;
 
 const TEXEL_OFFSETS: Range<i32> = -32..32;
 
+/// Whether the last argument of a subgroup operation is the size of a cluster.
+fn has_cluster(op: Op, operation: Option<GroupOperation>, arguments: &[ExprId]) -> bool {
+    operation == Some(GroupOperation::ClusteredReduce)
+        || (op == Op::GroupNonUniformRotateKHR && arguments.len() == 3)
+}
+
 impl Checker<'_> {
     pub(super) fn check_intrinsic(
         &mut self,
@@ -40,8 +46,9 @@ impl Checker<'_> {
             Intrinsic::Core(Op::EmitStreamVertex | Op::EndStreamPrimitive) => {
                 self.check_stream(constant, span)
             }
-            Intrinsic::Subgroup(_, Some(GroupOperation::ClusteredReduce))
-                if !u128::try_from(constant).is_ok_and(u128::is_power_of_two) =>
+            Intrinsic::Subgroup(op, operation)
+                if has_cluster(op, operation, arguments)
+                    && !u128::try_from(constant).is_ok_and(u128::is_power_of_two) =>
             {
                 self.fail(span, "the size of a cluster must be a power of two")
             }

@@ -160,10 +160,16 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let Candidate { signature, callee } = candidate;
         let pairs = arguments.into_iter().zip(&signature.parameters);
-        let mut arguments =
-            check_all(pairs.map(|(argument, (ty, mode))| self.pass(argument, ty, *mode)))?;
+        self.context.passes_to_builtin = matches!(callee, Callee::Builtin(_));
+        let passed = check_all(pairs.map(|(argument, (ty, mode))| self.pass(argument, ty, *mode)));
+        self.context.passes_to_builtin = false;
+        let mut arguments = passed?;
         let result = signature.result.clone();
         let kind = match *callee {
+            Callee::User(id) if self.program.inline_spirv.instructions.contains_key(&id) => {
+                self.note_references(id, &arguments);
+                ExprKind::Call(id)
+            }
             Callee::User(id) => {
                 self.check_opaque_arguments(id, &arguments);
                 if let Some(caller) = self.context.function {

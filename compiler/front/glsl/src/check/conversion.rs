@@ -103,7 +103,12 @@ impl Checker<'_> {
                  used as a whole"
             )
         } else if self.memory_qualifiers(expr).contains(Memory::WRITEONLY) {
-            "this is `writeonly`, so it cannot be read".to_owned()
+            let problem = "this is `writeonly`, so it cannot be read";
+            if self.context.passes_to_builtin {
+                self.forbid(*span, problem);
+                return Ok(());
+            }
+            problem.to_owned()
         } else {
             return Ok(());
         };

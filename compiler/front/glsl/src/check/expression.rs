@@ -7,6 +7,8 @@ use rspirv::spirv::Op;
 
 use super::scope::Symbol;
 use super::{Checked, Checker, check_all};
+use crate::extension::Extension::EXT_debug_printf;
+use crate::gate::with;
 use crate::limits::MAX_FOLDED_SCALARS;
 use crate::syntax::ast::{self, ExprKind as Written, Name};
 use crate::type_names::spell;
@@ -16,6 +18,10 @@ impl Checker<'_> {
         let span = written.span;
         match &written.kind {
             Written::Literal(scalar, bits) => Ok(self.literal(*scalar, *bits, span)),
+            // Only `debugPrintfEXT` can do anything with one, so elsewhere it has no value.
+            Written::String if self.language.has(with(&[EXT_debug_printf])) => {
+                Ok(self.node(ExprKind::Sequence, Vec::new(), Type::Void, span))
+            }
             Written::String => self.fail(span, "GLSL has no strings"),
             Written::List(_) => self.fail(span, "a list in braces can only initialise a variable"),
             Written::Name(name) => self.name(name),
@@ -63,7 +69,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn name(&mut self, name: &Name) -> Checked<ExprId> {
-        if let Some(constant) = self.builtin_constant(name) {
+        // A built-in constant that was given a `constant_id` is in the scope instead.
+        if self.scopes.symbol(&name.text).is_none()
+            && let Some(constant) = self.builtin_constant(name)
+        {
             return constant;
         }
         let Name { text, span } = name;

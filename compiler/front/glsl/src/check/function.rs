@@ -9,19 +9,21 @@ use hir::{
 };
 use rspirv::spirv::ExecutionMode;
 
+use super::inline_spirv::{find_word, parameter_mode};
 use super::qualifier::{Kinds, allowed_kinds, last_storage_word};
 use super::scope::Symbol;
 use super::{Checker, Context};
 use crate::builtin;
 use crate::gate::{NEVER, V120, since};
 use crate::limits::{MAX_OVERLOADS, MAX_PARAMETERS};
-use crate::syntax::ast::{self, Name, StorageWord, TypeName};
+use crate::syntax::ast::{self, Name, SpirvWord, StorageWord, TypeName};
 use crate::type_names::{spell, spell_call};
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, written: &ast::Function) {
         let Name { text: name, span } = &written.name;
-        let kinds = Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM;
+        let kinds =
+            Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM | Kinds::SPIRV_INSTRUCTION;
         let qualifiers = self.qualifiers(&written.qualifiers, kinds, "a function's result");
         self.function_attributes(&written.attributes);
         let result = self.resolve_type(&written.result);
@@ -31,13 +33,20 @@ impl Checker<'_> {
         }
         let mut signature = Signature { result, parameters: Vec::new() };
         let mut parameters = Vec::new();
+        let is_instruction = find_word(&written.qualifiers, SpirvWord::Instruction).is_some();
         for parameter in &written.parameters {
             let (variable, mode) = self.parameter(parameter);
+            if is_instruction && mode.writes() {
+                self.error(variable.span, "an instruction's output must be `spirv_by_reference`");
+            }
+            let mode = parameter_mode(&parameter.qualifiers, is_instruction).unwrap_or(mode);
             signature.parameters.push((variable.ty.clone(), mode));
             parameters.push(variable);
         }
         self.check_signature(&written.name, &signature);
-        self.check_builtin_override(&written.name, &signature);
+        if !is_instruction {
+            self.check_builtin_override(&written.name, &signature);
+        }
         let function = Function {
             name: name.clone(),
             signature: Rc::new(signature),
@@ -50,6 +59,7 @@ impl Checker<'_> {
             defined_by: None,
         };
         let id = self.declare_function(&written.name, function);
+        self.spirv_instruction(id, written).ok();
         let Some((statements, end)) = &written.body else { return };
         let function = &mut self.program[id];
         if function.body.is_some() {
@@ -87,6 +97,8 @@ impl Checker<'_> {
         for attribute in attributes {
             match mode_of(&attribute.text) {
                 Some(mode) => self.shader.modes.push(mode),
+                // Every function is inlined.
+                None if &*attribute.text == "inline" => {}
                 None => self.ignore_attribute(attribute),
             }
         }

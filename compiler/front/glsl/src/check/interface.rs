@@ -13,6 +13,8 @@ use crate::language::Version;
 use crate::syntax::ast::StorageWord;
 use crate::type_names::spell;
 
+pub const ASSIGNS_LOCATION: &str = "it gets the first free one; `layout(location = N)` chooses it";
+
 /// The 32-bit components of one location.
 const COMPONENTS: u32 = 4;
 
@@ -59,10 +61,10 @@ impl Checker<'_> {
         let place = format!("a {} shader's {}", self.stage.long_name(), storage.noun());
         self.restrict_layout(&mut variable.qualifiers.layout, self.io_keys(storage), &place);
         let Qualifiers { layout, auxiliary, .. } = &variable.qualifiers;
-        if self.language.is_vulkan() && !layout.has(Location) {
+        if self.language.is_vulkan() && !layout.has(Location) && variable.builtin.is_none() {
             let message =
                 format!("in Vulkan, the {} `{}` needs a location", storage.noun(), variable.name);
-            self.report.error_with_help(span, message, "add `layout(location = N)`");
+            self.report.tolerate(span, message, ASSIGNS_LOCATION);
         } else if !self.language.is_vulkan() && layout.has(Location) {
             let gate =
                 if self.is_varying(storage) { VARYING_LOCATIONS } else { ATTRIBUTE_LOCATIONS };
@@ -184,7 +186,7 @@ impl Checker<'_> {
                 self.require(since(150, 300), span, "a structure as an input or output");
             }
             if is_es && nests {
-                self.error(
+                self.forbid(
                     span,
                     "in GLSL ES, an input or output cannot nest arrays and structures",
                 );

@@ -21,11 +21,13 @@ const DUAL_SOURCE: Gate =
     since(330, NEVER).or(&[ARB_explicit_attrib_location, EXT_blend_func_extended]);
 const INVOCATIONS: Gate = since(400, 310).or(&[ARB_gpu_shader5]);
 const OPENGL_BLOCKS: Gate = UNIFORM_BLOCKS.only(Scope::OpenGl);
+/// A view is a bit of the pipeline's view mask.
+const MAX_VIEWS: u32 = u32::BITS;
 /// The largest value of a qualifier that has no limit of its own.
 const ANY: u32 = i32::MAX as u32;
 
 /// Qualifiers that take a number: name, key, smallest and largest value.
-const NUMBERS: [(&str, Key, u32, u32, Gate); 24] = [
+const NUMBERS: [(&str, Key, u32, u32, Gate); 25] = [
     ("location", Key::Location, 0, ANY, ALWAYS),
     ("component", Key::Component, 0, 3, ENHANCED_LAYOUTS),
     ("index", Key::Index, 0, 1, DUAL_SOURCE),
@@ -44,6 +46,7 @@ const NUMBERS: [(&str, Key, u32, u32, Gate); 24] = [
     ("max_vertices", Key::MaxVertices, 0, MAX_GEOMETRY_VERTICES, GEOMETRY),
     ("max_primitives", Key::MaxPrimitives, 1, MAX_MESHLET_ELEMENTS, MESH_SHADING),
     ("invocations", Key::Invocations, 1, MAX_GEOMETRY_INVOCATIONS, INVOCATIONS),
+    ("num_views", Key::Views, 1, MAX_VIEWS, OVR_MULTIVIEW),
     ("local_size_x", Key::LocalSize(0), 1, MAX_WORKGROUP_SIZE, COMPUTE),
     ("local_size_y", Key::LocalSize(1), 1, MAX_WORKGROUP_SIZE, COMPUTE),
     ("local_size_z", Key::LocalSize(2), 1, MAX_WORKGROUP_SIZE, COMPUTE),
@@ -204,9 +207,7 @@ impl Checker<'_> {
 
     fn layout_item(&mut self, name: &Name, argument: Option<&ast::Expr>) -> Checked<Setting> {
         let span = name.span;
-        // Only in GLSL ES does their case matter.
-        let text =
-            if self.language.is_es() { name.text.to_string() } else { name.text.to_lowercase() };
+        let text = name.text.to_lowercase();
         let number = NUMBERS.iter().find(|&&(known, ..)| known == text);
         let (key, value, gate) = if let Some(&(_, key, min, max, gate)) = number {
             let Some(argument) = argument else {
@@ -224,9 +225,15 @@ impl Checker<'_> {
             self.report.unknown(span, format!("`{text}` is not a layout qualifier"), &text, known);
             return Err(Reported);
         };
-        // Vulkan cannot do without bindings, so every version has them there.
-        if key != Key::Binding || !self.language.is_vulkan() {
-            self.require(gate, span, &format!("`layout({text})`"));
+        if self.language.is_es() && *text != *name.text {
+            self.forbid(span, format!("in GLSL ES this must be written `{text}`"));
+        }
+        let what = format!("`layout({text})`");
+        match key {
+            // Vulkan cannot do without bindings, so every version has them there.
+            Key::Binding if self.language.is_vulkan() => {}
+            Key::Align | Key::Stream => self.expect(gate, span, &what),
+            _ => self.require(gate, span, &what),
         }
         Ok(Setting { key, value, name: name.text.clone(), span })
     }

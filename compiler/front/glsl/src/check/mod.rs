@@ -20,6 +20,7 @@ mod conversion;
 mod cooperative;
 mod expression;
 mod function;
+mod inline_spirv;
 mod interface;
 mod layout;
 mod mesh;
@@ -31,6 +32,7 @@ mod qualifier;
 mod redeclaration;
 mod reference;
 mod scope;
+mod shared_block;
 mod stage_layout;
 mod statement;
 mod type_specifier;
@@ -99,6 +101,10 @@ pub fn check(
     }
     checker.check_color_outputs();
     checker.check_distance_count();
+    checker.check_shared_blocks();
+    if let Some(directive) = source.late_extension {
+        checker.forbid(directive, "in GLSL ES, `#extension` must come before all code");
+    }
     checker.check_mesh_interface();
     checker.note_implicit_per_vertex();
     if let Some(pragma) = source.all_invariant
@@ -144,6 +150,8 @@ struct Context {
     in_loop: bool,
     in_switch: bool,
     in_control_flow: bool,
+    /// The arguments of a built-in function are being converted, where glslang checks less.
+    passes_to_builtin: bool,
 }
 
 /// What the declarations so far have settled for the rest of the unit.
@@ -201,6 +209,23 @@ impl Checker<'_> {
     fn require(&mut self, gate: Gate, span: Span, what: &str) {
         if !self.language.has(gate) {
             self.error(span, format!("{what} {}", self.language.explain(gate)));
+        }
+    }
+
+    /// Reports what the specification forbids and glslang takes. For Vulkan, whose shaders nearly
+    /// all go through glslang, that is only a warning.
+    fn forbid(&mut self, span: Span, message: impl Into<String>) {
+        if self.language.is_vulkan() {
+            self.report.tolerate(span, message, "it is accepted here because glslang accepts it");
+        } else {
+            self.error(span, message);
+        }
+    }
+
+    /// As `require`, for a feature whose gate glslang does not check.
+    fn expect(&mut self, gate: Gate, span: Span, what: &str) {
+        if !self.language.has(gate) {
+            self.forbid(span, format!("{what} {}", self.language.explain(gate)));
         }
     }
 

@@ -89,8 +89,17 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> Checked<ExprId> {
-        if let (Add | Sub, &Type::Reference(id, _)) = (op, &self.program[left].ty) {
-            return self.offset_reference(op, id, left, right, span);
+        match (op, &self.program[left].ty, &self.program[right].ty) {
+            (Sub, &Type::Reference(id, _), &Type::Reference(other, _)) if id == other => {
+                return self.reference_distance(id, left, right, span);
+            }
+            (Add | Sub, &Type::Reference(id, _), _) => {
+                return self.offset_reference(op, id, left, right, span);
+            }
+            (Add, _, &Type::Reference(id, _)) => {
+                return self.offset_reference(op, id, right, left, span);
+            }
+            _ => {}
         }
         if let Some((matrix, other)) = self.matrix_operands(op, left, right) {
             let ty = self.type_of(matrix);

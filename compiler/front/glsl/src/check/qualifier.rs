@@ -8,7 +8,7 @@ use hir::{Qualifiers, Storage};
 use super::Checker;
 use crate::extension::Extension::*;
 use crate::gate::{Gate, NEVER, SHADER4_ONLY, V130, since};
-use crate::syntax::ast::{Qualifier, QualifierKind as Kind, StorageWord};
+use crate::syntax::ast::{Qualifier, QualifierKind as Kind, SpirvWord, StorageWord};
 
 bitflags::bitflags! {
     /// Kinds of qualifier. Before GLSL 4.20, the first six come in this order.
@@ -24,6 +24,11 @@ bitflags::bitflags! {
         const MEMORY = 1 << 7;
         const NON_UNIFORM = 1 << 8;
         const LAYOUT = 1 << 9;
+        /// This and the rest are those of `GL_EXT_spirv_intrinsics`.
+        const SPIRV_VARIABLE = 1 << 12;
+        const SPIRV_PARAMETER = 1 << 13;
+        const SPIRV_INSTRUCTION = 1 << 14;
+        const SPIRV_MODE = 1 << 15;
     }
 }
 
@@ -37,10 +42,12 @@ const IN_AND_OUT: Gate = V130.or(&[
 
 /// The qualifiers that go with this storage.
 pub fn allowed_kinds(storage: Storage) -> Kinds {
-    let common = Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM;
+    let common = Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM | Kinds::SPIRV_VARIABLE;
     let own = match storage {
         Storage::Local => Kinds::CONST | Kinds::MEMORY,
-        Storage::Parameter => Kinds::CONST | Kinds::STORAGE | Kinds::MEMORY,
+        Storage::Parameter => {
+            Kinds::CONST | Kinds::STORAGE | Kinds::MEMORY | Kinds::SPIRV_PARAMETER
+        }
         Storage::Global => Kinds::CONST | Kinds::LAYOUT | Kinds::MEMORY,
         Storage::Input | Storage::Output => {
             Kinds::STORAGE
@@ -61,7 +68,7 @@ pub fn a_noun(storage: Storage) -> String {
     format!("{article} {}", storage.noun())
 }
 
-fn kind_of(qualifier: &Qualifier) -> Kinds {
+pub fn kind_of(qualifier: &Qualifier) -> Kinds {
     match qualifier.kind {
         Kind::Storage(StorageWord::Const) => Kinds::CONST,
         Kind::Storage(_) => Kinds::STORAGE,
@@ -73,6 +80,10 @@ fn kind_of(qualifier: &Qualifier) -> Kinds {
         Kind::Precise => Kinds::PRECISE,
         Kind::NonUniform => Kinds::NON_UNIFORM,
         Kind::Layout(_) => Kinds::LAYOUT,
+        Kind::Spirv(SpirvWord::ByReference | SpirvWord::Literal, _) => Kinds::SPIRV_PARAMETER,
+        Kind::Spirv(SpirvWord::Instruction, _) => Kinds::SPIRV_INSTRUCTION,
+        Kind::Spirv(SpirvWord::ExecutionMode | SpirvWord::ExecutionModeId, _) => Kinds::SPIRV_MODE,
+        Kind::Spirv(..) => Kinds::SPIRV_VARIABLE,
     }
 }
 
@@ -112,13 +123,18 @@ impl Checker<'_> {
         if matches!(word, In | Out) {
             self.require(IN_AND_OUT, span, &format!("`{word}` outside a function's parameters"));
         }
-        let has_old_words = !self.language.since(NEVER, 300) && !self.language.is_vulkan();
+        let gone_from = if self.language.is_vulkan() { 420 } else { NEVER };
+        let has_old_words = !self.language.since(gone_from, 300);
         if matches!(word, Attribute | Varying) && !has_old_words {
             let message = format!("`{word}` is gone from this version of GLSL");
             self.report.error_with_help(span, message, "use `in` and `out`");
         }
         match (word, self.stage) {
             (In, stage) if !stage.has_workgroups() => Storage::Input,
+            // A compute shader's only inputs are built-ins, which a decoration may name.
+            (In, _) if written.iter().any(|it| kind_of(it) == Kinds::SPIRV_VARIABLE) => {
+                Storage::Input
+            }
             (Out, stage) if !matches!(stage, Stage::Task | Stage::Compute) => Storage::Output,
             (Attribute, Stage::Vertex) | (Varying, Stage::Fragment) => Storage::Input,
             (Varying, Stage::Vertex) | (VaryingOut, Stage::Fragment) => Storage::Output,
@@ -183,6 +199,10 @@ impl Checker<'_> {
                 Kind::Precise => qualifiers.precise = true,
                 Kind::NonUniform => qualifiers.non_uniform = true,
                 Kind::Layout(items) => self.layout_items(items, &mut qualifiers.layout),
+                Kind::Spirv(word, arguments) => {
+                    let span = qualifier.word.span;
+                    self.spirv_qualifier(*word, arguments, span, &mut qualifiers).ok();
+                }
             }
         }
         qualifiers
@@ -194,6 +214,7 @@ impl Checker<'_> {
         let span = after.word.span;
         match (kind_of(before), kind_of(after)) {
             (Kinds::LAYOUT, Kinds::LAYOUT) => self.require(ANY_ORDER, span, "a second `layout`"),
+            (Kinds::SPIRV_VARIABLE, _) | (_, Kinds::SPIRV_VARIABLE) => {}
             _ if first == second => self.error(span, format!("`{second}` is given twice")),
             (Kinds::MEMORY, Kinds::MEMORY) => {}
             (a, b) if a == b => {

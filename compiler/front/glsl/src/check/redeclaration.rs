@@ -5,16 +5,17 @@ use std::rc::Rc;
 
 use core_pipeline::Stage;
 use core_source::Span;
-use hir::{Dimension, Key, Member, Qualifiers, Storage, Type, Variable, VariableId};
+use hir::{Dimension, Key, Member, Qualifiers, Scalar, Storage, Type, Variable, VariableId};
 
 use super::Checker;
 use super::qualifier::{Kinds, a_noun, storage_words};
 use super::scope::Symbol;
+use crate::builtin::constants;
 use crate::builtin::variables::{is_vertex_member, max_length, vertex_members};
 use crate::extension::Extension::*;
 use crate::gate::{ALWAYS, CONSERVATIVE_DEPTH, COORD_CONVENTIONS, Gate, NEVER, with};
 use crate::shader::PerVertex;
-use crate::syntax::ast::{Block, Name, Qualifier, StorageWord};
+use crate::syntax::ast::{Block, Expr, Name, Qualifier, QualifierKind, StorageWord};
 use crate::type_names::spell;
 
 const SEPARATE_SHADERS: Gate = with(&[ARB_separate_shader_objects, EXT_separate_shader_objects]);
@@ -58,6 +59,11 @@ impl Checker<'_> {
         if storage_words(written).next() == Some(StorageWord::Buffer) {
             return self.declare_reference_ahead(written, &names[0]);
         }
+        if let ([Qualifier { kind: QualifierKind::Layout(items), .. }], [name]) = (written, names)
+            && let Some((&[default], _)) = constants::find(&name.text)
+        {
+            return self.specialise_limit(items, name, default);
+        }
         let added =
             self.qualifiers(written, Kinds::INVARIANT | Kinds::PRECISE, "a name without a type");
         for name in names {
@@ -74,6 +80,18 @@ impl Checker<'_> {
                 _ => return self.error(name.span, format!("`{}` is not a variable", name.text)),
             }
         }
+    }
+
+    /// `layout(constant_id = 7) gl_MaxImageUnits;` lets the application give a limit its value.
+    fn specialise_limit(&mut self, items: &[(Name, Option<Expr>)], name: &Name, default: u32) {
+        let mut qualifiers = Qualifiers { is_const: true, ..Qualifiers::default() };
+        self.layout_items(items, &mut qualifiers.layout);
+        self.restrict_layout(&mut qualifiers.layout, &[Key::ConstantId], "a built-in constant");
+        let mut constant =
+            Variable::new(name.text.clone(), Type::INT, Storage::Global, qualifiers, name.span);
+        constant.initializer = Some(self.literal(Scalar::Int, default.into(), name.span));
+        let id = self.add_variable(constant);
+        self.declare_any(name, Symbol::Variable(id));
     }
 
     fn add_qualifiers(&mut self, id: VariableId, added: &Qualifiers, name: &Name) {

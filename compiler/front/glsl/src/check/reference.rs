@@ -34,6 +34,37 @@ impl Checker<'_> {
         }
     }
 
+    /// The bytes from one block to the next, for arithmetic on references.
+    fn reference_stride(&mut self, id: ReferenceId, span: Span) -> Checked<u64> {
+        self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on a buffer reference");
+        match &self.program[id] {
+            Some(referent) if !referent.ty().contains(Contents::UNSIZED) => {
+                let size = referent.rules().extent(&referent.ty()).size;
+                Ok(size.next_multiple_of(referent.align()))
+            }
+            _ => self.fail(span, "arithmetic needs a reference to a block of known size"),
+        }
+    }
+
+    /// `end - start` is the number of whole blocks between them, as an `int64_t`.
+    pub(super) fn reference_distance(
+        &mut self,
+        id: ReferenceId,
+        end: ExprId,
+        start: ExprId,
+        span: Span,
+    ) -> Checked<ExprId> {
+        let stride = self.reference_stride(id, span)?;
+        let unsigned = Type::from(Scalar::Uint64);
+        let address = |end| self.node(ExprKind::Convert, vec![end], unsigned.clone(), span);
+        let addresses = [end, start].map(address).to_vec();
+        let bytes = self.node(ExprKind::Binary(BinaryOp::Sub), addresses, unsigned, span);
+        let bytes = self.with_scalar(bytes, Scalar::Int64);
+        let stride = self.literal(Scalar::Int64, stride, span);
+        let signed = Type::from(Scalar::Int64);
+        Ok(self.node(ExprKind::Binary(BinaryOp::Div), vec![bytes, stride], signed, span))
+    }
+
     /// `reference + count` moves on by `count` whole blocks. It is done on the address, as a 64-bit
     /// integer.
     pub(super) fn offset_reference(
@@ -58,14 +89,7 @@ impl Checker<'_> {
         count: ExprId,
         span: Span,
     ) -> Checked<ExprId> {
-        self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on a buffer reference");
-        let stride = match &self.program[id] {
-            Some(referent) if !referent.ty().contains(Contents::UNSIZED) => {
-                let size = referent.rules().extent(&referent.ty()).size;
-                size.next_multiple_of(referent.align())
-            }
-            _ => return self.fail(span, "arithmetic needs a reference to a block of known size"),
-        };
+        let stride = self.reference_stride(id, span)?;
         if !self.is_integer(count) {
             return self.fail(span, "only an integer can be added to a buffer reference");
         }

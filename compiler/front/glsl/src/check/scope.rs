@@ -125,6 +125,11 @@ impl Checker<'_> {
     /// Gives a name of the user's its meaning in the current scope.
     pub(super) fn declare(&mut self, name: &Name, symbol: Symbol) {
         self.check_name(name);
+        self.declare_any(name, symbol);
+    }
+
+    /// The same for a name that may be a built-in's.
+    pub(super) fn declare_any(&mut self, name: &Name, symbol: Symbol) {
         let Some(earlier) = self.scopes.find_here(&name.text) else {
             return self.scopes.insert(name, symbol);
         };

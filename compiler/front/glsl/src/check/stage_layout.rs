@@ -8,9 +8,9 @@ use rspirv::spirv::ExecutionMode as Mode;
 
 use super::Checker;
 use super::block::DEFAULT_KEYS;
-use super::qualifier::{Kinds, last_storage_word};
+use super::qualifier::{Kinds, kind_of, last_storage_word};
 use crate::builtin::constants::{MAX_MESHLET_ELEMENTS, MAX_PATCH_VERTICES, MAX_WORKGROUP_SIZE};
-use crate::gate::{STORAGE_BLOCKS, UNIFORM_BLOCKS};
+use crate::gate::{SHARED_BLOCKS, STORAGE_BLOCKS, UNIFORM_BLOCKS};
 use crate::shader::DefaultStride;
 use crate::syntax::ast::{Qualifier, StorageWord};
 
@@ -20,7 +20,8 @@ const WORKGROUP_KEYS: &[Key] =
 /// The keys and the primitives that `layout(...) in;` or `layout(...) out;` takes.
 fn stage_keys(stage: Stage, storage: Storage) -> (&'static [Key], &'static [Mode]) {
     match (stage, storage) {
-        (_, Storage::Uniform | Storage::Buffer) => (&[Packing, MatrixOrder], &[]),
+        (Stage::Vertex, Storage::Input) => (&[Views], &[]),
+        (_, Storage::Uniform | Storage::Buffer | Storage::Shared) => (&[Packing, MatrixOrder], &[]),
         (Stage::TessControl, Storage::Output) => (&[Vertices, XfbBuffer, XfbStride], &[]),
         (Stage::TessEval, Storage::Input) => (
             &[Primitive, Spacing, Winding, PointMode],
@@ -56,7 +57,7 @@ impl Checker<'_> {
     /// `layout(...) in;` and its like, which have no name.
     pub(super) fn default_layout(&mut self, written: &[Qualifier]) {
         let span = written[0].word.span;
-        let kinds = Kinds::STORAGE | Kinds::LAYOUT;
+        let kinds = Kinds::STORAGE | Kinds::LAYOUT | Kinds::SPIRV_MODE;
         let mut layout = self.qualifiers(written, kinds, "a declaration without a name").layout;
         let word = if self.scopes.is_global() { last_storage_word(written) } else { None };
         let storage = match word {
@@ -70,6 +71,11 @@ impl Checker<'_> {
                 self.require(STORAGE_BLOCKS, span, "a default for buffer blocks");
                 Storage::Buffer
             }
+            Some(StorageWord::Shared) => {
+                self.require(SHARED_BLOCKS, span, "a default for shared blocks");
+                Storage::Shared
+            }
+            None if written.iter().all(|it| kind_of(it) == Kinds::SPIRV_MODE) => return,
             _ => return self.error(span, "these qualifiers need a type and a name after them"),
         };
         self.restrict_stage_layout(&mut layout, storage);

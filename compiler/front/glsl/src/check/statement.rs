@@ -184,7 +184,7 @@ impl Checker<'_> {
             && !may_end_in_label
         {
             let message = "the last label of a `switch` needs a statement after it";
-            self.report.error_with_help(last.span, message, "add `break;`");
+            self.forbid(last.span, format!("{message}, such as `break;`"));
         }
         Ok(StmtKind::Switch { selector: selector?, cases, hint })
     }

@@ -33,6 +33,12 @@ impl Checker<'_> {
         let base = match &specifier.name {
             TypeName::Builtin(ty) => ty.clone(),
             TypeName::Named(name) => self.named_type(name),
+            TypeName::Spirv(arguments) => {
+                self.spirv_type(arguments, specifier.span).unwrap_or(Type::Error)
+            }
+            TypeName::Vector(component, size) => {
+                self.vector_type(component, size).unwrap_or(Type::Error)
+            }
             TypeName::CooperativeMatrix(parameters) => {
                 self.matrix_type(parameters).unwrap_or(Type::Error)
             }
@@ -44,6 +50,17 @@ impl Checker<'_> {
             self.require(V120, dimension.span, "an array size after a type");
         }
         self.with_dimensions(base, &specifier.dimensions)
+    }
+
+    /// `vector<float, 3>`
+    fn vector_type(&mut self, component: &TypeSpecifier, size: &Expr) -> Checked<Type> {
+        let Some(scalar) = self.resolve_type(component).as_scalar() else {
+            return self.fail(component.span, "a vector's components must be scalars");
+        };
+        match self.size(size, "a vector's size")? {
+            Length::Fixed(size @ 2..=4) => Ok(Type::vector(scalar, size as u8)),
+            _ => self.fail(size.span, "only vectors of 2, 3 or 4 components are supported"),
+        }
     }
 
     fn named_type(&mut self, name: &Name) -> Type {

@@ -3,7 +3,7 @@
 use core_pipeline::Stage;
 use core_source::Span;
 use hir::Key::{self, *};
-use hir::{Image, ImageKind, Memory, Qualifiers, Type, Value, Variable};
+use hir::{Contents, Image, ImageKind, Memory, Qualifiers, Type, Value, Variable};
 use rspirv::spirv::ImageFormat;
 
 use super::Checker;
@@ -67,7 +67,9 @@ impl Checker<'_> {
         let Some(binding) = variable.qualifiers.layout.number(Binding) else {
             if self.language.is_vulkan() {
                 let message = format!("in Vulkan, `{}` needs a binding", variable.link_name());
-                self.report.error_with_help(*span, message, "add `layout(binding = N)`");
+                let help =
+                    "it gets the first free one of its set; `layout(binding = N)` chooses it";
+                self.report.tolerate(*span, message, help);
             }
             return;
         };
@@ -94,15 +96,18 @@ impl Checker<'_> {
             ty.without_arrays(),
             Type::Image(Image { kind: ImageKind::Storage, .. }) | Type::Error | Type::Reference(..)
         );
-        if !qualifiers.memory.is_empty() && !takes_them {
+        // A texture cannot be written, so its accesses need no more order than they have.
+        let is_idle = qualifiers.memory == Memory::NON_PRIVATE && ty.contains(Contents::OPAQUE);
+        if !qualifiers.memory.is_empty() && !takes_them && !is_idle {
             self.error(span, "memory qualifiers are for images and buffers");
         }
     }
 
     fn check_image(&mut self, image: Image, qualifiers: &Qualifiers, span: Span) {
+        let needs_index = !self.language.has(with(&[EXT_optional_input_attachment_index]));
         match image.kind {
             ImageKind::Storage => self.check_format(image, qualifiers, span),
-            ImageKind::Subpass if !qualifiers.layout.has(InputAttachment) => {
+            ImageKind::Subpass if !qualifiers.layout.has(InputAttachment) && needs_index => {
                 self.error(span, "a subpass input needs an `input_attachment_index`");
             }
             ImageKind::Subpass if self.stage != Stage::Fragment => {

@@ -80,7 +80,12 @@ impl Checker<'_> {
         } else if variable.qualifiers.is_const || lacks_size {
             variable.ty = Type::Error;
         }
-        if variable.name.starts_with("gl_") && self.redeclare_builtin(&variable, word) {
+        self.take_builtin_decoration(&mut variable);
+        let is_spelt_out = variable.builtin.is_some();
+        if variable.name.starts_with("gl_")
+            && !is_spelt_out
+            && self.redeclare_builtin(&variable, word)
+        {
             return;
         }
         let id = match self.redeclare_with_size(&variable) {
@@ -88,7 +93,10 @@ impl Checker<'_> {
             None => {
                 self.check_variable(&mut variable, word);
                 let id = self.add_variable(variable);
-                self.declare(&declarator.name, Symbol::Variable(id));
+                if !is_spelt_out {
+                    self.check_name(&declarator.name);
+                }
+                self.declare_any(&declarator.name, Symbol::Variable(id));
                 id
             }
         };
@@ -178,7 +186,9 @@ impl Checker<'_> {
             Storage::Global => is_const || (self.language.is_es() && !self.allows_computed_globals),
             _ => true,
         };
-        if must_be_constant && !self.is_constant_expression(value) {
+        // A cooperative matrix has no constants here, so code makes even a `const` one.
+        let can_be_constant = !variable.ty.contains(Contents::COOPERATIVE);
+        if must_be_constant && can_be_constant && !self.is_constant_expression(value) {
             let message = format!("the value of `{}` must be a constant expression", variable.name);
             return self.fail(span, message);
         }

@@ -12,11 +12,8 @@ use crate::limits::MAX_VALUE_SCALARS;
 impl Checker<'_> {
     /// The value of this type whose scalars are all zero, if it has one.
     pub(super) fn zero_value(&mut self, ty: &Type, span: Span) -> Option<ExprId> {
-        let without_zero = Contents::OPAQUE
-            | Contents::UNSIZED
-            | Contents::SPECIALISED
-            | Contents::REFERENCE
-            | Contents::COOPERATIVE;
+        let without_zero =
+            Contents::OPAQUE | Contents::UNSIZED | Contents::REFERENCE | Contents::COOPERATIVE;
         let scalars = ty.summary().scalars;
         if matches!(ty, Type::Void | Type::Error)
             || ty.contains(without_zero)

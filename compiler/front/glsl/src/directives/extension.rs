@@ -21,7 +21,7 @@ pub fn obey(
     // Browsers take it anywhere in WebGL 1, since libraries put their own lines before the user's.
     let may_follow_code = !language.is_es() || (language.webgl && !unit.has_version);
     if follows_code && !may_follow_code {
-        report.error(directive.span, "in GLSL ES, `#extension` must come before all code");
+        unit.late_extension.get_or_insert(directive.span);
     }
     let changes = &mut unit.extension_changes;
     let (last_position, mut extensions) = changes[changes.len() - 1];

@@ -12,6 +12,7 @@ use core_source::SourceFile;
 use preprocess::{Budget, Preprocessor, Report, Token};
 
 use crate::api::{Dialect, Options};
+use crate::gate::SPIRV_INTRINSICS;
 use crate::language::Version;
 use crate::shadertoy;
 use crate::source::{Preprocessed, Text};
@@ -58,6 +59,7 @@ pub fn preprocess_unit(
         channel_types: [None; 4],
         declared_stage: None,
         all_invariant: None,
+        late_extension: None,
         memory_model: None,
         depends_on_api: language.compatibility || may_be_toy,
     };
@@ -106,7 +108,9 @@ impl preprocess::Language for Preprocessed {
     }
 
     fn reserves_macro(&self, name: &str) -> bool {
-        name.starts_with("GL_") || name == "__VERSION__"
+        // A header that spells out an extension in SPIR-V defines that extension's macro.
+        let may_define_extensions = self.language.has(SPIRV_INTRINSICS);
+        (name.starts_with("GL_") && !may_define_extensions) || name == "__VERSION__"
     }
 
     fn refuses_undefined_names(&self) -> bool {

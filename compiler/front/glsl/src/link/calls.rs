@@ -41,7 +41,9 @@ pub fn resolve_calls(
     };
     let lacks_definitions = shader.functions.iter().any(|&id| program[id].defined_by.is_none());
     if lacks_definitions {
-        for (callee, call) in Reach::of(program, shader, main).undefined_calls {
+        let mut undefined = Reach::of(program, shader, main).undefined_calls;
+        undefined.retain(|(callee, _)| !program.inline_spirv.instructions.contains_key(callee));
+        for (callee, call) in undefined {
             let message =
                 format!("`{}` is declared, but never defined", link_name(program, callee));
             report.conflict(program[call].span, message, program[callee].span);

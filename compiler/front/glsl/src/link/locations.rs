@@ -11,7 +11,7 @@ fn given_location(program: &Program, varying: &Varying) -> Option<usize> {
     Some(location as usize)
 }
 
-fn is_used(program: &Program, varying: &Varying) -> bool {
+pub fn is_used(program: &Program, varying: &Varying) -> bool {
     varying.iter().any(|&id| program[id].is_used)
 }
 
@@ -22,8 +22,8 @@ pub fn place_varyings(
     limit: u32,
     report: &mut Report,
 ) {
-    // Given locations come first. What nothing uses comes last, so that it crowds nothing out.
-    varyings.sort_by_key(|it| (given_location(program, it).is_none(), !is_used(program, it)));
+    // Given locations come first.
+    varyings.sort_by_key(|varying| given_location(program, varying).is_none());
     let mut taken = vec![false; limit as usize];
     for varying in varyings {
         let first = &program[varying[0]];

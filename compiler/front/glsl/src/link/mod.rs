@@ -3,10 +3,11 @@
 //! In OpenGL a stage may be made of several units, which share their globals and functions by name.
 //! The stages share their uniforms by name too, and an input finds its output by name or by
 //! location. SPIR-V has none of that, so the linker settles it here: it gives every array a size
-//! and every input, output and loose uniform a location. In Vulkan the source has done so already,
-//! and few of the rules apply.
+//! and every input, output and loose uniform a location. In Vulkan the source mostly has done so
+//! already, and few of the rules apply.
 
 mod agreement;
+mod bindings;
 mod calls;
 mod clashes;
 mod entry_point;

@@ -6,6 +6,7 @@ use preprocess::Report;
 use rustc_hash::FxHashMap;
 
 use super::agreement::reconcile;
+use super::bindings::assign_bindings;
 use super::locations::place_uniforms;
 use super::sizes::settle;
 use crate::api::{Options, Separation};
@@ -34,7 +35,9 @@ pub fn link_uniforms(
         }
         settle(program, first, is_vulkan, report);
     }
-    if !is_vulkan {
+    if is_vulkan {
+        assign_bindings(program, &firsts);
+    } else {
         place_uniforms(program, &firsts, report);
         check_counters(program, &firsts, report);
     }

@@ -4,7 +4,7 @@ use core_pipeline::Stage;
 use hir::{Program, Storage, Variable};
 use preprocess::Report;
 
-use super::locations::{Varying, place_varyings};
+use super::locations::{Varying, is_used, place_varyings};
 use super::matching::{are_in_same_place, check_match, warn_of_reinterpretation};
 use super::reach::Reach;
 use super::sizes::size_varying;
@@ -47,7 +47,14 @@ pub fn link_varyings(
         } else {
             MAX_LOCATIONS
         };
-        varyings.retain(|varying| !has_reserved_name(&program[varying[0]]));
+        let is_users =
+            |variable: &Variable| variable.builtin.is_none() && !has_reserved_name(variable);
+        varyings.retain(|varying| is_users(&program[varying[0]]));
+        // In OpenGL, what nothing uses comes last, so that it crowds nothing out. For Vulkan the
+        // order stays that of the source, as it does in glslang.
+        if !stages.iter().any(|stage| stage.shader.language.is_vulkan()) {
+            varyings.sort_by_key(|varying| !is_used(program, varying));
+        }
         place_varyings(program, varyings, limit, report);
     }
 }
@@ -78,15 +85,17 @@ fn pair_up(
     let mut unfed = Vec::new();
     for id in consumer.shader.globals_in(Storage::Input, program) {
         let input = &program[id];
-        // In Vulkan the user's variables all have their locations, and need no pairing.
-        if is_vulkan && input.builtin.is_none() {
+        // In Vulkan, only a variable that lacks its location goes by its name.
+        let index = outputs.iter().position(|output| feeds(output, input));
+        let is_placed = |variable: &Variable| variable.given_place().is_some();
+        let goes_by_name = !is_placed(input) || index.is_some_and(|at| !is_placed(outputs[at]));
+        if is_vulkan && input.builtin.is_none() && !goes_by_name {
             for output in &outputs {
                 warn_of_reinterpretation(output, input, report);
             }
             varyings.push(vec![id]);
             continue;
         }
-        let index = outputs.iter().position(|output| feeds(output, input));
         if let Some(index) = index {
             // `#pragma STDGL invariant(all)` suits an input whether or not that is `invariant`.
             let mut output = outputs[index].clone();

@@ -73,6 +73,10 @@ pub struct TypeSpecifier {
 pub enum TypeName {
     Builtin(Type),
     Named(Name),
+    /// `vector<float, 3>`
+    Vector(Box<TypeSpecifier>, Box<Expr>),
+    /// `spirv_type(...)`
+    Spirv(Box<SpirvArguments>),
     Struct(Option<Name>, Vec<Variables>),
     CooperativeMatrix(Box<MatrixParameters>),
 }
@@ -114,6 +118,41 @@ pub enum QualifierKind {
     Precise,
     NonUniform,
     Layout(Vec<(Name, Option<Expr>)>),
+    Spirv(SpirvWord, Box<SpirvArguments>),
+}
+
+/// The qualifiers of `GL_EXT_spirv_intrinsics`, without their leading `spirv_`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum SpirvWord {
+    Instruction,
+    ExecutionMode,
+    ExecutionModeId,
+    Decorate,
+    DecorateId,
+    DecorateString,
+    StorageClass,
+    ByReference,
+    Literal,
+}
+
+/// What stands in the parentheses after such a word, or after `spirv_type`.
+#[derive(Debug, Default)]
+pub struct SpirvArguments {
+    pub extensions: Vec<Rc<str>>,
+    pub capabilities: Vec<Expr>,
+    /// The name of an extended instruction set.
+    pub set: Option<Rc<str>>,
+    /// The opcode.
+    pub id: Option<Expr>,
+    pub operands: Vec<SpirvOperand>,
+}
+
+#[derive(Debug)]
+pub enum SpirvOperand {
+    Value(Expr),
+    String(Rc<str>),
+    Type(TypeSpecifier),
 }
 
 #[derive(Debug)]

@@ -44,6 +44,11 @@ fn qualifier_kind(word: &str) -> Option<QualifierKind> {
         "restrict" => Kind::Memory(Memory::RESTRICT),
         "readonly" => Kind::Memory(Memory::READONLY),
         "writeonly" => Kind::Memory(Memory::WRITEONLY),
+        // A hint that the data will not be needed again soon, which changes no result.
+        "nontemporal" => Kind::Memory(Memory::empty()),
+        _ if let Some(rest) = word.strip_prefix("spirv_") => {
+            Kind::Spirv(rest.parse().ok()?, Box::default())
+        }
         _ => Kind::Storage(word.parse().ok()?),
     })
 }
@@ -56,8 +61,8 @@ impl Parser<'_> {
             Some(Word::Keyword) => match self.symbol() {
                 "nonuniformEXT" => !self.peek(1).is("("),
                 "unsigned" => !self.peek(self.skip_brackets(2)).is("("),
-                // A statement has no use for starting with a matrix's constructor.
-                "struct" | "precision" | "coopmat" => true,
+                // A statement has no use for starting with the constructor of such a type.
+                "struct" | "precision" | "coopmat" | "vector" | "spirv_type" => true,
                 word => qualifier_kind(word).is_some(),
             },
             Some(Word::Type(_)) => !self.peek(self.skip_brackets(1)).is("("),
@@ -134,6 +139,9 @@ impl Parser<'_> {
                 self.expect("(")?;
                 *items = self.list(")", Self::layout_item)?;
             }
+            if let QualifierKind::Spirv(word, _) = kind {
+                kind = self.spirv_qualifier(word)?;
+            }
             qualifiers.push(Qualifier { kind, word });
         }
         Ok(qualifiers)
@@ -158,6 +166,11 @@ impl Parser<'_> {
                 TypeName::Builtin(ty)
             }
             (Some(Word::Identifier), _) => TypeName::Named(self.type_name()?),
+            (_, "vector") => self.nested(Self::vector)?,
+            (_, "spirv_type") => {
+                self.advance();
+                TypeName::Spirv(self.spirv_arguments()?)
+            }
             (_, "unsigned") => self.unsigned_int()?,
             (_, "struct") => self.structure()?,
             (_, "coopmat") => self.nested(Self::cooperative_matrix)?,
@@ -165,6 +178,18 @@ impl Parser<'_> {
         };
         let dimensions = self.dimensions()?;
         Ok(TypeSpecifier { name, dimensions, span: self.span_since(start) })
+    }
+
+    /// `vector<float, 3>`
+    fn vector(&mut self) -> Parsed<TypeName> {
+        self.expect("vector")?;
+        self.expect("<")?;
+        let component = self.type_specifier()?;
+        self.expect(",")?;
+        // No comparison is read, so that `>` ends the size.
+        let size = self.binary(BinaryOp::Shl.precedence())?;
+        self.expect(">")?;
+        Ok(TypeName::Vector(Box::new(component), Box::new(size)))
     }
 
     /// `unsigned int`, which is how `GL_EXT_gpu_shader4` spells `uint`.

@@ -175,7 +175,7 @@ impl Parser<'_> {
 
     fn starts_call(&self) -> bool {
         matches!(self.word(0), Some(Word::Type(_)))
-            || matches!(self.symbol(), "nonuniformEXT" | "unsigned" | "coopmat")
+            || matches!(self.symbol(), "nonuniformEXT" | "unsigned" | "coopmat" | "vector")
             || (self.is_identifier(0) && self.peek(self.skip_brackets(1)).is("("))
     }
 

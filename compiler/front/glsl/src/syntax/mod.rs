@@ -8,6 +8,7 @@
 pub mod ast;
 mod declaration;
 mod expression;
+mod inline_spirv;
 pub mod keywords;
 mod literal;
 mod statement;

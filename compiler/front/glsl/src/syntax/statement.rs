@@ -11,6 +11,7 @@ use crate::gate::{Gate, with};
 
 const ATTRIBUTES: Gate = with(&[
     EXT_control_flow_attributes,
+    EXT_function_control_attributes,
     EXT_maximal_reconvergence,
     EXT_subgroup_uniform_control_flow,
 ]);

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod extensions;
+mod glslang;
 mod limits;
 mod linking;
 mod output;

@@ -10,6 +10,7 @@ mod packing;
 
 use crate::expr::{Constant, Expr, ExprKind};
 use crate::operator::BinaryOp;
+use crate::scalar::Scalar;
 use crate::types::{Numeric, Type};
 use operand::Operand;
 
@@ -36,6 +37,10 @@ pub fn evaluate(kind: &ExprKind, operands: &[&Expr], ty: &Type) -> Option<Consta
             let equal = are_equal(values[0], values[1], &left.ty);
             let holds = if *op == BinaryOp::Equal { equal } else { !equal };
             Some([u64::from(holds)].into())
+        }
+        // A buffer reference's value is its address.
+        (ExprKind::Convert, [from]) if is_address(&from.ty) && is_address(ty) => {
+            Some(values[0].clone())
         }
         // An array or a structure is just its parts in a row.
         (ExprKind::Construct, _) if ty.numeric().is_none() => {
@@ -67,6 +72,10 @@ fn numeric(kind: &ExprKind, operands: &[Operand], result: Numeric) -> Option<Vec
         }
         _ => return None,
     })
+}
+
+fn is_address(ty: &Type) -> bool {
+    matches!(ty, Type::Reference(..)) || ty.as_scalar() == Some(Scalar::Uint64)
 }
 
 fn part(whole: &[u64], ty: &Type, index: u32) -> Option<Constant> {

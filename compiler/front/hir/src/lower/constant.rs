@@ -5,7 +5,7 @@ use rspirv::spirv::{Op, Word};
 
 use super::Lowering;
 use super::module::{ids, literal};
-use crate::{Constant, Numeric, Scalar, Type};
+use crate::{Constant, Contents, Numeric, Scalar, Type};
 
 /// The operands that give a scalar constant its value. A boolean's is in its opcode.
 pub fn scalar_operands(scalar: Scalar, bits: u64) -> Vec<Operand> {
@@ -59,6 +59,10 @@ impl Lowering<'_> {
                 _ => Op::Constant,
             };
             return self.module.intern(op, Some(type_id), scalar_operands(scalar, scalars[0]));
+        }
+        // The only constant of an array whose length may change is all zeros.
+        if ty.contains(Contents::SPECIALISED) && scalars.iter().all(|&bits| bits == 0) {
+            return self.module.intern(Op::ConstantNull, Some(type_id), Vec::new());
         }
         let mut parts = Vec::new();
         for index in 0..ty.part_count().unwrap_or(0) {

@@ -29,6 +29,9 @@ const MEMORY_DECORATIONS: [(Memory, Decoration); 4] = [
 impl Lowering<'_> {
     /// The decorations that variables and members have in common.
     pub(super) fn decorate_qualifiers(&mut self, target: Target, qualifiers: &Qualifiers) {
+        for decoration in &qualifiers.decorations {
+            self.inline_decoration(target, decoration);
+        }
         let module = &mut self.module;
         match qualifiers.interpolation {
             Some(Interpolation::Flat) => module.decorate(target, Decoration::Flat),
@@ -128,7 +131,10 @@ impl Lowering<'_> {
     }
 
     fn decorate_builtin(&mut self, id: Word, builtin: BuiltIn, variable: &Variable) {
-        self.module.decorate_with(id, Decoration::BuiltIn, builtin.into());
+        let mut spelt_out = variable.qualifiers.decorations.iter();
+        if spelt_out.all(|decoration| decoration.kind != Decoration::BuiltIn) {
+            self.module.decorate_with(id, Decoration::BuiltIn, builtin.into());
+        }
         if let Some(capability) = builtin_capability(builtin, self.entry.stage) {
             self.module.require(capability);
         }

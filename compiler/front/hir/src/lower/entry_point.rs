@@ -33,15 +33,17 @@ impl Lowering<'_> {
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
         }
+        self.inline_modes(main);
         if let Some(language) = self.entry.language {
             self.module.state(Section::Preamble, Op::Source, vec![language.into(), literal(0)]);
         }
         self.specialise_workgroup_size();
     }
 
-    /// Mesh shading is defined for SPIR-V 1.4 and later.
+    /// Mesh shading and blocks of shared memory are defined for SPIR-V 1.4 and later.
     pub(super) fn needs_1_4(&self) -> bool {
         self.module.has(Capability::MeshShadingEXT)
+            || self.module.has(Capability::WorkgroupMemoryExplicitLayoutKHR)
     }
 
     fn memory_model(&mut self) {

@@ -186,6 +186,9 @@ impl Lowering<'_> {
 
     pub(super) fn call(&mut self, callee: FunctionId, arguments: &[ExprId]) -> Word {
         let signature = &self.program[callee].signature;
+        if let Some(instruction) = self.program.inline_spirv.instructions.get(&callee) {
+            return self.inline_instruction(instruction, signature, arguments);
+        }
         let Some(function) = self.program[callee].defined_by else {
             // Only a call that never runs may lack a definition.
             if signature.result == Type::Void {

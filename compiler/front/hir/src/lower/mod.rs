@@ -18,6 +18,7 @@ mod entry_point;
 mod expression;
 mod function;
 mod image;
+mod inline_spirv;
 mod intrinsic;
 mod memory;
 mod memory_model;
@@ -51,8 +52,7 @@ const NO_VALUE: Word = 0;
 pub fn lower(program: &Program, entry: &EntryPoint) -> Result<SpirvModule, Vec<Diagnostic>> {
     let mut module = Module::default();
     module.require(Capability::Shader);
-    let math_library =
-        module.define(Section::Imports, Op::ExtInstImport, None, vec!["GLSL.std.450".into()]);
+    let math_library = module.import("GLSL.std.450");
     let mut lowering = Lowering {
         program,
         entry,

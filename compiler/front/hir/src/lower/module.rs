@@ -56,7 +56,7 @@ pub struct Target {
 
 impl Target {
     /// The operands that name this target, followed by `rest`.
-    fn followed_by(self, rest: impl IntoIterator<Item = Operand>) -> Vec<Operand> {
+    pub fn followed_by(self, rest: impl IntoIterator<Item = Operand>) -> Vec<Operand> {
         let mut operands = vec![Operand::IdRef(self.id)];
         if let Some(member) = self.member {
             operands.push(literal(member));
@@ -79,6 +79,8 @@ pub struct Module {
     /// Types and constants by their words, since SPIR-V wants a type declared only once.
     interned: FxHashMap<Vec<Word>, Word>,
     interned_ids: FxHashSet<Word>,
+    /// The extended instruction sets, by name.
+    imports: FxHashMap<String, Word>,
     /// Room for a key of `interned`, so that a look-up allocates none.
     scratch: Vec<Word>,
     /// Capabilities, extensions, modes and decorations, which need no repeating.
@@ -172,6 +174,16 @@ impl Module {
 
     pub fn has(&self, capability: Capability) -> bool {
         self.stated.contains(&Instruction::new(Op::Capability, None, None, vec![capability.into()]))
+    }
+
+    /// The id of an extended instruction set.
+    pub fn import(&mut self, name: &str) -> Word {
+        if let Some(&id) = self.imports.get(name) {
+            return id;
+        }
+        let id = self.define(Section::Imports, Op::ExtInstImport, None, vec![name.into()]);
+        self.imports.insert(name.to_owned(), id);
+        id
     }
 
     pub fn extension(&mut self, name: &str) {

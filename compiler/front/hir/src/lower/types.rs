@@ -7,7 +7,8 @@ use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, 
 use super::Lowering;
 use super::module::{Section, Target, ids, literal};
 use crate::{
-    Class, Image, ImageKind, Length, Member, Numeric, ReferenceId, Rules, Scalar, Struct, Type,
+    Class, Image, ImageKind, Length, Member, Numeric, ReferenceId, Referent, Rules, Scalar, Struct,
+    Type,
 };
 
 /// The values of `OpTypeImage`'s operand "Sampled".
@@ -185,7 +186,13 @@ impl Lowering<'_> {
     fn declare_references(&mut self) {
         self.module.require(Capability::PhysicalStorageBufferAddresses);
         let class = Operand::from(StorageClass::PhysicalStorageBuffer);
-        for _ in self.program.references.keys() {
+        for referent in self.program.references.values() {
+            if let Some(ty) = referent.as_ref().and_then(Referent::bare_type) {
+                let pointee = self.type_id(ty);
+                let pointer = self.pointer_type(StorageClass::PhysicalStorageBuffer, pointee);
+                self.cache.references.push(pointer);
+                continue;
+            }
             let pointer = self.module.new_id();
             let operands = vec![Operand::IdRef(pointer), class.clone()];
             self.module.push(Section::Globals, Op::TypeForwardPointer, None, None, operands);
@@ -193,6 +200,7 @@ impl Lowering<'_> {
         }
         for (id, referent) in &self.program.references {
             let block = match referent {
+                Some(referent) if referent.bare_type().is_some() => continue,
                 Some(referent) => self.stored_type_id(&referent.ty(), Some(referent.rules())),
                 None => self.module.define(Section::Globals, Op::TypeStruct, None, Vec::new()),
             };

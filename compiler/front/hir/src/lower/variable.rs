@@ -2,7 +2,7 @@
 
 use core_pipeline::Api;
 use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, Op, StorageClass, Word};
+use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
 
 use super::Lowering;
 use super::module::Section;
@@ -108,6 +108,7 @@ impl Lowering<'_> {
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => {
                 Some(Rules::of_block(layout))
             }
+            StorageClass::Workgroup if ty.block().is_some() => Some(Rules::of_block(layout)),
             _ => None,
         };
         // A variable that is written elsewhere gets its first value from an assignment too.
@@ -125,10 +126,25 @@ impl Lowering<'_> {
         }
         self.require_for_storage(&variable.ty, class);
         self.decorate_global(pointer.base, variable, class);
+        if class == StorageClass::Workgroup && rules.is_some() {
+            self.declare_shared_block(pointer.base, &variable.ty);
+        }
         if variable.storage.is_io() {
             self.interface.push(pointer.base);
         }
         pointer
+    }
+
+    /// All such blocks start at the same byte, so each may alias the others.
+    fn declare_shared_block(&mut self, id: Word, ty: &Type) {
+        self.module.decorate(id, Decoration::Aliased);
+        self.module.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
+        if ty.contains(Contents::BITS_16) {
+            self.module.require(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR);
+        }
+        if ty.contains(Contents::BITS_8) {
+            self.module.require(Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR);
+        }
     }
 
     /// Declares what it takes to have a variable of this type in this class.

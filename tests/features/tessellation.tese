@@ -1,0 +1,7 @@
+#version 460
+// Tessellation
+layout(triangles) in;
+
+void main() {
+    gl_Position = gl_TessCoord.xyzz;
+}
