@@ -15,6 +15,8 @@ mod verdicts;
 mod vulkan_glsl;
 #[cfg(feature = "wgsl")]
 mod wgsl;
+#[cfg(all(feature = "hlsl", feature = "wgsl"))]
+mod wide_numbers;
 
 use shaderscope::run::*;
 use shaderscope::{Content, Fault, IrKind, Options, Part, Request, Source, Stage, Target};
