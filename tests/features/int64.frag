@@ -5,5 +5,5 @@ layout(location = 1) flat in int number;
 layout(location = 0) out vec4 colour;
 
 void main() {
-    colour = vec4(uint(int64_t(number) * number >> 20));
+    colour = vec4(int64_t(number) * number + 1);
 }

@@ -150,11 +150,13 @@ const FORMATS: [(&str, Format); 41] = [
     ("r64ui", Format::R64ui),
 ];
 
-/// The rows of [`WORDS`], and one like them for each format.
+/// The rows of [`WORDS`], and one like them for each format and each of the hardware's modes.
 fn words() -> impl Iterator<Item = (&'static str, Key, Value, Gate)> {
     let formats =
         FORMATS.iter().map(|&(name, format)| (name, Key::Format, Value::Format(format), IMAGES));
-    WORDS.iter().copied().chain(formats)
+    let modes = super::hardware_layout::MODES.iter();
+    let modes = modes.map(|&(name, key, mode, gate)| (name, key, Value::Mode(mode), gate));
+    WORDS.iter().copied().chain(formats).chain(modes)
 }
 
 /// What an image with this format's name holds.
@@ -193,7 +195,12 @@ impl Checker<'_> {
         match later.key {
             // These could always be overridden.
             Key::Packing | Key::MatrixOrder | Key::Binding | Key::Offset | Key::Stream => {}
-            Key::Primitive | Key::Spacing | Key::Winding | Key::Depth
+            Key::Primitive
+            | Key::Spacing
+            | Key::Winding
+            | Key::Depth
+            | Key::Interlock
+            | Key::DerivativeGroup
                 if earlier.value != later.value =>
             {
                 self.error(later.span, format!("`{}` contradicts `{}`", later.name, earlier.name));
@@ -225,7 +232,9 @@ impl Checker<'_> {
             self.report.unknown(span, format!("`{text}` is not a layout qualifier"), &text, known);
             return Err(Reported);
         };
-        if self.language.is_es() && *text != *name.text {
+        // Only in GLSL ES does their case matter, and there a vendor's suffix is in capitals.
+        let has_suffix = name.text.ends_with("NV") || name.text.ends_with("KHR");
+        if self.language.is_es() && *text != *name.text && !has_suffix {
             self.forbid(span, format!("in GLSL ES this must be written `{text}`"));
         }
         let what = format!("`layout({text})`");
