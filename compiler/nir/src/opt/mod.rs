@@ -19,6 +19,8 @@ pub mod narrow_images;
 pub mod pair_alu;
 pub mod pair_phis;
 pub mod peephole_select;
+pub mod ray_queries;
+pub mod ray_query_ranges;
 pub mod remove_phis;
 pub mod rotate_loops;
 pub mod sink;

@@ -10,7 +10,7 @@ use rspirv::spirv::{
 };
 
 use super::overload::{Overload, Stages};
-use super::{hardware, signature};
+use super::{hardware, rays, signature};
 use crate::extension::Extension::*;
 use crate::gate::*;
 use crate::language::Language;
@@ -410,6 +410,8 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
             FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR),
         ),
     ]),
+    (RAY_QUERIES, ANYWHERE, rays::FUNCTIONS),
+    (with(&[EXT_ray_tracing_position_fetch]), ANYWHERE, rays::POSITION_FETCH_FUNCTIONS),
     (SUBGROUPS, ANYWHERE, &[
         ("subgroupBarrier", FLOAT, "-:", ControlBarrier(Among::Subgroup)),
         memory_barrier("subgroupMemoryBarrier", Among::Subgroup, ALL_MEMORY),

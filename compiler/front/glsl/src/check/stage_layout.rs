@@ -94,6 +94,10 @@ impl Checker<'_> {
                 Storage::Shared
             }
             None if written.iter().all(|it| kind_of(it) == Kinds::SPIRV_MODE) => return,
+            // The lowering sees for itself which rays need the capability that this asks for.
+            None if layout.has(PrimitiveCulling) => {
+                return self.restrict_layout(&mut layout, &[PrimitiveCulling], "a whole shader");
+            }
             _ => return self.error(span, "these qualifiers need a type and a name after them"),
         };
         self.restrict_stage_layout(&mut layout, storage);

@@ -90,6 +90,7 @@ impl Checker<'_> {
             None if &*name.text == "SubgroupScope" => {
                 Ok(self.uint(Scope::Subgroup as u32, name.span))
             }
+            None if let Some(constant) = self.ray_constant(name) => Ok(constant),
             None => self.not_declared(name, ["true", "false"]),
         }
     }
