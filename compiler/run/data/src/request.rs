@@ -48,7 +48,6 @@ pub struct Inputs {
     pub workgroups: [u32; 3],
     /// Gives each meshlet a colour of its own, in place of running the fragment shader.
     #[doc(hidden)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shows_meshlets: bool,
     /// By `SET.BINDING`, or by the block's name where several buffers have that number.
     #[doc(hidden)]
