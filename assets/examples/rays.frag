@@ -1,8 +1,9 @@
 #version 460
 #extension GL_EXT_ray_query : require
 #extension GL_EXT_ray_tracing_position_fetch : require
-// Traces the chosen mesh, on a floor. Each rayQueryProceedEXT is a loop that a wave leaves only when
-// its last ray is done. The profile shows how few lanes work there, and which pixels cost most.
+// Traces the chosen mesh, on a floor. Each rayQueryProceedEXT is a loop,
+// which a wave leaves only when its last ray is done. The profile shows
+// how few lanes work there, and which pixels cost most.
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 colour;

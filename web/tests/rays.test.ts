@@ -9,5 +9,4 @@ visit("the rays of the gallery's example are traced and profiled", async (user) 
   const profile = user.pane("profile");
   await measured(profile);
   await sees(profile.locator("tbody"), "rayQueryProceedEXT");
-  await user.page.waitForTimeout(3000); await user.page.screenshot({ path: "/tmp/rays/page.png" });
 });
