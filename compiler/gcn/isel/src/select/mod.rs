@@ -16,6 +16,7 @@ mod intrinsics;
 mod payload;
 mod placement;
 mod pointers;
+mod products;
 mod scalar_floats;
 mod subgroups;
 mod textures;
