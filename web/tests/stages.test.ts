@@ -79,7 +79,7 @@ visit("every example compiles, and the gallery covers all stages", async (user) 
     for (const stage of await user.page.locator(".pipeline .tabs button").allTextContents())
       stages.add(stage);
   }
-  assert.equal(stages.size, 6);
+  assert.equal(stages.size, 8);
 });
 
 visit("a chip is picked by a product that has it", async (user) => {

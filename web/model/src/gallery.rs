@@ -84,6 +84,10 @@ pub const EXAMPLES: &[Example] = examples! {
         "With the copy shader (gfx900)": "sprites.geom" "sprites.vert" "sprites.frag"
             => "chip=gfx900",
     }
+    "Task and mesh" {
+        "A globe of meshlets": "globe.mesh" "globe.task" "globe.frag" "globe.glsl"
+            => "layout=source|preview nir|isa; stage=mesh",
+    }
     "Compute" {
         "Scale and add": "saxpy.comp" => "layout=source|preview nir|isa clauses",
         "Sum in shared memory": "reduce.comp",
@@ -133,7 +137,7 @@ macro_rules! lessons {
 /// In reading order.
 pub const LESSONS: &[&str] = lessons! {
     "ssa" "folding" "divergence" "registers" "wait-counts" "vliw"
-    "stage" "interp-flag" "export-end" "tcs-epilog" "block-ids"
+    "stage" "interp-flag" "export-end" "tcs-epilog" "block-ids" "meshlets"
 };
 
 /// A lesson's first heading.

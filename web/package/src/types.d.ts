@@ -20,7 +20,7 @@ export type Target =
   | "cayman";
 /** The name of something that has one of those chips, such as "RX 9070" or "Radeon 780M". */
 export type Product = `${string} ${string}`;
-export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
+export type Stage = "vert" | "tesc" | "tese" | "geom" | "task" | "mesh" | "frag" | "comp";
 
 /**
  * One stage, a header, or a whole `.shader_test`. The name tells the language and the stage, as on

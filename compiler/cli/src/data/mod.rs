@@ -45,9 +45,12 @@ pub struct DataFlags {
     #[arg(long, value_name = "YAW,PITCH,DISTANCE[,transposed]", value_parser = syntax::camera)]
     #[arg(allow_hyphen_values = true)]
     camera: Option<Orbit>,
-    /// The workgroups to dispatch [default: 1,1,1]
+    /// The workgroups to dispatch, or those of a task or mesh shader to draw [default: 1,1,1]
     #[arg(long, value_name = "X,Y,Z", value_parser = syntax::groups)]
     groups: Option<[u32; 3]>,
+    /// Give each meshlet a colour of its own, in place of running the fragment shader
+    #[arg(long)]
+    meshlets: bool,
     /// The picture's size [default: 256x256]
     #[arg(long, value_name = "WxH", value_parser = syntax::size)]
     size: Option<[u32; 2]>,
@@ -139,6 +142,7 @@ impl DataFlags {
     /// What needs no name from the shaders.
     fn add_playback(&self, inputs: &mut Inputs) {
         inputs.workgroups = self.groups.unwrap_or(inputs.workgroups);
+        inputs.shows_meshlets |= self.meshlets;
         inputs.size = self.size.unwrap_or(inputs.size);
         inputs.time = self.time.unwrap_or(inputs.time);
         inputs.camera = self.camera.or(inputs.camera);

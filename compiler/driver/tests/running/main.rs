@@ -4,6 +4,7 @@ mod debugger;
 mod export;
 mod float_controls;
 mod limits;
+mod mesh;
 mod matrices;
 mod preview;
 mod profile;

@@ -6,12 +6,19 @@
 use core_source::Diagnostic;
 
 use super::Packing;
-use crate::{Mode, Shader, limits};
+use crate::{Mode, Shader, Type, limits};
+
+impl Type {
+    /// The type with the offsets and strides that it has as a payload, and its size.
+    pub fn as_payload(&self) -> (Type, u32) {
+        Packing::Tight.lay_out(self)
+    }
+}
 
 pub fn lay_out(shader: &mut Shader) -> Result<(), Diagnostic> {
     let limit = limits::PAYLOAD_BYTES;
     for var in shader.variables.values_mut().filter(|var| var.mode == Mode::TaskPayload) {
-        let (ty, size) = Packing::Tight.lay_out(&var.ty);
+        let (ty, size) = var.ty.as_payload();
         if size > limit {
             let message = format!("the payload `{}` exceeds the limit of {limit} bytes", var.name);
             return Err(var.error(&shader.trace, message));

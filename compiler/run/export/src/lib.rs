@@ -20,7 +20,7 @@ mod shaders;
 mod type_names;
 mod vertices;
 
-use core_pipeline::{Options, PipelineState};
+use core_pipeline::{Options, PipelineState, Stage};
 use core_session::Session;
 use core_source::{Diagnostic, Language, Source};
 use inputs::Front;
@@ -50,6 +50,10 @@ pub fn export_front(front: &Front, request: &RunRequest) -> Result<String> {
     let is_glsl = |language| matches!(language, Language::Glsl | Language::GlslHeader);
     if !front.inputs.iter().all(|input| is_glsl(input.language)) {
         let error = Diagnostic::error("only GLSL can be exported as a .shader_test");
+        return Err(error.with_help(ALTERNATIVES));
+    }
+    if front.has_stage(Stage::Task) || front.has_stage(Stage::Mesh) {
+        let error = Diagnostic::error("a .shader_test cannot hold a task or mesh shader");
         return Err(error.with_help(ALTERNATIVES));
     }
     let sections = shaders::sections(front, request)?;

@@ -86,6 +86,8 @@ fn check_stages(subject: &Subject) -> Result<()> {
     let has = |stage| subject.front.has_stage(stage);
     if has(Stage::Geometry) {
         refuse("browsers have no geometry shaders")
+    } else if has(Stage::Task) || has(Stage::Mesh) {
+        refuse("browsers have no mesh shaders")
     } else if has(Stage::TessControl) || has(Stage::TessEval) {
         refuse("browsers have no tessellation")
     } else if runner::active_test(&subject.front).is_some() {

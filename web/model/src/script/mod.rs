@@ -93,6 +93,7 @@ impl Interpreter<'_> {
             "fault" => options.faults = parse_list(value)?,
             "skip" => options.skip = parse_list(value)?,
             "groups" => inputs.workgroups = parse_list(value)?.try_into().ok()?,
+            "meshlets" => inputs.shows_meshlets = parse_switch(value)?,
             "sweep" => view.sweep.axes = value.split_whitespace().map(str::to_owned).collect(),
             "pane" => self.choose_pane(parse(value)?),
             "find" | "absent" => {

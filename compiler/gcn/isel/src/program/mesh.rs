@@ -134,12 +134,17 @@ fn check_limits(shader: &Shader, invocations: u32, layout: &MeshletLayout) -> Se
 /// Closes the `if` around the shader. What it has computed goes on through phis.
 fn leave_invocations(e: &mut Emitter, kept: &mut BTreeMap<Key, Operand>) {
     e.because("thread of the meshlet");
-    let mut computed: Vec<&mut Operand> =
-        kept.values_mut().filter(|it| !it.is_constant()).collect();
-    let inside: Vec<Operand> = computed.iter().map(|value| **value).collect();
-    let outside = e.end_if_with(&inside, &vec![Operand::ZERO; inside.len()]);
-    for (value, phi) in computed.iter_mut().zip(outside) {
-        **value = phi;
+    let mut inside = Vec::new();
+    for &value in kept.values() {
+        if !value.is_constant() && !inside.contains(&value) {
+            inside.push(value);
+        }
+    }
+    let outside = e.end_if_with(&inside, &vec![Operand::undefined(RegClass::V1); inside.len()]);
+    for value in kept.values_mut() {
+        if let Some(phi) = inside.iter().position(|computed| computed == value) {
+            *value = outside[phi];
+        }
     }
 }
 

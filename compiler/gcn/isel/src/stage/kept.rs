@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aco::Operand;
+use aco::{Operand, RegClass};
 use core_pipeline::Slot;
 use nir::{Instr, Intrinsic};
 
@@ -16,8 +16,18 @@ pub enum Key {
     Output(Slot, usize),
 }
 
-/// What the shader never sets is zero. A value that it sets in a branch or a loop needs phis, and
-/// is one of [`Selector::carried`]. The others are kept here, where a constant stays one.
+impl Key {
+    /// What it is until the shader sets it. A primitive is drawn unless the shader says otherwise.
+    fn initial(self) -> Operand {
+        match self {
+            Self::Count(_) | Self::Output(Slot::CullPrimitive, _) => Operand::ZERO,
+            Self::Output(..) => Operand::undefined(RegClass::V1),
+        }
+    }
+}
+
+/// A value that the shader sets in a branch or a loop needs phis, and is one of
+/// [`Selector::carried`]. The others are kept here, where a constant stays one.
 pub struct Kept {
     keys: Vec<Key>,
     carried: Vec<Key>,
@@ -37,7 +47,7 @@ impl Kept {
                 }
             });
         }
-        selector.carried = vec![Operand::ZERO; carried.len()];
+        selector.carried = carried.iter().map(|key| key.initial()).collect();
         Self { keys, carried, plain: BTreeMap::new() }
     }
 

@@ -193,10 +193,15 @@ impl Translator<'_> {
         };
         let awaits_vertex = var.per_vertex && matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut);
         // A cooperative matrix may read shared memory as bytes, so that lies as it will on a chip.
-        let is_shared = var.mode == Mode::Shared;
+        // The two stages must agree on the payload, even when only one of them has been laid out.
+        let ty = match var.mode {
+            Mode::Shared => nir::shared_layout(&var.ty).0,
+            Mode::TaskPayload => var.ty.as_payload().0,
+            _ => var.ty.clone(),
+        };
         Ok(Pointer {
             var: id,
-            ty: if is_shared { nir::shared_layout(&var.ty).0 } else { var.ty.clone() },
+            ty,
             place,
             packing,
             component_stride: None,

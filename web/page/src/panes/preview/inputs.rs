@@ -8,7 +8,7 @@ use run_data::{Inputs, Playback, Preview, Uniform};
 use super::controls::{titled, when};
 use crate::edit::Edit;
 use crate::state::App;
-use crate::widgets::{button, number_field};
+use crate::widgets::{button, checkbox, number_field};
 
 /// Until the user asks for all, so many elements of each array have fields, and so many uniforms in
 /// all.
@@ -227,6 +227,14 @@ fn colour_picker(values: Memo<Vec<f64>>, set: Box<dyn Fn(Vec<f64>)>) -> AnyView 
     };
     view! { <input type="color" aria-label="Pick a colour" prop:value=hex on:input=pick /> }
         .into_any()
+}
+
+/// For a draw of meshlets: how many workgroups it starts with, and how it is coloured.
+pub fn meshlets(app: App) -> AnyView {
+    let is_on = Signal::derive(move || app.inputs.read().shows_meshlets);
+    let switch = move |is_on| app.inputs.edit(|inputs| inputs.shows_meshlets = is_on);
+    let controls = (checkbox("A colour for each meshlet", is_on, switch), workgroups(app));
+    titled("Meshlets", true, controls.into_any())
 }
 
 pub fn workgroups(app: App) -> AnyView {

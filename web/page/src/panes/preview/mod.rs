@@ -156,6 +156,7 @@ pub(super) fn content(pane: Handle) -> Content {
     };
     let is_dispatch =
         move || app.last_good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty();
+    let draws_meshlets = move || app.last_good.get().stages().contains(&Stage::Mesh);
     let is_other_tab_open = move || app.variant.read().options.entry != app.options.read().entry;
     let tab_switch = move || {
         checkbox("Show what this tab draws", shows_tab.into(), move |is_on| shows_tab.set(is_on))
@@ -192,6 +193,7 @@ pub(super) fn content(pane: Handle) -> Content {
             <div class="inputs">
                 {when(is_other_tab_open, tab_switch)}
                 {when(is_dispatch, move || inputs::workgroups(app))}
+                {when(draws_meshlets, move || inputs::meshlets(app))}
                 {scene::mesh(run)}
                 {scene::textures(run)}
                 {inputs::uniforms(app, preview)}
