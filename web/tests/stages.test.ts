@@ -1,7 +1,7 @@
 // Stage tabs, chips, switches and the diagram of hardware stages.
 
 import assert from "node:assert/strict";
-import { sees, type Visitor } from "./harness.ts";
+import { sees, until, type Visitor } from "./harness.ts";
 import { visit } from "./suite.ts";
 
 const diagram = (user: Visitor) =>
@@ -87,4 +87,28 @@ visit("a chip is picked by a product that has it", async (user) => {
   const label = await chips.locator("option", { hasText: "RX 9070 XT" }).textContent();
   await user.pick(user.page, "GCN or RDNA chip", label ?? "");
   assert.match(await user.copy("isa"), /s_wait_kmcnt/);
+});
+
+visit("a task and a mesh shader are in the diagram, and their meshlets can be told apart", async (user) => {
+  await user.choose("Examples", "A globe of meshlets");
+  await until(async () => (await diagram(user)).join() === "task,mesh,frag");
+
+  // The globe is blue all over, and some meshlets are not.
+  const preview = user.pane("preview");
+  const shows = (isReddish: boolean) => async () => {
+    const [drawn, reddish] = await preview.locator("canvas").first().evaluate((canvas: HTMLCanvasElement) => {
+      const { data } = canvas.getContext("2d")!.getImageData(0, 0, canvas.width, canvas.height);
+      const pixels = Array.from({ length: data.length / 4 }, (_, index) => 4 * index);
+      return [pixels.some((at) => data[at + 2]! > 0), pixels.some((at) => data[at]! > data[at + 2]!)];
+    });
+    return drawn === true && reddish === isReddish;
+  };
+  await until(shows(false));
+  await tick(user, "A colour for each meshlet");
+  await until(shows(true));
+  await user.reload();
+  await until(shows(true));
+
+  await user.page.getByLabel("GCN or RDNA chip", { exact: true }).selectOption({ index: 0 });
+  await sees(user.pane("isa"), "gfx803 has no task shaders");
 });
