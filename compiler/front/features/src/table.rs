@@ -64,7 +64,6 @@ macro_rules! optional {
 
 pub static REFUSED: &[Refused] = &[
     Refused { name: "ray-tracing pipelines", glsl_part: "_ray_tracing" },
-    Refused { name: "ray queries", glsl_part: "_ray_query" },
     Refused { name: "NVIDIA mesh shaders: use GL_EXT_mesh_shader", glsl_part: "NV_mesh_shader" },
 ];
 
@@ -97,8 +96,19 @@ features! {
         glsl: [
             EXT_control_flow_attributes,
             EXT_control_flow_attributes2 + EXT_control_flow_attributes,
+            EXT_expect_assume, EXT_function_control_attributes, EXT_nontemporal_keyword,
         ],
-        capabilities: [ExpectAssumeKHR],
+        capabilities: [ExpectAssumeKHR in "SPV_KHR_expect_assume"],
+    }
+    "SPIR-V by number" on ALL => {
+        vulkan_glsl: [EXT_spirv_intrinsics],
+    }
+    "Composites of constants and of copies" on ALL => {
+        glsl: [EXT_spec_constant_composites],
+        capabilities: [ReplicatedCompositesEXT in "SPV_EXT_replicated_composites"],
+    }
+    "`vector<T, N>`, up to 4 components" on ALL => {
+        glsl: [EXT_long_vector],
     }
     "Debug printing, which prints nothing" on ALL => {
         vulkan_glsl: [EXT_debug_printf],
@@ -140,7 +150,7 @@ features! {
         ],
         capabilities: [Tessellation, TessellationPointSize],
     }
-    "Transform feedback and vertex streams" on GCN => {
+    "Transform feedback and vertex streams" on ALL => {
         capabilities: [GeometryStreams, TransformFeedback],
     }
     "Clip and cull distances" on ALL => {
@@ -162,6 +172,7 @@ features! {
         capabilities: [DrawParameters in "SPV_KHR_shader_draw_parameters"],
     }
     "Multiview" on ALL => {
+        glsl: [OVR_multiview, OVR_multiview2 + OVR_multiview],
         vulkan_glsl: [EXT_multiview],
         capabilities: [MultiView in "SPV_KHR_multiview"],
     }
@@ -199,7 +210,29 @@ features! {
         glsl: [AMD_shader_stencil_export, ARB_shader_stencil_export],
         capabilities: [StencilExportEXT in "SPV_EXT_shader_stencil_export"],
     }
-    "Post-depth coverage" on GCN => {
+    "Fragment interlock" on gcn_if(|chip| chip.interlock.is_some()) => {
+        glsl: [
+            ARB_fragment_shader_interlock,
+            NV_fragment_shader_interlock + ARB_fragment_shader_interlock,
+        ],
+        capabilities: [
+            FragmentShaderPixelInterlockEXT in "SPV_EXT_fragment_shader_interlock",
+            FragmentShaderSampleInterlockEXT in "SPV_EXT_fragment_shader_interlock",
+        ],
+    }
+    "Early and late fragment tests" on ALL => {
+        glsl: [AMD_shader_early_and_late_fragment_tests],
+        spirv_extensions: ["SPV_AMD_shader_early_and_late_fragment_tests"],
+    }
+    "Fully covered fragments" on gcn_if(|chip| chip.has_inner_coverage) => {
+        glsl: [NV_conservative_raster_underestimation],
+        capabilities: [FragmentFullyCoveredEXT in "SPV_EXT_fragment_fully_covered"],
+    }
+    "Explicit vertex parameters" on GCN => {
+        glsl: [AMD_shader_explicit_vertex_parameter],
+        spirv_extensions: ["SPV_AMD_shader_explicit_vertex_parameter"],
+    }
+    "Post-depth coverage" on gcn_if(|chip| chip.has_post_depth_coverage) => {
         glsl: [ARB_post_depth_coverage, EXT_post_depth_coverage],
         capabilities: [SampleMaskPostDepthCoverage in "SPV_KHR_post_depth_coverage"],
     }
@@ -269,6 +302,15 @@ features! {
     }
     "Minimum, maximum and median of three" on ALL => {
         glsl: [AMD_shader_trinary_minmax],
+        spirv_extensions: ["SPV_AMD_shader_trinary_minmax"],
+    }
+    "Clocks" on GCN => {
+        glsl: [ARB_shader_clock, EXT_shader_realtime_clock],
+        capabilities: [ShaderClockKHR in "SPV_KHR_shader_clock"],
+    }
+    "AMD's cube faces and time" on GCN => {
+        glsl: [AMD_gcn_shader],
+        spirv_extensions: ["SPV_AMD_gcn_shader"],
     }
 
     // Memory.
@@ -283,6 +325,13 @@ features! {
         capabilities: [
             Image1D, ImageRect, ImageBuffer, ImageCubeArray, StorageImageExtendedFormats,
             StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat,
+        ],
+    }
+    "Blocks of shared memory" on gcn_and_r600_if(|chip| chip.has_lds) => {
+        vulkan_glsl: [EXT_shared_memory_block],
+        capabilities: [
+            WorkgroupMemoryExplicitLayoutKHR in "SPV_KHR_workgroup_memory_explicit_layout",
+            WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR,
         ],
     }
     "Multisampled storage images" on GCN => {
@@ -346,7 +395,8 @@ features! {
         glsl: [
             ARB_shader_texture_image_samples, ARB_shader_texture_lod, ARB_texture_multisample,
             ARB_texture_query_levels, ARB_texture_query_lod, ARB_texture_rectangle,
-            EXT_shader_texture_lod, EXT_shadow_samplers, EXT_texture_array, EXT_texture_buffer,
+            EXT_shader_texture_lod, EXT_optional_input_attachment_index,
+            EXT_shadow_samplers, EXT_texture_array, EXT_texture_buffer,
             EXT_texture_query_lod, EXT_texture_shadow_lod, OES_EGL_image_external,
             OES_EGL_image_external_essl3, OES_texture_3D,
             OES_texture_buffer + EXT_texture_buffer,
@@ -362,9 +412,37 @@ features! {
         ],
         capabilities: [SampledCubeArray],
     }
+    "Texel offsets that are not constant" on GCN => {
+        glsl: [EXT_texture_offset_non_const],
+    }
+    "Gathers at a level of detail" on gcn_if(|chip| chip.gathers_at_any_level) => {
+        glsl: [AMD_texture_gather_bias_lod],
+        capabilities: [ImageGatherBiasLodAMD in "SPV_AMD_texture_gather_bias_lod"],
+    }
+    "Mip levels of storage images" on GCN => {
+        glsl: [AMD_shader_image_load_store_lod],
+        capabilities: [ImageReadWriteLodAMD in "SPV_AMD_shader_image_load_store_lod"],
+    }
+    "Fragment masks" on gcn_if(|chip| chip.has_fmask) => {
+        glsl: [AMD_shader_fragment_mask],
+        capabilities: [FragmentMaskAMD in "SPV_AMD_shader_fragment_mask"],
+    }
     "Sparse textures" on GCN => {
         glsl: [ARB_sparse_texture2, ARB_sparse_texture_clamp],
         capabilities: [MinLod, SparseResidency],
+    }
+    // The extensions for ray tracing have types and constants that ray queries use too.
+    "Ray queries" on GCN => {
+        vulkan_glsl: [
+            EXT_ray_flags_primitive_culling, EXT_ray_query, EXT_ray_tracing,
+            EXT_ray_tracing_position_fetch,
+        ],
+        capabilities: [
+            RayQueryKHR in "SPV_KHR_ray_query", RayTracingKHR in "SPV_KHR_ray_tracing",
+            RayTraversalPrimitiveCullingKHR in "SPV_KHR_ray_query",
+            RayQueryPositionFetchKHR in "SPV_KHR_ray_tracing_position_fetch",
+            RayTracingPositionFetchKHR in "SPV_KHR_ray_tracing_position_fetch",
+        ],
     }
     "Non-uniform descriptor indexing" on GCN => {
         glsl: [EXT_nonuniform_qualifier],
@@ -401,9 +479,28 @@ features! {
             GroupNonUniformQuad,
         ],
     }
+    "Subgroup rotation" on GCN => {
+        glsl: [KHR_shader_subgroup_rotate + KHR_shader_subgroup_basic],
+        capabilities: [GroupNonUniformRotateKHR in "SPV_KHR_subgroup_rotate"],
+    }
     "Ballots and votes" on GCN => {
         glsl: [ARB_shader_ballot, ARB_shader_group_vote, EXT_shader_group_vote],
         capabilities: [SubgroupBallotKHR, SubgroupVoteKHR in "SPV_KHR_subgroup_vote"],
+    }
+    "AMD's ballot operations" on GCN => {
+        glsl: [AMD_shader_ballot],
+        capabilities: [Groups in "SPV_AMD_shader_ballot"],
+    }
+    "Quad control" on GCN => {
+        vulkan_glsl: [EXT_shader_quad_control + KHR_shader_subgroup_basic],
+        capabilities: [QuadControlKHR in "SPV_KHR_quad_control"],
+    }
+    "Derivatives in compute shaders" on GCN => {
+        glsl: [KHR_compute_shader_derivatives, NV_compute_shader_derivatives],
+        capabilities: [
+            ComputeDerivativeGroupLinearKHR in "SPV_KHR_compute_shader_derivatives",
+            ComputeDerivativeGroupQuadsKHR in "SPV_KHR_compute_shader_derivatives",
+        ],
     }
     "Reconvergence" on ALL => {
         glsl: [EXT_maximal_reconvergence, EXT_subgroup_uniform_control_flow],

@@ -8,7 +8,7 @@ use crate::function::Signature;
 use crate::ids::{ExprId, FunctionId, VariableId};
 use crate::intrinsic::Intrinsic;
 use crate::operator::{BinaryOp, UnaryOp};
-use crate::types::Type;
+use crate::types::{Contents, Type};
 
 /// The scalars of a constant, flattened: columns, elements and members in order.
 pub type Constant = Rc<[u64]>;
@@ -43,7 +43,11 @@ pub struct Expr {
 impl Expr {
     /// The value, if nothing can change it any more.
     pub fn folded(&self) -> Option<&Constant> {
-        if self.traits.contains(Traits::SPECIALISED) { None } else { self.constant.as_ref() }
+        let constant = self.constant.as_ref()?;
+        // SPIR-V has no constant of a reference's type, so code makes one from its address.
+        let needs_code =
+            self.traits.contains(Traits::SPECIALISED) || self.ty.contains(Contents::REFERENCE);
+        (!needs_code).then_some(constant)
     }
 
     /// The value of a constant integer scalar, which may be specialised.
@@ -78,7 +82,7 @@ pub enum ExprKind {
     /// values.
     Binary(BinaryOp),
     /// Changes the scalar type and keeps the shape, or turns a buffer reference into an address or
-    /// back.
+    /// back, or an address into an acceleration structure.
     Convert,
     /// Makes a value of its parts. Scalar and vector operands already have the result's scalar
     /// type. One scalar fills a vector or a matrix's diagonal; one matrix is laid over the

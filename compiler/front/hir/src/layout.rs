@@ -24,6 +24,9 @@ pub enum Packing {
 /// What a setting is about. Settings that exclude each other share a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
+    /// Rays may skip a kind of primitive. It stands alone, as `layout(primitive_culling);`.
+    PrimitiveCulling,
+
     // Inputs and outputs.
     Location,
     Component,
@@ -60,8 +63,18 @@ pub enum Key {
     /// With the axis, from 0 to 2.
     LocalSize(u8),
     LocalSizeId(u8),
+    /// How many views a vertex shader is written for.
+    Views,
     EarlyFragmentTests,
     PostDepthCoverage,
+    EarlyAndLateFragmentTests,
+    /// What the shader promises about the stencil reference that it writes, for each face.
+    StencilFront,
+    StencilBack,
+    Interlock,
+    FullQuads,
+    QuadDerivatives,
+    DerivativeGroup,
     Origin,
     PixelCenter,
     Depth,

@@ -2,6 +2,7 @@
 
 use rspirv::spirv::Scope;
 
+use crate::inline_spirv::InlineDecoration;
 use crate::layout::Layout;
 
 /// How a fragment shader's input is computed from the values at the vertices.
@@ -12,6 +13,8 @@ pub enum Interpolation {
     NoPerspective,
     /// Not interpolated: the shader reads the value at each of the three vertices.
     PerVertex,
+    /// AMD's older form of that: the input is no array, and a function picks the vertex.
+    Explicit,
 }
 
 /// Where in the pixel an input is interpolated, or that it belongs to a whole patch or primitive.
@@ -93,6 +96,7 @@ pub struct Qualifiers {
     /// It may differ between the invocations of a subgroup, even where it indexes descriptors.
     pub non_uniform: bool,
     pub layout: Layout,
+    pub decorations: Vec<InlineDecoration>,
 }
 
 impl Qualifiers {

@@ -10,7 +10,7 @@ use rspirv::spirv::{
 };
 
 use super::overload::{Overload, Stages};
-use super::signature;
+use super::{hardware, rays, signature};
 use crate::extension::Extension::*;
 use crate::gate::*;
 use crate::language::Language;
@@ -20,17 +20,17 @@ use crate::type_names::scalar_gate;
 pub const FIXED_TRANSFORM: &str = "ftransform";
 
 /// Names between spaces, the scalars that `T` stands for, patterns between `|`, and meaning.
-type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
+pub(super) type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
 
 /// Also for the rows that have no `T`, which are expanded once.
-const FLOAT: &[Scalar] = &[Float];
+pub(super) const FLOAT: &[Scalar] = &[Float];
 const UP_TO_FLOAT: &[Scalar] = &[Half, Float];
 const REALS: &[Scalar] = &[Half, Float, Double];
 const SIGNED: &[Scalar] = &[Int8, Int16, Int, Int64];
 const INT_UINT: &[Scalar] = &[Int, Uint];
 const ANY: &[Scalar] =
     &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64, Half, Float, Double];
-const NUMBERS: &[Scalar] =
+pub(super) const NUMBERS: &[Scalar] =
     &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64, Half, Float, Double];
 const BITS: &[Scalar] = &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 const INTEGERS: &[Scalar] = &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
@@ -292,6 +292,15 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("interpolateAtSample", UP_TO_FLOAT, "Tn: &Tn i", Interpolate(Ext::InterpolateAtSample)),
         ("interpolateAtOffset", UP_TO_FLOAT, "Tn: &Tn f2", Interpolate(Ext::InterpolateAtOffset)),
     ]),
+    // No chip has these, but glslang lets them stand in a function that is never called.
+    (with(&[EXT_shader_explicit_arithmetic_types_float64]), Stages::FRAG, &[
+        ("dFdx dFdxFine dFdxCoarse", &[Double], UNARY, Core(Op::DPdx)),
+        ("dFdy dFdyFine dFdyCoarse", &[Double], UNARY, Core(Op::DPdy)),
+        ("fwidth fwidthFine fwidthCoarse", &[Double], UNARY, Core(Op::Fwidth)),
+        ("interpolateAtCentroid", &[Double], "Tn: &Tn", Interpolate(Ext::InterpolateAtCentroid)),
+        ("interpolateAtSample", &[Double], "Tn: &Tn i", Interpolate(Ext::InterpolateAtSample)),
+        ("interpolateAtOffset", &[Double], "Tn: &Tn d2", Interpolate(Ext::InterpolateAtOffset)),
+    ]),
     (DEMOTE, Stages::FRAG, &[
         ("helperInvocationEXT", FLOAT, "b:", Core(Op::IsHelperInvocationEXT)),
     ]),
@@ -328,7 +337,7 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         memory_barrier("groupMemoryBarrier", Among::Workgroup, ALL_MEMORY),
     ]),
     (MEMORY_ATOMICS, ANYWHERE, &atomics(INT_UINT)),
-    (with(&[EXT_shader_atomic_int64]), ANYWHERE, &atomics(&[Int64, Uint64])),
+    (with(&[EXT_shader_atomic_int64, KHR_memory_scope_semantics]), ANYWHERE, &atomics(&[Int64, Uint64])),
     (with(&[EXT_shader_atomic_float]), ANYWHERE, &[
         ("atomicAdd", &[Float, Double], "T: &T T", Atomic(Op::AtomicIAdd)),
         ("atomicExchange", &[Float, Double], "T: &T T", Atomic(Op::AtomicExchange)),
@@ -401,6 +410,8 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
             FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR),
         ),
     ]),
+    (RAY_QUERIES, ANYWHERE, rays::FUNCTIONS),
+    (with(&[EXT_ray_tracing_position_fetch]), ANYWHERE, rays::POSITION_FETCH_FUNCTIONS),
     (SUBGROUPS, ANYWHERE, &[
         ("subgroupBarrier", FLOAT, "-:", ControlBarrier(Among::Subgroup)),
         memory_barrier("subgroupMemoryBarrier", Among::Subgroup, ALL_MEMORY),
@@ -434,6 +445,14 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         subgroup("subgroupShuffleUp", ANY, "Tn: Tn u", Op::GroupNonUniformShuffleUp),
         subgroup("subgroupShuffleDown", ANY, "Tn: Tn u", Op::GroupNonUniformShuffleDown),
     ]),
+    (with(&[KHR_shader_subgroup_rotate]), ANYWHERE, &[
+        subgroup("subgroupRotate", ANY, "Tn: Tn u", Op::GroupNonUniformRotateKHR),
+        subgroup("subgroupClusteredRotate", ANY, "Tn: Tn u !u", Op::GroupNonUniformRotateKHR),
+    ]),
+    (with(&[EXT_expect_assume]), ANYWHERE, &[
+        ("assumeEXT", FLOAT, "-: b", Core(Op::AssumeTrueKHR)),
+        ("expectEXT", BITS, BINARY, Core(Op::ExpectKHR)),
+    ]),
     (with(&[KHR_shader_subgroup_quad]), ANYWHERE, &[
         subgroup("subgroupQuadBroadcast", ANY, "Tn: Tn u", Op::GroupNonUniformQuadBroadcast),
         ("subgroupQuadSwapHorizontal", ANY, UNARY, QuadSwap(0)),
@@ -466,8 +485,12 @@ const REDUCTIONS: [(&str, &[Scalar], Op); 7] = [
     ("Xor", BITS, Op::GroupNonUniformBitwiseXor),
 ];
 
+fn groups() -> impl Iterator<Item = &'static (Gate, Stages, &'static [Row])> {
+    GROUPS.iter().chain(hardware::GROUPS)
+}
+
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let rows = GROUPS.iter().flat_map(|&(_, _, rows)| rows);
+    let rows = groups().flat_map(|&(_, _, rows)| rows);
     rows.flat_map(|(names, ..)| names.split(' '))
 }
 
@@ -483,13 +506,16 @@ pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
             }
         }
     };
-    for &(gate, stages, rows) in GROUPS {
+    for &(gate, stages, rows) in groups() {
         for &(names, scalars, patterns, intrinsic) in rows {
             // The lengths rule out many rows before their names need be split.
             if names.len() >= name.len() && names.split(' ').any(|known| known == name) {
                 add(gate, stages, scalars, patterns, intrinsic);
             }
         }
+    }
+    if let Some((op, operation)) = hardware::amd_reduction(name) {
+        add(hardware::AMD_BALLOT, ANYWHERE, NUMBERS, UNARY, Subgroup(op, Some(operation)));
     }
     for (prefix, operation, pattern, gate) in SCANS {
         let Some(rest) = name.strip_prefix(prefix) else { continue };
@@ -502,7 +528,7 @@ pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
 
 /// The stages that have a function of this name; all of them if it is not a built-in's.
 pub fn stages(name: &str) -> Stages {
-    for &(_, stages, rows) in GROUPS {
+    for &(_, stages, rows) in groups() {
         if stages != ANYWHERE && rows.iter().any(|&(known, ..)| known == name) {
             return stages;
         }

@@ -13,6 +13,11 @@ use crate::gate::{NEVER, PACK_420, V120, since};
 use crate::syntax::ast::{self, Declarator, Name, StorageWord, TypeName, TypeSpecifier, Variables};
 use crate::type_names::spell;
 
+/// Whether it has an opaque part that the application provides, which a ray query is not.
+pub fn is_handle(ty: &Type) -> bool {
+    ty.contains(Contents::OPAQUE) && !ty.contains(Contents::RAY_QUERY)
+}
+
 impl Checker<'_> {
     /// Appends to `code` whatever must run to initialise them.
     pub(super) fn variables(&mut self, group: &Variables, code: &mut Vec<Stmt>) {
@@ -80,7 +85,12 @@ impl Checker<'_> {
         } else if variable.qualifiers.is_const || lacks_size {
             variable.ty = Type::Error;
         }
-        if variable.name.starts_with("gl_") && self.redeclare_builtin(&variable, word) {
+        self.take_builtin_decoration(&mut variable);
+        let is_spelt_out = variable.builtin.is_some();
+        if variable.name.starts_with("gl_")
+            && !is_spelt_out
+            && self.redeclare_builtin(&variable, word)
+        {
             return;
         }
         let id = match self.redeclare_with_size(&variable) {
@@ -88,7 +98,10 @@ impl Checker<'_> {
             None => {
                 self.check_variable(&mut variable, word);
                 let id = self.add_variable(variable);
-                self.declare(&declarator.name, Symbol::Variable(id));
+                if !is_spelt_out {
+                    self.check_name(&declarator.name);
+                }
+                self.declare_any(&declarator.name, Symbol::Variable(id));
                 id
             }
         };
@@ -178,7 +191,9 @@ impl Checker<'_> {
             Storage::Global => is_const || (self.language.is_es() && !self.allows_computed_globals),
             _ => true,
         };
-        if must_be_constant && !self.is_constant_expression(value) {
+        // A cooperative matrix has no constants here, so code makes even a `const` one.
+        let can_be_constant = !variable.ty.contains(Contents::COOPERATIVE);
+        if must_be_constant && can_be_constant && !self.is_constant_expression(value) {
             let message = format!("the value of `{}` must be a constant expression", variable.name);
             return self.fail(span, message);
         }
@@ -202,7 +217,13 @@ impl Checker<'_> {
             self.check_memory_qualifiers(&variable.qualifiers, &declared, span);
         }
         let ty = variable.vertex_type();
-        if ty.contains(Contents::OPAQUE) && storage != Storage::Uniform {
+        if ty.contains(Contents::RAY_QUERY) && !matches!(storage, Storage::Local | Storage::Global)
+        {
+            self.error(span, "a ray query must be a plain variable or a parameter");
+        } else if *ty.without_arrays() == Type::AccelerationStructure && storage != Storage::Uniform
+        {
+            self.error(span, "an acceleration structure must be a `uniform` or a parameter");
+        } else if is_handle(&ty) && storage != Storage::Uniform {
             self.error(span, "a sampler, image or counter must be a `uniform` or a parameter");
         } else if ty.is_array() && ty.part(0).contains(Contents::UNSIZED) {
             self.error(span, "only the first size of an array can be left out");

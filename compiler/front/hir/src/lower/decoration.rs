@@ -19,6 +19,8 @@ const LAYOUT_DECORATIONS: [(Key, Decoration); 6] = [
     (Key::XfbOffset, Decoration::Offset),
 ];
 
+const EXPLICIT_VERTEX_PARAMETER: &str = "SPV_AMD_shader_explicit_vertex_parameter";
+
 const MEMORY_DECORATIONS: [(Memory, Decoration); 4] = [
     (Memory::VOLATILE, Decoration::Volatile),
     (Memory::RESTRICT, Decoration::Restrict),
@@ -29,9 +31,16 @@ const MEMORY_DECORATIONS: [(Memory, Decoration); 4] = [
 impl Lowering<'_> {
     /// The decorations that variables and members have in common.
     pub(super) fn decorate_qualifiers(&mut self, target: Target, qualifiers: &Qualifiers) {
+        for decoration in &qualifiers.decorations {
+            self.inline_decoration(target, decoration);
+        }
         let module = &mut self.module;
         match qualifiers.interpolation {
             Some(Interpolation::Flat) => module.decorate(target, Decoration::Flat),
+            Some(Interpolation::Explicit) => {
+                module.extension(EXPLICIT_VERTEX_PARAMETER);
+                module.decorate(target, Decoration::ExplicitInterpAMD);
+            }
             Some(Interpolation::NoPerspective) => {
                 module.decorate(target, Decoration::NoPerspective)
             }
@@ -128,9 +137,15 @@ impl Lowering<'_> {
     }
 
     fn decorate_builtin(&mut self, id: Word, builtin: BuiltIn, variable: &Variable) {
-        self.module.decorate_with(id, Decoration::BuiltIn, builtin.into());
+        let mut spelt_out = variable.qualifiers.decorations.iter();
+        if spelt_out.all(|decoration| decoration.kind != Decoration::BuiltIn) {
+            self.module.decorate_with(id, Decoration::BuiltIn, builtin.into());
+        }
         if let Some(capability) = builtin_capability(builtin, self.entry.stage) {
             self.module.require(capability);
+        }
+        if (BuiltIn::BaryCoordNoPerspAMD..=BuiltIn::BaryCoordPullModelAMD).contains(&builtin) {
+            self.module.extension(EXPLICIT_VERTEX_PARAMETER);
         }
         // Vulkan wants every integer input of a fragment shader to be flat, even a built-in.
         if self.entry.stage == Stage::Fragment
@@ -195,6 +210,7 @@ fn builtin_capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
         (BaseVertex | BaseInstance | DrawIndex, _) => Capability::DrawParameters,
         (BaryCoordKHR | BaryCoordNoPerspKHR, _) => Capability::FragmentBarycentricKHR,
         (ShadingRateKHR | PrimitiveShadingRateKHR, _) => Capability::FragmentShadingRateKHR,
+        (FullyCoveredEXT, _) => Capability::FragmentFullyCoveredEXT,
         (ViewIndex, _) => Capability::MultiView,
         (DeviceIndex, _) => Capability::DeviceGroup,
         (FragStencilRefEXT, _) => Capability::StencilExportEXT,

@@ -33,15 +33,20 @@ impl Lowering<'_> {
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
         }
+        if let Some(mode) = self.default_interlock() {
+            self.execution_mode(main, mode, &[]);
+        }
+        self.inline_modes(main);
         if let Some(language) = self.entry.language {
             self.module.state(Section::Preamble, Op::Source, vec![language.into(), literal(0)]);
         }
         self.specialise_workgroup_size();
     }
 
-    /// Mesh shading is defined for SPIR-V 1.4 and later.
+    /// Mesh shading and blocks of shared memory are defined for SPIR-V 1.4 and later.
     pub(super) fn needs_1_4(&self) -> bool {
         self.module.has(Capability::MeshShadingEXT)
+            || self.module.has(Capability::WorkgroupMemoryExplicitLayoutKHR)
     }
 
     fn memory_model(&mut self) {
@@ -60,18 +65,7 @@ impl Lowering<'_> {
     }
 
     fn execution_mode(&mut self, main: Word, mode: ExecutionMode, values: &[u32]) {
-        match mode {
-            ExecutionMode::PostDepthCoverage => {
-                self.module.require(Capability::SampleMaskPostDepthCoverage);
-            }
-            ExecutionMode::MaximallyReconvergesKHR => {
-                self.module.extension("SPV_KHR_maximal_reconvergence");
-            }
-            ExecutionMode::SubgroupUniformControlFlowKHR => {
-                self.module.extension("SPV_KHR_subgroup_uniform_control_flow");
-            }
-            _ => {}
-        }
+        self.require_for_mode(mode);
         let mut operands = vec![Operand::IdRef(main), mode.into()];
         operands.extend(values.iter().copied().map(literal));
         self.module.state(Section::Preamble, Op::ExecutionMode, operands);

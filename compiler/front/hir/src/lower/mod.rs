@@ -17,7 +17,9 @@ mod decoration;
 mod entry_point;
 mod expression;
 mod function;
+mod hardware;
 mod image;
+mod inline_spirv;
 mod intrinsic;
 mod memory;
 mod memory_model;
@@ -25,6 +27,7 @@ mod module;
 mod opcode;
 mod place;
 mod precise;
+mod ray_query;
 mod specialisation;
 mod statement;
 mod synchronisation;
@@ -51,8 +54,7 @@ const NO_VALUE: Word = 0;
 pub fn lower(program: &Program, entry: &EntryPoint) -> Result<SpirvModule, Vec<Diagnostic>> {
     let mut module = Module::default();
     module.require(Capability::Shader);
-    let math_library =
-        module.define(Section::Imports, Op::ExtInstImport, None, vec!["GLSL.std.450".into()]);
+    let math_library = module.import("GLSL.std.450");
     let mut lowering = Lowering {
         program,
         entry,
@@ -112,6 +114,9 @@ struct Lowering<'a> {
 /// What has been written already.
 #[derive(Default)]
 struct Cache {
+    /// The imports beside GLSL.std.450, by name.
+    instruction_sets: FxHashMap<&'static str, Word>,
+    has_interlock: bool,
     types: FxHashMap<(Type, Option<Rules>), Word>,
     /// The pointer types of buffer references.
     references: PrimaryMap<ReferenceId, Word>,

@@ -76,6 +76,11 @@ impl Checker<'_> {
             (Ty::Resource(from), Ty::Resource(wanted)) if from.kind == ResourceKind::Heap => {
                 self.heap_resource(value, wanted, span)
             }
+            (Ty::Numeric(_), Ty::Resource(wanted))
+                if wanted.kind == ResourceKind::AccelerationStructure && self.is_slang() =>
+            {
+                self.structure_at(value, wanted, span)
+            }
             (Ty::Resource(from), _) if from.kind.is_constants() => {
                 let contents = self.contents_of(value, span)?;
                 self.cast(&contents, to, span)
@@ -175,6 +180,9 @@ impl Checker<'_> {
         }
         if let Some(wide) = self.wide_literal(value).filter(|_| element.scalar.is_integer()) {
             return Ok(self.literal(element, saturated(wide, element.scalar), span).retyped(to));
+        }
+        if let Some(wide) = self.wide_literal(value).filter(|_| element.scalar == Scalar::Double) {
+            return Ok(self.literal(element, wide.to_bits(), span).retyped(to));
         }
         if from.element.scalar.is_float()
             && element.scalar.is_integer()

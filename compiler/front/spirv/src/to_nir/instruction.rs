@@ -4,6 +4,7 @@ use nir::{Indices, Intrinsic, Shape};
 use rspirv::spirv::Op;
 
 use super::Translator;
+use super::ray_query::effect_of;
 use super::value::{Pointer, Val};
 use crate::Result;
 use crate::module::Inst;
@@ -12,7 +13,14 @@ const LAST_STREAM: u32 = 3;
 
 impl Translator<'_, '_> {
     pub(super) fn instruction(&mut self, inst: &Inst) -> Result<()> {
+        if self.variable_pointer_instruction(inst)? {
+            return Ok(());
+        }
         match inst.op {
+            Op::CompositeConstructReplicateEXT => {
+                let args = self.replicated(inst)?;
+                self.instruction(&Inst { op: Op::CompositeConstruct, args: &args, ..*inst })
+            }
             Op::Nop | Op::Line | Op::NoLine | Op::AssumeTrueKHR => Ok(()),
             // These are translated where they are used.
             Op::Undef | Op::ImageTexelPointer => Ok(()),
@@ -23,10 +31,15 @@ impl Translator<'_, '_> {
             Op::CooperativeMatrixStoreKHR => self.store_matrix(inst),
             Op::AtomicStore => self.atomic(inst).map(|_old_value| ()),
             Op::ControlBarrier | Op::MemoryBarrier => self.barrier_instruction(inst),
+            Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => {
+                self.interlock(inst.op == Op::BeginInvocationInterlockEXT);
+                Ok(())
+            }
             Op::DemoteToHelperInvocation => self.effect(Intrinsic::Demote, inst),
             Op::EmitVertex | Op::EmitStreamVertex => self.effect(Intrinsic::EmitVertex, inst),
             Op::EndPrimitive | Op::EndStreamPrimitive => self.effect(Intrinsic::EndPrimitive, inst),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
+            op if let Some(intrinsic) = effect_of(op) => self.ray_query_effect(intrinsic, inst),
             _ => {
                 let value = self.result_of(inst)?;
                 self.define(inst, value)
@@ -59,6 +72,8 @@ impl Translator<'_, '_> {
             Self::image,
             Self::atomic,
             Self::subgroup,
+            Self::hardware,
+            Self::ray_query,
             Self::integer_dot,
         ];
         for group in groups {
@@ -73,6 +88,9 @@ impl Translator<'_, '_> {
         let set = self.module.instruction_set(inst.arg(0))?;
         if set == "GLSL.std.450" {
             let value = self.glsl_std(inst)?;
+            self.define(inst, value)
+        } else if let Some(op) = features::AmdInstruction::find(&set, inst.arg(1)) {
+            let value = self.amd(op, inst)?;
             self.define(inst, value)
         } else if set.starts_with("NonSemantic.") || set.ends_with("DebugInfo.100") {
             Ok(())

@@ -10,6 +10,7 @@ use nir::{
 use rspirv::spirv::{self, Decoration, Op, StorageClass};
 
 use super::Translator;
+use super::ray_query::as_descriptors;
 use crate::Result;
 use crate::module::{Id, Inst};
 
@@ -97,7 +98,8 @@ impl Translator<'_, '_> {
             Op::TypeVoid | Op::TypeFunction => return Ok(None),
             Op::TypePointer if is_address(inst.arg(0)) => Type::scalar(ADDRESS),
             Op::TypeForwardPointer if is_address(inst.arg(1)) => Type::scalar(ADDRESS),
-            Op::TypePointer | Op::TypeForwardPointer => return Ok(None),
+            Op::TypePointer => return Ok(self.variable_pointers.value_type(inst.arg(0))),
+            Op::TypeForwardPointer => return Ok(None),
             Op::TypeBool => Type::scalar(ScalarType::BOOL),
             Op::TypeInt if inst.arg(1) == 0 => scalar(BaseType::Uint, &[8, 16, 32, 64])?,
             Op::TypeInt => scalar(BaseType::Int, &[8, 16, 32, 64])?,
@@ -115,6 +117,8 @@ impl Translator<'_, '_> {
             Op::TypeStruct => self.struct_type(inst)?,
             Op::TypeImage => Type::Image(self.image_type(inst)?),
             Op::TypeSampler => Type::Sampler,
+            Op::TypeAccelerationStructureKHR => Type::scalar(ADDRESS),
+            Op::TypeRayQueryKHR => Type::RayQuery,
             Op::TypeCooperativeMatrixKHR => self.matrix_type(inst.result)?.registers_type(),
             Op::TypeSampledImage => match self.ty(inst.arg(0))? {
                 Type::Image(image) => Type::Image(ImageType { usage: ImageUse::Combined, ..image }),
@@ -167,7 +171,7 @@ impl Translator<'_, '_> {
     fn declared(&self, id: Id) -> Result<&Declared> {
         self.types.get(&id).ok_or_else(|| match self.module.definition(id) {
             Ok(inst) if inst.op == Op::TypePointer => {
-                Diagnostic::error("variable pointers are not supported")
+                Diagnostic::error("only a pointer into a buffer or shared memory can be a value")
             }
             _ => Diagnostic::error(format!("%{id} is not the type of a value")),
         })
@@ -212,6 +216,16 @@ impl Translator<'_, '_> {
     /// The id of the type that a pointer points at.
     pub(super) fn pointee_of(&self, pointer: Id) -> Result<Id> {
         self.pointee(self.module.type_of(pointer)?)
+    }
+
+    /// The type of the variable, or the part of one, that a pointer type points at.
+    pub(super) fn variable_type(&self, pointer_type: Id) -> Result<Type> {
+        let pointee = self.pointee(pointer_type)?;
+        let ty = self.ty(pointee)?;
+        let class = self.module.definition(pointer_type)?.arg(0);
+        let is_structure = self.innermost(pointee)?.op == Op::TypeAccelerationStructureKHR;
+        let is_descriptor = is_structure && class == StorageClass::UniformConstant as u32;
+        Ok(if is_descriptor { as_descriptors(&ty) } else { ty })
     }
 
     /// The id of the type that a pointer type points at.

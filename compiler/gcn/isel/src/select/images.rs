@@ -3,12 +3,15 @@
 use aco::{Instruction, Opcode, Operand, Storage};
 use gcn_isa::{Dim, Fields, Format, Image};
 use nir::Intrinsic::*;
-use nir::{AluOp, BindingRef};
+use nir::{AluOp, BindingRef, Shape};
 
 use super::buffers::Policy;
-use super::{Call, Selected, Selector};
+use super::{Call, Selected, Selector, one};
 use crate::abi::DescriptorPart;
 use crate::emit::{Address, BufferAccess, Dwords, UNDEFINED};
+
+/// The fragment mask of an image that is not compressed.
+const EACH_SAMPLE_ITS_OWN: u32 = 0x7654_3210;
 
 /// One element of a binding, and the kind of image that the shader takes it for.
 #[derive(Clone, Copy)]
@@ -17,6 +20,8 @@ pub struct View {
     pub index: Operand,
     pub dim: nir::Dim,
     pub arrayed: bool,
+    /// Its coordinates have 16 bits each.
+    pub a16: bool,
 }
 
 impl View {
@@ -32,18 +37,20 @@ pub struct Channels {
     /// How many the instruction's result has, read or not.
     count: usize,
     sparse: bool,
+    /// Each has 16 bits, and two share a register.
+    d16: bool,
 }
 
 impl Channels {
-    pub fn new(components: u8, read: u16, sparse: bool) -> Self {
-        let count = usize::from(components) - usize::from(sparse);
+    pub fn new(shape: Shape, read: u16, sparse: bool) -> Self {
+        let count = usize::from(shape.components) - usize::from(sparse);
         let read = read & ((1 << count) - 1);
         // An image instruction returns at least one channel.
-        Self { mask: (read as u8).max(1), count, sparse }
+        Self { mask: (read as u8).max(1), count, sparse, d16: shape.bits == 16 }
     }
 
     pub fn only(mask: u8) -> Self {
-        Self { mask, count: 4, sparse: false }
+        Self { mask, count: 4, sparse: false, d16: false }
     }
 }
 
@@ -68,6 +75,15 @@ impl Selector<'_> {
         coordinates
     }
 
+    /// 16-bit values, two to a dword. An odd one at the end has a dword to itself.
+    pub(super) fn pack_in_pairs(&mut self, halves: &[Operand]) -> Dwords {
+        let pack = |pair: &[Operand]| match *pair {
+            [low, high] => self.pack(low, high),
+            _ => pair[0],
+        };
+        halves.chunks(2).map(pack).collect()
+    }
+
     pub(super) fn view_descriptor(&mut self, view: View) -> Selected<Operand> {
         let part = if view.dim == nir::Dim::Buffer {
             DescriptorPart::Buffer
@@ -79,7 +95,13 @@ impl Selector<'_> {
 
     /// Emits an image or buffer instruction that returns `channels`, and puts each in its place.
     pub(super) fn receive_texel(&mut self, mut instr: Instruction, channels: Channels) -> Dwords {
-        let registers = channels.mask.count_ones() as usize + usize::from(channels.sparse);
+        let mut registers = channels.mask.count_ones() as usize + usize::from(channels.sparse);
+        if channels.d16
+            && let Fields::Image(fields) = &mut instr.fields
+        {
+            fields.d16 = true;
+            registers = registers.div_ceil(2);
+        }
         if channels.sparse {
             // The hardware leaves the registers alone where a texel is not resident.
             let zeros = self.e.create_vector_in(true, &vec![Operand::ZERO; registers]).into();
@@ -96,7 +118,11 @@ impl Selector<'_> {
             }
         }
         // The channels that were asked for come without gaps, and then the residency code.
-        let mut loaded = self.e.results_of(instr, registers).into_iter();
+        let mut loaded = self.e.results_of(instr, registers);
+        if channels.d16 {
+            loaded = loaded.into_iter().flat_map(|dword| self.halves(dword)).collect();
+        }
+        let mut loaded = loaded.into_iter();
         let mut texel = Dwords::new();
         for channel in 0..channels.count {
             let value = if channels.mask >> channel & 1 != 0 { loaded.next() } else { None };
@@ -110,17 +136,15 @@ impl Selector<'_> {
 
     /// An intrinsic on a storage image.
     pub(super) fn image_access(&mut self, call: Call) -> Selected {
-        let result_bits = call.instr.shape.bits;
-        let reads_other_size = result_bits == 16 || is_load(call) && result_bits != 32;
-        let writes_other_size = call.find("value").is_some_and(|src| self.function.bits(src) != 32);
-        if reads_other_size || writes_other_size {
-            let what = "an image whose texels are not read or written as 32 bits";
-            return Err(self.unsupported(call.instr.id, what));
+        let stored_bits = call.find("value").map(|src| self.function.bits(src));
+        if is_load(call) && call.instr.shape.bits == 64 || stored_bits == Some(64) {
+            return Err(self.unsupported(call.instr.id, "an image whose texels have 64 bits"));
         }
+        let a16 = call.find("coord").is_some_and(|src| self.function.bits(src) == 16);
         let indices = call.indices;
         self.with_uniform([self.element_of(call)], |this, [index]| {
             let binding = indices.binding_ref();
-            let view = View { binding, index, dim: indices.dim, arrayed: indices.arrayed };
+            let view = View { binding, index, dim: indices.dim, arrayed: indices.arrayed, a16 };
             match call.intrinsic {
                 ImageSize => this.image_size(view, Operand::ZERO, call.read),
                 ImageSamples => this.sample_count(view),
@@ -137,13 +161,26 @@ impl Selector<'_> {
         let mut coordinates = self.operands(call.src("coord"));
         let count = usize::from(view.dim.coordinates()) + usize::from(view.arrayed);
         coordinates.resize(count, Operand::ZERO);
+        if call.intrinsic == ImageFragmentMask {
+            let mask = self.fragment_mask(view, &coordinates);
+            return Ok(one(mask.unwrap_or(EACH_SAMPLE_ITS_OWN.into())));
+        }
+        // Without multisampling, this is the mip level.
         let sample = self.operand(call.src("sample"));
         let policy = self.policy(call, Storage::IMAGE);
+        if call.intrinsic == ImageFragmentLoad {
+            // The address of a multisampled image ends with a fragment, not a sample.
+            coordinates.push(sample);
+            let channels = Channels::new(call.instr.shape, call.read, false);
+            let (opcode, mask) = (Opcode::image_load, channels.mask);
+            let instr =
+                self.texel_instruction(opcode, view, coordinates, Operand::OFF, mask, &policy)?;
+            return Ok(self.receive_texel(instr, channels));
+        }
         if is_load(call) {
             let is_sparse = call.intrinsic == ImageSparseLoad;
-            let channels = Channels::new(call.instr.shape.components, call.read, is_sparse);
-            let last = if view.is_multisampled() { sample } else { Operand::ZERO };
-            return self.fetch_texel(view, coordinates, last, channels, &policy);
+            let channels = Channels::new(call.instr.shape, call.read, is_sparse);
+            return self.fetch_texel(view, coordinates, sample, channels, &policy);
         }
         if view.is_multisampled() {
             coordinates.push(sample);
@@ -196,12 +233,16 @@ impl Selector<'_> {
         coordinates: &[Operand],
         sample: Operand,
     ) -> Operand {
-        const EACH_SAMPLE_ITS_OWN: u32 = 0x7654_3210;
-        let Some(fmask) =
-            self.resources.load_descriptor(self.e, view.binding, view.index, DescriptorPart::Fmask)
-        else {
-            return sample;
-        };
+        let Some(table) = self.fragment_mask(view, coordinates) else { return sample };
+        // The table has four bits for each sample, of which three number the fragment.
+        let position = self.e.shl(sample, 2);
+        self.e.alu(AluOp::Ubfe, &[table, position, 3.into()])
+    }
+
+    /// `None` if this kind of descriptor has no FMASK.
+    fn fragment_mask(&mut self, view: View, coordinates: &[Operand]) -> Option<Operand> {
+        let part = DescriptorPart::Fmask;
+        let fmask = self.resources.load_descriptor(self.e, view.binding, view.index, part)?;
         let dim = if view.arrayed { Dim::D2Array } else { Dim::D2 };
         let fields = Image { dmask: 1, dim, unorm: true, ..Image::default() };
         let resources = [fmask, Operand::OFF, Operand::OFF];
@@ -210,10 +251,7 @@ impl Selector<'_> {
         // An image without an FMASK has a null descriptor for it.
         let format_word = self.e.extract(fmask, 1, 1);
         let has_fmask = self.e.alu(AluOp::Ine, &[format_word, Operand::ZERO]);
-        let table = self.e.select(has_fmask, stored[0], EACH_SAMPLE_ITS_OWN.into());
-        // The table has four bits for each sample, of which three number the fragment.
-        let position = self.e.shl(sample, 2);
-        self.e.alu(AluOp::Ubfe, &[table, position, 3.into()])
+        Some(self.e.select(has_fmask, stored[0], EACH_SAMPLE_ITS_OWN.into()))
     }
 
     /// A store or an atomic.
@@ -221,20 +259,33 @@ impl Selector<'_> {
         &mut self,
         call: Call,
         view: View,
-        coordinates: Dwords,
+        mut coordinates: Dwords,
         policy: Policy,
     ) -> Selected {
         let is_buffer = view.dim == nir::Dim::Buffer;
         if call.intrinsic == ImageStore {
             let mut texel = self.operands(call.src("value"));
             texel.resize(4, Operand::ZERO);
+            let d16 = self.function.bits(call.src("value")) == 16;
+            if d16 {
+                texel = self.pack_in_pairs(&texel);
+            }
             let data = self.e.join_in_vgprs(&texel);
-            let instr = if is_buffer {
+            let mut instr = if is_buffer {
                 let access = self.texel_buffer(view, coordinates[0], &policy)?;
                 self.e.buffer_instruction(Opcode::buffer_store_format_xyzw, access, Some(data))
             } else {
-                self.texel_instruction(Opcode::image_store, view, coordinates, data, 0xf, &policy)?
+                let mut opcode = Opcode::image_store;
+                let level = self.operand(call.src("sample"));
+                if !view.is_multisampled() && level != Operand::ZERO {
+                    opcode = Opcode::image_store_mip;
+                    coordinates.push(level);
+                }
+                self.texel_instruction(opcode, view, coordinates, data, 0xf, &policy)?
             };
+            if let Fields::Image(fields) = &mut instr.fields {
+                fields.d16 = d16;
+            }
             self.e.emit(instr);
             return Ok(Dwords::new());
         }
@@ -271,9 +322,13 @@ impl Selector<'_> {
         policy: &Policy,
     ) -> Selected<Instruction> {
         let descriptor = self.view_descriptor(view)?;
-        let coordinates = self.add_row(view, coordinates, Operand::ZERO);
+        let mut coordinates = self.add_row(view, coordinates, Operand::ZERO);
+        if view.a16 {
+            coordinates = self.pack_in_pairs(&coordinates);
+        }
         let fields = Image {
             dmask,
+            a16: view.a16,
             dim: self.hardware_dim(view),
             unorm: true,
             cache: policy.cache,

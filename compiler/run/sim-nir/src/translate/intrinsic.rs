@@ -67,11 +67,24 @@ impl Translator<'_> {
             _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
                 components(&self.system_value(intrinsic, indices.interpolation))
             }
+            LoadAccelerationStructure => {
+                let element = self.word(instr.srcs[0]);
+                self.structure_address(DescriptorRef { binding: indices.binding_ref(), element })
+            }
+            BvhIntersectRay => self.ray_test(instr),
             GetSsboSize => {
                 let element = self.word(instr.srcs[0]);
                 let buffer = DescriptorRef { binding: indices.binding_ref(), element };
                 one(self.compute(|dst| Step::BufferSize { dst, buffer }))
             }
+            CubeFace => components(&self.cube_face(instr.srcs[0])),
+            ShaderClock | DeviceClock => {
+                let dst = [self.register(), self.register()];
+                self.emit(Step::Clock { dst });
+                components(&dst)
+            }
+            // The rasteriser shades a pixel's fragments one after another.
+            BeginInvocationInterlock | EndInvocationInterlock => Vec::new(),
             IsHelperInvocation => one(self.compute(|dst| Step::IsHelper { dst })),
             IsSparseTexelsResident => one(self.alu(AluOp::Ieq, &[self.word(instr.srcs[0]), ZERO])),
             Demote | DemoteIf | Terminate | TerminateIf => {
@@ -228,6 +241,9 @@ impl Translator<'_> {
         shape: Shape,
         offset: Option<Src>,
     ) -> Vec<Scalar> {
+        if pointer.ty == Type::AccelerationStructure {
+            return self.structure_address(pointer.descriptor());
+        }
         let var = &self.shader.variables[pointer.var];
         let is_interpolated = self.shader.stage() == Stage::Fragment
             && pointer.place.space == Space::Input
