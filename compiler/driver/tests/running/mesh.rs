@@ -101,6 +101,16 @@ fn a_chip_without_mesh_shaders_says_so_at_a_line() {
 }
 
 #[test]
+fn a_file_that_is_merely_called_mesh_keeps_its_stage() {
+    let vertex = "#version 450\nvoid main() { gl_Position = vec4(1.0); }";
+    let mesh = pipeline("idle").sources[0].content.text().to_owned();
+    for (text, stage) in [(vertex, Stage::Vertex), (&mesh, Stage::Mesh)] {
+        let sources = vec![Source::text("mesh.glsl", text)];
+        assert_eq!(explore(&Request { sources, ..Request::default() }).inputs[0].stages, [stage]);
+    }
+}
+
+#[test]
 fn bisection_finds_a_fault_in_a_mesh_shader_and_none_without() {
     let signed = "float((int(me) - 41) / 8) / -6.0";
     let request = edited(pipeline("payload"), "payload.sum / 1200.0", signed);
@@ -126,7 +136,8 @@ fn same_sees_an_edit_to_the_payload() {
 #[test]
 fn the_debugger_follows_an_invocation_of_either_stage() {
     // Invocation 70 of the second task workgroup, and 13 of the second mesh workgroup.
-    let cases = [(Stage::Task, 0, 80 + 70, "atomicAdd", "70"), (Stage::Mesh, 1, 80 + 13, "tint[me]", "13")];
+    let cases =
+        [(Stage::Task, 0, 80 + 70, "atomicAdd", "70"), (Stage::Mesh, 1, 80 + 13, "tint[me]", "13")];
     for target in [Target::Gfx1030, Target::Gfx1100] {
         for (stage, file, index, text, me) in cases {
             let request = RunRequest { target, ..pipeline("payload") };

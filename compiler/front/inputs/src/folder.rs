@@ -219,8 +219,13 @@ fn has_entry_point(source: &Source) -> bool {
 fn without_stage(path: &str) -> String {
     let name = file_name(path);
     let folder = &path[..path.len() - name.len()];
-    let is_kept = |part: &&str| stage_in_name(part).is_none_or(|stage| stage == Stage::Compute);
-    let kept: Vec<&str> = name.split('.').filter(is_kept).collect();
+    let own_stage = stage_in_name(name).filter(|&stage| stage != Stage::Compute);
+    let mut kept: Vec<&str> = name.split('.').collect();
+    if let Some(stage) = own_stage
+        && let Some(place) = kept.iter().rposition(|part| stage_in_name(part) == Some(stage))
+    {
+        kept.remove(place);
+    }
     format!("{folder}{}", kept.join(".")).to_lowercase()
 }
 

@@ -8,7 +8,7 @@ use core_pipeline::{Options, Stage};
 use core_source::{Diagnostic, FileId, Source, SourceFile, Span};
 
 use crate::front::Front;
-use crate::recognise::stage_in_name;
+use crate::recognise::{has_ambiguous_stage, stage_in_name};
 use crate::stage::{Code, StageInput};
 
 impl Front {
@@ -21,7 +21,7 @@ impl Front {
         let Some(stage) = self.glsl_stage(source, file, options)? else {
             let message = "neither the name nor the text says which stage this is";
             let help = "choose the stage (--stage on the command line), or end the name in \
-                        .vert, .tesc, .tese, .geom, .frag or .comp";
+                        .vert, .tesc, .tese, .geom, .task, .mesh, .frag or .comp";
             return Err(Diagnostic::error(message).with_help(help));
         };
         self.glsl_units.push(glsl::Unit { file, range: 0..source.content.text().len(), stage });
@@ -45,8 +45,9 @@ impl Front {
         }
         let by_name = || stage_in_name(&source.name);
         let by_text = || glsl::guess_stage(source.content.text());
+        let is_text_first = source.pasted || has_ambiguous_stage(&source.name);
         let guessed =
-            if source.pasted { by_text().or_else(by_name) } else { by_name().or_else(by_text) };
+            if is_text_first { by_text().or_else(by_name) } else { by_name().or_else(by_text) };
         // Nothing in a Shadertoy's Common tab need say that it belongs to a fragment shader.
         if guessed.is_none() && self.is_shadertoy() {
             return Ok(Some(Stage::Fragment));

@@ -43,6 +43,12 @@ pub(crate) fn stage_in_name(path: &str) -> Option<Stage> {
     None
 }
 
+/// Whether the name has `mesh` or `task` where it may be an everyday word, as in `mesh.glsl`.
+pub(crate) fn has_ambiguous_stage(path: &str) -> bool {
+    let ends_in_stage = suffixes(path).next().is_some_and(|last| stage_in_name(&last).is_some());
+    !ends_in_stage && stage_in_name(path).is_some_and(Stage::is_mesh_shading)
+}
+
 /// The user's word counts most, then the name, then the text. `all` are the inputs that may
 /// `#include` this one.
 pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, Diagnostic> {

@@ -200,14 +200,7 @@ impl Translator<'_> {
             Mode::TaskPayload => var.ty.as_payload().0,
             _ => var.ty.clone(),
         };
-        Ok(Pointer {
-            var: id,
-            ty,
-            place,
-            packing,
-            component_stride: None,
-            awaits_vertex,
-        })
+        Ok(Pointer { var: id, ty, place, packing, component_stride: None, awaits_vertex })
     }
 
     /// The place of a variable in private or shared memory, which its first mention gives it.
