@@ -153,7 +153,7 @@ fn the_debugger_follows_an_invocation_of_either_stage() {
                 let variable = moment.variables.iter().find(|variable| variable.path == path);
                 variable.and_then(|variable| variable.value.as_deref())
             };
-            assert_eq!([value("me"), value("group")], [Some(me), Some("1, 0, 0")], "{stage}");
+            assert_eq!([value("me"), value("group")], [Some(me), Some("(1, 0, 0)")], "{stage}");
         }
     }
 }
