@@ -194,15 +194,13 @@ impl Translator<'_> {
         };
         let awaits_vertex = var.per_vertex && matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut);
         // A cooperative matrix may read shared memory as bytes, so that lies as it will on a chip.
-        let is_shared = var.mode == Mode::Shared;
-        Ok(Pointer {
-            var: id,
-            ty: if is_shared { nir::shared_layout(var).0 } else { var.ty.clone() },
-            place,
-            packing,
-            component_stride: None,
-            awaits_vertex,
-        })
+        // The two stages must agree on the payload, even when only one of them has been laid out.
+        let ty = match var.mode {
+            Mode::Shared => nir::shared_layout(var).0,
+            Mode::TaskPayload => var.ty.as_payload().0,
+            _ => var.ty.clone(),
+        };
+        Ok(Pointer { var: id, ty, place, packing, component_stride: None, awaits_vertex })
     }
 
     /// The place of a variable in private or shared memory, which its first mention gives it.
