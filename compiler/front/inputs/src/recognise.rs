@@ -43,6 +43,12 @@ pub(crate) fn stage_in_name(path: &str) -> Option<Stage> {
     None
 }
 
+/// Whether the name has `mesh` or `task` where it may be an everyday word, as in `mesh.glsl`.
+pub(crate) fn has_ambiguous_stage(path: &str) -> bool {
+    let ends_in_stage = suffixes(path).next().is_some_and(|last| stage_in_name(&last).is_some());
+    !ends_in_stage && stage_in_name(path).is_some_and(Stage::is_mesh_shading)
+}
+
 /// The user's word counts most, then the name, then the text. `all` are the inputs that may
 /// `#include` this one.
 pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, Diagnostic> {
@@ -122,7 +128,10 @@ fn language_of_text(text: &str) -> Option<Language> {
     if outside_comments(text).any(shader_test::is_shader_test) {
         return Some(Language::ShaderTest);
     }
-    if text.lines().any(|line| line.trim_start().starts_with("#version")) {
+    // Assembly may carry the GLSL that it was made from, inside an `OpSource`.
+    let is_first_sign = |line: &&str| line.starts_with("#version") || line.starts_with("OpSource ");
+    let first_sign = text.lines().map(str::trim_start).find(is_first_sign);
+    if first_sign.is_some_and(|line| line.starts_with("#version")) {
         return None;
     }
     let starts_a_line = |start: &str| {
