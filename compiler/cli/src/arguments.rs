@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use link::Workspace;
 use shaderscope::{Api, Diagnostic, Fault, Language, Options, PipelineState, Stage, Target};
 
+use crate::assembly::{AssemblyInput, is_assembly};
 use crate::dxc::DxcFlags;
 use crate::failure::{Failure, Outcome, show_message};
 use crate::{files, values};
@@ -153,7 +154,7 @@ impl CompilerFlags {
 #[derive(Args)]
 pub struct PipelineArguments {
     /// The stages of one pipeline: GLSL, HLSL, Slang, WGSL, SPIR-V, .spvasm or .nir files; or one
-    /// .shader_test, permalink or Shadertoy export
+    /// .shader_test, permalink or Shadertoy export; or for compile, one file of assembly (.s)
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The chip [default: gfx1030, or a link's own]
@@ -182,6 +183,24 @@ impl PipelineArguments {
         self.inputs.iter().cloned().chain(sources).collect()
     }
 
+    fn has_assembly(&self) -> bool {
+        self.language.is_none() && self.inputs.iter().any(|path| is_assembly(path))
+    }
+
+    /// Reads the input if it is assembly.
+    pub(crate) fn assembly(&self) -> Outcome<Option<AssemblyInput>> {
+        if !self.has_assembly() {
+            return Ok(None);
+        }
+        let [path] = &self.inputs[..] else {
+            return Err(Failure::Usage("assembly is a whole program, so give it alone".to_owned()));
+        };
+        let target = self.target.unwrap_or_default();
+        self.flags.check(target).map_err(Failure::Usage)?;
+        let wave_size = self.flags.wave.unwrap_or(64);
+        Ok(Some(AssemblyInput { source: files::read_source(path)?, target, wave_size }))
+    }
+
     /// Reads the inputs, and applies the options on top of what a link brings.
     pub fn workspace(&self) -> Outcome<Workspace> {
         self.workspace_on(Target::default())
@@ -189,6 +208,10 @@ impl PipelineArguments {
 
     /// `usual` is the chip if neither an option nor a link names one.
     pub fn workspace_on(&self, usual: Target) -> Outcome<Workspace> {
+        if self.has_assembly() {
+            let error = Diagnostic::error("this command takes no assembly");
+            return Err(error.with_help("`compile` and `lint` do").into());
+        }
         let mut workspace = files::open_with(
             &self.inputs,
             &files::Opening {

@@ -11,6 +11,7 @@ use shaderscope::{
 };
 
 use crate::arguments::PipelineArguments;
+use crate::assembly::AssemblyInput;
 use crate::failure::{Failure, Outcome, show_message, show_report};
 use crate::listings::print_code;
 use crate::output::{Stream, check_is_no_input, write_file};
@@ -51,6 +52,9 @@ pub struct Compile {
 
 impl Compile {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
+        if let Some(input) = self.pipeline.assembly()? {
+            return self.assemble(&input, out);
+        }
         let workspace = self.pipeline.workspace()?;
         let target = workspace.chips.main_target();
         let kind = self.kind(target).map_err(Failure::Usage)?;
@@ -79,6 +83,17 @@ impl Compile {
         }
         warn_of_changed_output(&workspace, &report);
         verdict
+    }
+
+    fn assemble(&self, input: &AssemblyInput, out: &mut impl Write) -> Outcome {
+        let wants_a_pass = self.after.is_some() || self.save_spirv.is_some();
+        match self.emit {
+            None | Some(Emit::Isa) if !wants_a_pass => input.print_listing(out),
+            Some(Emit::Json) if !wants_a_pass => input.print_json(self.repeat, out),
+            _ => Err(Failure::Usage(
+                "assembly goes through no pass, so it has only --emit isa and json".to_owned(),
+            )),
+        }
     }
 
     /// The form to print, on which `--emit`, `--after` and the chip must agree.

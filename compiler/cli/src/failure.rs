@@ -67,6 +67,11 @@ pub fn show_message(diagnostic: Diagnostic) {
     show(&diagnostic, |_| None);
 }
 
+/// Shows a diagnostic whose places are all in one file.
+pub fn show_in_source(diagnostic: &Diagnostic, source: &Source) {
+    show(diagnostic, |_| Some((source.name.as_str(), source.content.text())));
+}
+
 /// `file_of` gives the name and the text of a span's file.
 fn show<'a>(diagnostic: &'a Diagnostic, file_of: impl Fn(Span) -> Option<(&'a str, &'a str)>) {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };

@@ -23,6 +23,7 @@ pub mod test;
 
 // What the commands share.
 pub mod arguments;
+mod assembly;
 mod data;
 pub mod failure;
 pub mod files;

@@ -59,7 +59,7 @@ fn explain_lack_of_code(log: &Log) -> Diagnostic {
     } else if log.shaders.is_empty() {
         (
             "this is no log of Mesa's with disassembly",
-            "lint takes such a log, or raw machine code in a file whose name ends in .bin",
+            "lint takes such a log, assembly in a .s file, or raw machine code in a .bin file",
         )
     } else {
         (

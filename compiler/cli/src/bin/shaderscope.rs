@@ -116,6 +116,7 @@ enum Command {
     /// Check machine code, or the disassembly in a Mesa log, for hazards and missing waits
     #[command(after_help = examples(&[
         "lint code.bin --target gfx1100 --wave 32",
+        "lint shader.s --target gfx1201",
         "lint radv.log",
     ]))]
     Lint(Lint),

@@ -12,6 +12,7 @@ pub mod immediate;
 pub mod instruction;
 mod legality;
 mod matrix;
+pub mod names;
 pub mod opcode;
 pub mod operand;
 mod print;
@@ -31,4 +32,6 @@ pub use opcode::{
 pub use operand::{Operand, Reg};
 pub use print::{print, print_dual};
 pub use register_set::RegisterSet;
-pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};
+pub use words::{
+    DecodeError, EncodeError, decode, decode_dual, encode, encode_as_written, encode_dual,
+};

@@ -379,14 +379,15 @@ fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec
     forms
 }
 
-fn is_only_decoded(opcode: Opcode) -> bool {
+/// `vector_forms` does not know how a swap names its halves. The assembler's tests have this one.
+fn is_tested_apart(opcode: Opcode) -> bool {
     opcode == Opcode::v_swap_b16
 }
 
 fn all_forms(chip: &'static Chip) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
     Opcode::ALL
         .iter()
-        .filter(move |opcode| opcode.exists_on(chip) && !is_only_decoded(**opcode))
+        .filter(move |opcode| opcode.exists_on(chip) && !is_tested_apart(**opcode))
         .flat_map(move |&op| encodable_forms(op, chip))
 }
 
@@ -426,6 +427,51 @@ fn llvm_assembles_our_text_to_our_words() {
                 problems.push(format!("{} {}: we {ours}, LLVM {theirs:?}", chip.name, text.trim()));
             }
         }
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+/// Each line comes with its bytes. Says which lines the assembler refuses, or reads otherwise.
+fn misreadings(lines: &[(String, Vec<u8>)], chip: &Chip) -> Vec<String> {
+    let text = lines.iter().map(|(line, _)| line.trim()).join("\n");
+    let quote = |line: u32| lines[line as usize - 1].0.trim();
+    match gcn_asm::assemble(&text, chip.name.parse().unwrap(), 64) {
+        Ok(assembly) => {
+            assert_eq!(assembly.instructions.len(), lines.len());
+            let pairs = assembly.instructions.iter().zip(lines);
+            pairs
+                .filter(|(ours, (_, bytes))| assembly.code[ours.bytes.clone()] != bytes[..])
+                .map(|(ours, _)| format!("{} {}: other bytes", chip.name, quote(ours.line)))
+                .collect()
+        }
+        Err(errors) => {
+            let line = |offset| text[..offset as usize].matches('\n').count() as u32 + 1;
+            let errors = errors.iter().map(|it| (quote(line(it.span.unwrap().start)), it));
+            errors.map(|(text, error)| format!("{} {text}: {error}", chip.name)).collect()
+        }
+    }
+}
+
+/// Both as we print each form, and as LLVM does.
+#[test]
+fn the_assembler_reads_every_form() {
+    let mut problems = Vec::new();
+    for chip in Chip::designs() {
+        let mut ours = Vec::new();
+        for (_, words) in all_forms(chip) {
+            let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+            ours.push((disassemble(&bytes, bytes.len(), chip, 64).text(), bytes));
+        }
+        problems.extend(misreadings(&ours, chip));
+
+        let text = ours.iter().map(|(text, _)| text.as_str()).collect();
+        let Some((output, _)) = llvm_mc(text, chip) else { continue };
+        let mut theirs = Vec::new();
+        for (text, encoding) in output.lines().filter_map(|line| line.split_once("; encoding: [")) {
+            let byte = |text: &str| u8::from_str_radix(&text[2..4], 16).unwrap();
+            theirs.push((text.to_owned(), encoding.split(',').map(byte).collect()));
+        }
+        problems.extend(misreadings(&theirs, chip));
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::Printer;
 use crate::immediate::dpp;
+use crate::names::{CHANNELS, DPP_PATTERNS, INTERPOLATION_PARAMETERS, SELECTS, UNUSED};
 use crate::{Dpp16, Extension, Flags, Format, Interp, Opcode, Operand, Sdwa, Type, Valu};
 
 /// The bit of [`Valu::opsel`] that is for the result.
@@ -138,38 +139,17 @@ impl Printer<'_> {
     }
 
     fn sdwa(&mut self, sdwa: Sdwa, sources: usize) {
-        const SELECTS: [&str; 7] =
-            ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
         if self.instruction.opcode.info().format != Format::Vopc {
-            self.modifier(format_args!("dst_sel:{}", SELECTS[sdwa.dst as usize]));
-            let unused = ["PAD", "SEXT", "PRESERVE"][sdwa.dst_unused as usize];
-            self.modifier(format_args!("dst_unused:UNUSED_{unused}"));
+            self.modifier(format_args!("dst_sel:{}", SELECTS[sdwa.dst as usize].0));
+            self.modifier(format_args!("dst_unused:{}", UNUSED[sdwa.dst_unused as usize].0));
         }
         for (index, select) in sdwa.src.into_iter().enumerate().take(sources) {
-            self.modifier(format_args!("src{index}_sel:{}", SELECTS[select as usize]));
+            self.modifier(format_args!("src{index}_sel:{}", SELECTS[select as usize].0));
         }
     }
 
     fn dpp16(&mut self, dpp: Dpp16) {
-        // The operations on rows have a count in their last four bits.
-        let count = dpp.control & 15;
-        self.modifier(match (dpp.control, dpp.control - count) {
-            (..dpp::ROW_SHL, _) => format!("quad_perm:[{}]", list(dpp.control.into(), 2, 4)),
-            (_, dpp::ROW_SHL) => format!("row_shl:{count}"),
-            (_, dpp::ROW_SHR) => format!("row_shr:{count}"),
-            (_, dpp::ROW_ROR) => format!("row_ror:{count}"),
-            (_, dpp::ROW_SHARE) => format!("row_share:{count}"),
-            (_, dpp::ROW_XMASK) => format!("row_xmask:{count}"),
-            (dpp::ROW_MIRROR, _) => "row_mirror".to_owned(),
-            (dpp::ROW_HALF_MIRROR, _) => "row_half_mirror".to_owned(),
-            (dpp::WAVE_SHL1, _) => "wave_shl:1".to_owned(),
-            (dpp::WAVE_ROL1, _) => "wave_rol:1".to_owned(),
-            (dpp::WAVE_SHR1, _) => "wave_shr:1".to_owned(),
-            (dpp::WAVE_ROR1, _) => "wave_ror:1".to_owned(),
-            (dpp::ROW_BCAST15, _) => "row_bcast:15".to_owned(),
-            (dpp::ROW_BCAST31, _) => "row_bcast:31".to_owned(),
-            (other, _) => format!("dpp_ctrl:{other:#x}"),
-        });
+        self.modifier(dpp_pattern(dpp.control));
         self.modifier(format_args!("row_mask:{:#x}", dpp.row_mask));
         self.modifier(format_args!("bank_mask:{:#x}", dpp.bank_mask));
         self.number("bound_ctrl", dpp.bound_ctrl);
@@ -183,11 +163,11 @@ impl Printer<'_> {
             _ if opcode == Opcode::lds_param_load => {}
             weight @ Operand::Reg(..) if opcode != Opcode::v_interp_mov_f32 => self.operand(weight),
             _ => {
-                let parameter = ["p10", "p20", "p0"][usize::from(interp.parameter.min(2))];
+                let parameter = INTERPOLATION_PARAMETERS[usize::from(interp.parameter.min(2))];
                 self.next().token(TokenKind::Name, parameter);
             }
         }
-        let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
+        let channel = CHANNELS[usize::from(interp.channel & 3)];
         self.next().token(TokenKind::Name, format_args!("attr{}.{channel}", interp.attribute));
         if self.chip.parameter_loads_wait_for_vmem {
             self.modifier(format_args!("wait_va_vdst:{}", interp.wait_vdst));
@@ -196,6 +176,23 @@ impl Printer<'_> {
             self.modifier(format_args!("wait_vdst:{}", interp.wait_vdst));
         }
     }
+}
+
+fn dpp_pattern(control: u16) -> String {
+    if control < dpp::ROW_SHL {
+        return format!("quad_perm:[{}]", list(control.into(), 2, 4));
+    }
+    for (name, numbers, first) in DPP_PATTERNS {
+        let Some(step) = control.checked_sub(first) else { continue };
+        match numbers {
+            None if step == 0 => return name.to_owned(),
+            Some(numbers) if numbers.contains(&(numbers.start() + step)) => {
+                return format!("{name}:{}", numbers.start() + step);
+            }
+            _ => {}
+        }
+    }
+    format!("dpp_ctrl:{control:#x}")
 }
 
 /// The first `count` fields of `width` bits each, with commas between.

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::Printer;
 use crate::immediate::message;
+use crate::names::{DELAY_DEPENDENCIES, DELAY_SKIPS};
 use crate::{Action, Chip, Format, Opcode, Operand, Reg, WaitCounts};
 
 impl Printer<'_> {
@@ -76,22 +77,13 @@ fn message_name(imm: u16, chip: &Chip) -> Option<String> {
 /// The operand of `s_delay_alu`: what the next instruction depends on, how far on a second one is,
 /// and what that depends on.
 fn delays(imm: u16) -> Option<String> {
-    let dependency = |id: u16| match id {
-        1..=4 => Some(format!("VALU_DEP_{id}")),
-        5..=7 => Some(format!("TRANS32_DEP_{}", id - 4)),
-        8 => Some("FMA_ACCUM_CYCLE_1".to_owned()),
-        9..=11 => Some(format!("SALU_CYCLE_{}", id - 8)),
-        _ => None,
-    };
+    let dependency = |id: u16| DELAY_DEPENDENCIES.get(usize::from(id)).filter(|_| id != 0);
     let first = imm & 15;
     let skip = imm >> 4 & 7;
     let second = imm >> 7;
     let mut parts = vec![format!("instid0({})", dependency(first)?)];
-    match skip {
-        0 => {}
-        1 => parts.push("instskip(NEXT)".to_owned()),
-        2..=5 => parts.push(format!("instskip(SKIP_{})", skip - 1)),
-        _ => return None,
+    if skip != 0 {
+        parts.push(format!("instskip({})", DELAY_SKIPS.get(usize::from(skip))?));
     }
     if second != 0 {
         parts.push(format!("instid1({})", dependency(second)?));

@@ -4,7 +4,7 @@ use core_listing::TokenKind;
 
 use super::Printer;
 use crate::descriptor::BufferFormat;
-use crate::immediate::export_target as target;
+use crate::names::{self, DIMS};
 use crate::{Buffer, Ds, Export, Flags, Flat, Format, Image, Opcode, Operand, Smem, Type};
 
 impl Printer<'_> {
@@ -66,8 +66,6 @@ impl Printer<'_> {
     }
 
     pub(super) fn image(&mut self, image: Image) {
-        const DIMS: [&str; 8] =
-            ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
         let instruction = self.instruction;
         let has_dim = self.chip.image_instructions_have_dim;
         self.data_or_result(instruction.src(2));
@@ -122,17 +120,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn export(&mut self, export: Export) {
-        let name = match export.target {
-            index @ ..target::MRTZ => format!("mrt{index}"),
-            target::MRTZ => "mrtz".to_owned(),
-            target::NULL => "null".to_owned(),
-            index @ target::POS0..=target::POS4 => format!("pos{}", index - target::POS0),
-            target::PRIM => "prim".to_owned(),
-            target::DUAL_SRC_BLEND0 => "dual_src_blend0".to_owned(),
-            target::DUAL_SRC_BLEND1 => "dual_src_blend1".to_owned(),
-            index @ target::PARAM0.. => format!("param{}", index - target::PARAM0),
-            index => format!("invalid_target_{index}"),
-        };
+        let name = names::export_target(export.target)
+            .unwrap_or_else(|| format!("invalid_target_{}", export.target));
         self.line.plain(" ").token(TokenKind::Name, name);
         for channel in 0..4 {
             let source =

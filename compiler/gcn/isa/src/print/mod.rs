@@ -9,6 +9,7 @@ use std::fmt::Display;
 
 use core_listing::{Access, Line, Registers, TokenKind};
 
+use crate::names::SPECIAL_REGISTERS;
 use crate::operand::inline;
 use crate::{Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
 
@@ -177,21 +178,9 @@ impl<'a> Printer<'a> {
 }
 
 fn special_name(reg: Reg, dwords: u8) -> Option<&'static str> {
-    Some(match (reg, dwords) {
-        (Reg::VCC, 2) => "vcc",
-        (Reg::VCC, _) => "vcc_lo",
-        (Reg::VCC_HI, _) => "vcc_hi",
-        (Reg::EXEC, 2) => "exec",
-        (Reg::EXEC, _) => "exec_lo",
-        (Reg::EXEC_HI, _) => "exec_hi",
-        (Reg::M0, _) => "m0",
-        (Reg::NULL, _) => "null",
-        (Reg::VCCZ, _) => "src_vccz",
-        (Reg::EXECZ, _) => "src_execz",
-        (Reg::POPS_EXITING_WAVE_ID, _) => "src_pops_exiting_wave_id",
-        (Reg::SCC, _) => "src_scc",
-        _ => return None,
-    })
+    let mut rows = SPECIAL_REGISTERS.iter();
+    let row = rows.find(|&&(_, named, size)| named == reg && (size == dwords || size == 1));
+    row.map(|&(name, ..)| name)
 }
 
 fn file_letter(reg: Reg) -> char {

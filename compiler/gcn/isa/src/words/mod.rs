@@ -9,8 +9,8 @@ mod layout;
 use core_listing::BitField;
 
 pub use decode::{DecodeError, decode};
-pub use dual::decode_dual;
-pub use encode::{EncodeError, encode};
+pub use dual::{decode_dual, encode_dual};
+pub use encode::{EncodeError, encode, encode_as_written};
 
 use crate::operand::inline;
 use crate::{Chip, Format, Generation, Opcode, Operand, Reg};

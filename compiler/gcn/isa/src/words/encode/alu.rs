@@ -59,7 +59,7 @@ impl Writer<'_> {
         let second = self.take_fixed_literal();
         let second_index = if self.instruction.opcode.has(Flags::LITERAL_1) { 2 } else { 1 };
         let second = self.naming_half(second, second_index);
-        if valu.opsel >> OPSEL_RESULT_BIT != 0 {
+        if valu.opsel >> OPSEL_RESULT_BIT & 1 != 0 {
             let result = self.naming_half(self.def(0), OPSEL_RESULT_BIT);
             self.vgpr(Field::Vdst, result);
         } else if format != Format::Vopc {

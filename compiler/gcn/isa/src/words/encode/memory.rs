@@ -117,7 +117,8 @@ impl Writer<'_> {
         let fields = self.layout.address_fields(self.chip);
         let is_one_range =
             addresses.windows(2).all(|pair| pair[0].range().end == pair[1].range().start);
-        if is_one_range && fields.is_empty() {
+        let stays_a_list = self.keeps_lists && addresses.len() > 1;
+        if is_one_range && !stays_a_list && fields.is_empty() {
             return;
         }
         let registers = self.named_addresses(addresses);

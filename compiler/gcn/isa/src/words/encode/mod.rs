@@ -18,11 +18,27 @@ pub fn encode(
     chip: &Chip,
     code: &mut Vec<u32>,
 ) -> Result<(), EncodeError> {
+    write(instruction, chip, false, code)
+}
+
+/// The same for an assembler: image addresses that were written as a list keep their longer form
+/// even if they are neighbours, since a branch may count on the length.
+pub fn encode_as_written(
+    instruction: &Instruction,
+    chip: &Chip,
+    code: &mut Vec<u32>,
+) -> Result<(), EncodeError> {
+    write(instruction, chip, true, code)
+}
+
+fn write(
+    instruction: &Instruction,
+    chip: &Chip,
+    keeps_lists: bool,
+    code: &mut Vec<u32>,
+) -> Result<(), EncodeError> {
     let opcode = instruction.opcode;
     let error = |reason| EncodeError { opcode, reason };
-    if opcode == Opcode::v_swap_b16 {
-        return Err(error("the encoder cannot exchange halves".to_owned()));
-    }
     let encoding = opcode.encoding(chip).ok_or_else(|| error(format!("{} lacks it", chip.name)))?;
     check_operands(instruction, chip).map_err(|reason| error(reason.to_owned()))?;
 
@@ -35,8 +51,16 @@ pub fn encode(
         Layout::of(opcode, format, chip)
     };
     let start = code.len();
-    let mut writer =
-        Writer { instruction, chip, layout, code, start, literal: None, problem: None };
+    let mut writer = Writer {
+        instruction,
+        chip,
+        keeps_lists,
+        layout,
+        code,
+        start,
+        literal: None,
+        problem: None,
+    };
     writer.begin(layout);
     writer.put(Field::Encoding, layout.marks[chip.generation as usize].unwrap_or(0));
     let base = if promoted { vop3_base(encoding.format, chip.generation) } else { 0 };
@@ -59,6 +83,8 @@ pub fn encode(
 struct Writer<'a> {
     instruction: &'a Instruction,
     chip: &'a Chip,
+    /// See [`encode_as_written`].
+    keeps_lists: bool,
     /// The layout being filled, and the index of its first word in `code`.
     layout: &'static Layout,
     start: usize,
