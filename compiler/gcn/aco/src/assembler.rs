@@ -19,6 +19,7 @@ use core_pipeline::executable::gcn::{HwStage, RegisterFile};
 use core_session::{PassInfo, pass};
 use core_source::{Diagnostic, Severity};
 use cranelift_entity::PrimaryMap;
+use gcn_isa::dual::Half;
 use gcn_isa::immediate::export_target;
 use gcn_isa::{Export, Fields, Opcode, Operand as MachineOperand, Reg};
 
@@ -160,10 +161,27 @@ impl Encoder<'_> {
         self.output = Output::default();
         for block in self.program.blocks.values() {
             self.output.block_starts.push(self.output.words.len());
-            for instr in &block.instructions {
-                self.encode(instr)?;
+            for group in block.issue_groups() {
+                match group {
+                    [first, second] => self.encode_pair(first, second)?,
+                    _ => self.encode(&group[0])?,
+                }
             }
         }
+        Ok(())
+    }
+
+    fn encode_pair(&mut self, first: &Instruction, second: &Instruction) -> Result<(), Diagnostic> {
+        let chip = self.program.chip;
+        let illegal = |obstacle| self.error(first.id, format_args!("an illegal pair: {obstacle}"));
+        let half = |instr: &Instruction| {
+            let machine = to_machine(instr).ok_or_else(|| self.error(instr.id, instr.op.name()))?;
+            Half::new(machine).map_err(illegal)
+        };
+        let halves = [half(first)?, half(second)?];
+        let pair = halves[0].pair(&halves[1], chip).map_err(illegal)?;
+        self.output.starts.push((self.output.words.len(), first.id));
+        gcn_isa::encode_dual(pair, chip, &mut self.output.words);
         Ok(())
     }
 
@@ -263,7 +281,7 @@ impl Encoder<'_> {
 }
 
 /// None for a pseudo-instruction or an operand without a register.
-fn to_machine(instr: &Instruction) -> Option<gcn_isa::Instruction> {
+pub fn to_machine(instr: &Instruction) -> Option<gcn_isa::Instruction> {
     let opcode = instr.opcode()?;
     let mut machine = gcn_isa::Instruction::new(opcode, &[], &[], instr.fields);
     for (index, &operand) in instr.operands.iter().enumerate() {

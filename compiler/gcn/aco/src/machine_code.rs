@@ -9,7 +9,7 @@ use lint::{Code, Linkage, Problem};
 
 use crate::analysis::registers;
 use crate::assembler::Assembly;
-use crate::{BlockId, Program};
+use crate::{Attributes, BlockId, Program};
 
 /// The text that `llvm-mc` turns into exactly the bytes of a GCN or RDNA executable.
 pub fn assembly_text(executable: &Executable) -> String {
@@ -32,11 +32,14 @@ impl MachineCode {
     /// The decoder must find each instruction to be as long as the encoder made it.
     fn check_decoding(&self) -> Result<(), String> {
         let Self { program, assembly } = self;
-        let code = assembly.code();
+        let code_bytes = 4 * assembly.code_words;
+        let code =
+            gcn_isa::disassemble(&assembly.bytes(), code_bytes, program.chip, program.wave.lanes());
         let starts = assembly.starts.iter().map(|&(start, _)| start);
-        for (start, end) in starts.chain([code.len()]).tuple_windows() {
-            let decoded = gcn_isa::decode(&code[start..], program.chip, program.wave.lanes());
-            if !decoded.is_ok_and(|(_, length)| start + length == end) {
+        let extents = starts.chain([assembly.code_words]).tuple_windows();
+        for ((start, end), item) in extents.zip(&code.items) {
+            let is_known = item.instruction.is_some() || item.dual.is_some();
+            if !is_known || item.words != (start..end) {
                 let byte = 4 * start;
                 return Err(format!(
                     "the words at byte {byte} do not decode as the instruction that made them"
@@ -63,7 +66,12 @@ impl MachineCode {
     /// IR.
     fn annotate_lines(&self, listing: &mut Listing) {
         let starts = &self.assembly.starts;
-        let mut pressures = registers::pressure(&self.program).into_iter().peekable();
+        let instructions = self.program.instructions().zip(registers::pressure(&self.program));
+        // A pair is one line, which shows the pressure at its second half.
+        let mut pressures = instructions
+            .filter(|(instr, _)| !instr.has(Attributes::PAIRED))
+            .map(|(_, pressure)| pressure)
+            .peekable();
         let lines = listing.lines.iter_mut().filter(|line| line.address.is_some());
         for (index, (line, &(_, id))) in lines.zip(starts).enumerate() {
             line.id = Some(id);

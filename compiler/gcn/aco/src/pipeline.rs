@@ -32,6 +32,7 @@ const STEPS: &[Step] = &[
     Plain(&jump_threading::PASS, jump_threading::run),
     Driven(&optimize_post_ra::PASS, optimize_with_jumps),
     Plain(&select_encodings::PASS, select_encodings::run),
+    Plain(&schedule_vopd::PASS, schedule_vopd::run),
     Plain(&schedule_ilp::PASS, schedule_ilp::run),
     Plain(&insert_waitcnt::PASS, insert_waitcnt::run),
     Plain(&insert_nops::PASS, insert_nops::run),

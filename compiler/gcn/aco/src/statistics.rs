@@ -10,7 +10,7 @@ use crate::analysis::occupancy;
 use crate::analysis::timing;
 use crate::assembler::Assembly;
 use crate::print::stage_names;
-use crate::{Demand, Instruction, Program};
+use crate::{Block, Demand, Instruction, Program};
 
 /// The hardware is told a workgroup's LDS in steps of so many bytes.
 const LDS_STEP: u32 = 512;
@@ -108,11 +108,16 @@ fn add_summary(stats: &mut Stats, program: &Program, assembly: &Assembly) {
 
 fn add_instruction_mix(stats: &mut Stats, program: &Program) {
     let mut counts = [0; MIX.len()];
-    for unit in program.instructions().filter_map(unit) {
+    let groups = || program.blocks.values().flat_map(Block::issue_groups);
+    for unit in groups().filter_map(|group| unit(&group[0])) {
         counts[unit as usize] += 1;
     }
     for (unit, name, about) in MIX {
         stats.add(name, counts[unit as usize], about);
+    }
+    if program.chip.has_vopd && program.wave.lanes() == 32 {
+        let pairs = groups().filter(|group| group.len() == 2).count() as u32;
+        stats.add("vopd", pairs, "Vector instructions that are two, issued as a pair.");
     }
     let copies = program.statistics.copies;
     stats.add("copies", copies, "Moves that copies, vectors and phis were lowered to.");

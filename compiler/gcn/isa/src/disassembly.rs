@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use core_listing::{Block, Line, Listing, TokenKind};
 
-use crate::words::bit_fields;
+use crate::words::{bit_fields, dual_bit_fields};
 use crate::{Action, Chip, Instruction, decode, decode_dual, print, print_dual};
 
 /// An instruction in its place, or one word that is not an instruction.
@@ -127,6 +127,10 @@ impl Disassembly {
                 let mnemonics = line.tokens.iter().filter(|token| token.kind == TokenKind::Opcode);
                 for (&mnemonic, half) in mnemonics.zip(halves.iter()).filter(|_| detailed) {
                     listing.explain(line.text_of(mnemonic), half.opcode.info().about);
+                }
+                if detailed {
+                    listing.explain("::", crate::dual::ABOUT);
+                    line.fields = dual_bit_fields(words);
                 }
             } else {
                 line.token(TokenKind::Keyword, ".long").plain(" ");

@@ -6,6 +6,7 @@
 mod cache;
 pub mod descriptor;
 mod disassembly;
+pub mod dual;
 pub mod hazard;
 pub mod immediate;
 pub mod instruction;
@@ -29,4 +30,4 @@ pub use opcode::{
 pub use operand::{Operand, Reg};
 pub use print::{print, print_dual};
 pub use register_set::RegisterSet;
-pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};
+pub use words::{DecodeError, EncodeError, decode, decode_dual, encode, encode_dual};

@@ -180,6 +180,11 @@ impl<'a> Walk<'a> {
             return matches!(item.content, Content::UnknownLine(_));
         };
         self.check(index, &access, state);
+        if let Content::Dual(halves) = &item.content
+            && let Err(obstacle) = gcn_isa::dual::check(&halves[0], &halves[1], self.code.chip)
+        {
+            self.note(index, Problem::IllegalPair(obstacle));
+        }
         let Some(instruction) = item.content.single() else { return true };
         if let Some(effect) = Effect::of(instruction, &access, item.address, self.code.wave_size) {
             self.work += state.size() * state.lanes.len();

@@ -26,6 +26,8 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug)]
 pub enum Problem {
     Conflict(Conflict),
+    /// The halves of a VOPD instruction cannot run together.
+    IllegalPair(gcn_isa::dual::Obstacle),
     Undecoded,
     /// A branch to where no instruction of this code starts.
     LostBranch,
@@ -50,7 +52,7 @@ pub enum Verdict {
 impl Problem {
     pub fn verdict(&self) -> Verdict {
         match self {
-            Self::Conflict(_) => Verdict::Broken,
+            Self::Conflict(_) | Self::IllegalPair(_) => Verdict::Broken,
             Self::Undecoded | Self::LostBranch | Self::RunsOffTheEnd | Self::TooManyPaths => {
                 Verdict::Incomplete
             }
@@ -99,6 +101,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Conflict(conflict) => return write!(f, "{conflict} [{}]", conflict.rule.name),
+            Self::IllegalPair(obstacle) => return write!(f, "the halves are no pair: {obstacle}"),
             Self::Undecoded => "not checked: this is no known instruction of the chip",
             Self::LostBranch => {
                 "not checked: no instruction of this code starts where the branch goes"

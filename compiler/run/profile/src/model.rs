@@ -83,9 +83,13 @@ fn price_gcn(executable: &Executable, chip: &'static gcn_isa::Chip) -> Vec<Price
     let mut clock = 0;
     let mut priced = Vec::new();
     for item in gcn_isa::disassemble(code, code.len(), chip, wave_size).items {
-        let Some(instruction) = item.instruction else { continue };
+        // The halves of a VOPD instruction take one issue between them.
+        let (instruction, access) = match (&item.instruction, item.dual.as_deref()) {
+            (Some(single), _) => (single, Access::of(single, chip)),
+            (_, Some([x, y])) => (x, Access::of(x, chip).paired_with(Access::of(y, chip))),
+            _ => continue,
+        };
         let info = instruction.opcode.info();
-        let access = Access::of(&instruction, chip);
         let start =
             access.reads.iter().map(|reg| ready_at[usize::from(reg.0)]).fold(clock, u64::max);
         for reg in access.writes.iter() {

@@ -35,6 +35,8 @@ pub struct Program {
 /// One instruction, ready to run.
 pub struct Op {
     pub instruction: Instruction,
+    /// The second half, if the instruction is the first of a VOPD pair.
+    pub partner: Option<Box<Instruction>>,
     pub info: &'static OpcodeInfo,
     /// Its first byte in the code, and that of whatever follows.
     pub offset: u32,
@@ -68,6 +70,9 @@ impl Program {
         for item in gcn_isa::disassemble(code, code.len(), chip, wave_size.into()).items {
             if let Some(instruction) = item.instruction {
                 ops.push(Op::new(instruction, item.words, config, chip));
+            } else if let Some(halves) = item.dual {
+                let [x, y] = halves.map(|half| Op::new(half, item.words.clone(), config, chip));
+                ops.push(x.paired_with(y, chip));
             }
         }
         link(&mut ops);
@@ -106,7 +111,10 @@ impl Program {
     /// Names an instruction in a message.
     pub fn describe(&self, op: &Op) -> String {
         let mut line = Line::default();
-        gcn_isa::print(&op.instruction, self.chip, None, &mut line);
+        match op.partner.as_deref() {
+            Some(y) => gcn_isa::print_dual(&[op.instruction.clone(), y.clone()], self.chip, &mut line),
+            None => gcn_isa::print(&op.instruction, self.chip, None, &mut line),
+        }
         format!("`{}` ({}, byte {:#x})", line.text, self.name(), op.offset)
     }
 }
@@ -159,6 +167,24 @@ impl Op {
             per_lane: !info.format.is_salu() && info.format != Format::Smem && !ignores_exec,
             sixteenths: work_of(&instruction).sixteenths(),
             instruction,
+            partner: None,
+        }
+    }
+
+    fn paired_with(self, y: Op, chip: &Chip) -> Op {
+        let legality = gcn_isa::dual::check(&self.instruction, &y.instruction, chip);
+        let unit = match (legality, self.unit, y.unit) {
+            (Err(obstacle), ..) => Unit::Illegal(format!("the halves are no pair: {obstacle}")),
+            (_, Unit::Vector(x), Unit::Vector(y)) => Unit::Dual(Box::new([x, y])),
+            // One of them is illegal by itself.
+            (_, Unit::Vector(_), unit) | (_, unit, _) => unit,
+        };
+        Op {
+            unit,
+            access: self.access.paired_with(y.access),
+            sixteenths: self.sixteenths + y.sixteenths,
+            partner: Some(Box::new(y.instruction)),
+            ..self
         }
     }
 

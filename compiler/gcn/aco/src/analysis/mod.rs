@@ -9,6 +9,7 @@ pub mod occupancy;
 pub mod per_block;
 pub mod registers;
 pub mod timing;
+pub mod window;
 
 use crate::{Instruction, Program, TempMap};
 

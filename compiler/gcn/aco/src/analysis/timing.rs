@@ -3,7 +3,7 @@
 
 use gcn_isa::Opcode;
 
-use crate::{Instruction, Program, REGISTER_COUNT};
+use crate::{Attributes, Instruction, Program, REGISTER_COUNT};
 
 /// How often a loop is taken to run.
 const ITERATIONS: u32 = 8;
@@ -17,6 +17,9 @@ pub fn latency(program: &Program, instr: &Instruction) -> u32 {
 
 /// Cycles for which the instruction keeps the wave from issuing another.
 pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
+    if instr.has(Attributes::PAIRED) {
+        return 0;
+    }
     let chip = program.chip;
     let passes = if !chip.has_simd32 {
         // GCN's SIMDs are 16 lanes wide, and a wave gets to issue every fourth cycle.

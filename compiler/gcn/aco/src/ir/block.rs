@@ -155,6 +155,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// What the machine issues at once: an instruction, or the two halves of a pair.
+    pub fn issue_groups(&self) -> impl Iterator<Item = &[Instruction]> {
+        self.instructions.chunk_by(|first, _| first.has(super::Attributes::PAIRED))
+    }
+
     /// Whether it has any of the roles in `kind`.
     pub fn is(&self, kind: BlockKind) -> bool {
         self.kind.intersects(kind)

@@ -70,6 +70,8 @@ bitflags::bitflags! {
         /// Its constant is an offset into the constant data, which the assembler makes relative to
         /// the code.
         const RELOCATED = 1 << 6;
+        /// It issues together with the next instruction, as the two halves of VOPD.
+        const PAIRED = 1 << 7;
     }
 }
 

@@ -96,12 +96,12 @@ impl<'a> Search<'a> {
             if block.loop_depth == 0 { self.entries[id].take() } else { self.entries[id].clone() };
         let Some(mut tracker) = entry else { return Vec::new() };
         let mut guards = Vec::new();
-        for (index, instr) in block.instructions.iter().enumerate() {
-            if let Some(guard) = self.step(&mut tracker, instr, index) {
-                guards.push(guard);
-            }
+        let mut index = 0;
+        for group in block.issue_groups() {
+            guards.extend(self.step(&mut tracker, group, index));
+            index += group.len();
             // A branch may leave from the middle of a block.
-            if let Some(target) = instr.target() {
+            if let Some(target) = group[0].target() {
                 self.flow_into(target, &tracker);
             }
         }
@@ -124,13 +124,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Moves the tracker past an instruction and past the guard that it needs, if any.
-    fn step(&self, tracker: &mut Tracker, instr: &Instruction, index: usize) -> Option<Guard> {
+    /// Moves the tracker past an instruction or a pair, and past the guard that it needs, if any.
+    fn step(&self, tracker: &mut Tracker, group: &[Instruction], index: usize) -> Option<Guard> {
         let chip = self.program.chip;
+        let instr = &group[0];
         let mut needs = Needs::NOTHING;
         match instr.op {
-            Op::Machine(opcode) => {
-                let access = access(instr, opcode, &instr.fields, chip);
+            Op::Machine(_) => {
+                let access = group_access(group, &instr.fields, chip)?;
                 for conflict in tracker.conflicts(&access, &()) {
                     needs.add(conflict.remedy);
                 }
@@ -152,10 +153,10 @@ impl<'a> Search<'a> {
         }
         let fields = needs.move_into_fields(instr, chip);
         let before = needs.instructions(instr, chip);
-        let guarded = before.iter().map(|added| (added, &added.fields)).chain([(instr, &fields)]);
-        for (instr, fields) in guarded {
-            if let Some(opcode) = instr.opcode() {
-                tracker.step(&access(instr, opcode, fields, chip), 0, &());
+        let added = before.iter().map(|added| (std::slice::from_ref(added), &added.fields));
+        for (group, fields) in added.chain([(group, &fields)]) {
+            if let Some(access) = group_access(group, fields, chip) {
+                tracker.step(&access, 0, &());
             }
         }
         Some(Guard { index, before, fields })
@@ -171,6 +172,13 @@ impl<'a> Search<'a> {
             _ => Storage::empty(),
         }
     }
+}
+
+/// `fields` stand for those of the first instruction. None for a pseudo-instruction.
+fn group_access(group: &[Instruction], fields: &Fields, chip: &Chip) -> Option<Access> {
+    let first = access(&group[0], group[0].opcode()?, fields, chip);
+    let Some(second) = group.get(1) else { return Some(first) };
+    Some(first.paired_with(access(second, second.opcode()?, &second.fields, chip)))
 }
 
 /// The instruction as the rules see it.

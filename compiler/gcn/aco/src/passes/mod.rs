@@ -16,6 +16,7 @@ pub mod optimize_post_ra;
 pub mod optimizer;
 pub mod register_allocation;
 pub mod schedule_ilp;
+pub mod schedule_vopd;
 pub mod scheduler;
 pub mod select_encodings;
 pub mod spill;

@@ -62,8 +62,13 @@ pub fn listing(program: &Program) -> Listing {
             continue;
         }
         block_header(&mut listing, program, id);
+        let mut is_second_half = false;
         for instr in &block.instructions {
             let mut line = line_in(id);
+            if std::mem::replace(&mut is_second_half, instr.has(crate::Attributes::PAIRED)) {
+                line.plain("  ").token(TokenKind::Modifier, "::");
+                listing.explain("::", "Issues together with the instruction above (VOPD).");
+            }
             // The markers of a block's logical part come from nowhere.
             if instr.id != InstrId::default() {
                 line.id = Some(instr.id);

@@ -36,9 +36,12 @@ pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: 
 
 /// Appends the two halves of a VOPD instruction to `line`.
 pub fn print_dual(halves: &[Instruction; 2], chip: &Chip, line: &mut Line) {
-    for (half, separator) in halves.iter().zip(["", " :: "]) {
+    for (index, half) in halves.iter().enumerate() {
+        if index > 0 {
+            line.plain(" ").token(TokenKind::Modifier, "::").plain(" ");
+        }
         let mnemonic = half.opcode.mnemonic(chip).replacen("v_", "v_dual_", 1);
-        line.plain(separator).token(TokenKind::Opcode, mnemonic);
+        line.token(TokenKind::Opcode, mnemonic);
         let mut printer = Printer::new(half, chip, line);
         // A selection always goes by vcc, and does not say so.
         printer.operands_up_to(half.srcs.len() - usize::from(half.opcode == Opcode::v_cndmask_b32));

@@ -1,51 +1,55 @@
-//! Decodes VOPD, which packs two simple vector instructions into one in wave32.
-//!
-//! The back end makes none and the emulator runs none, but Mesa's code has them, for the
-//! disassembler and `lint` to read.
+//! The words of VOPD, which packs two vector instructions into one. [`crate::dual`] says which.
+
+use core_listing::BitField;
 
 use super::layout::extract;
-use super::{SRC_LITERAL, operand_of_code};
-use crate::{Chip, Fields, Flags, Instruction, Opcode, Operand, Reg};
+use super::{SRC_LITERAL, operand_of_code, renumber};
+use crate::dual::{literal, number_of, opcode_of, result};
+use crate::{Chip, Fields, Flags, Instruction, Operand, Reg};
 
-/// What the top six bits of the first word hold.
-const MARK: u32 = 0b11_0010;
+/// A field's name, its first bit and its width.
+type Place = (&'static str, u8, u8);
 
-fn opcode(number: u32) -> Option<Opcode> {
-    Some(match number {
-        0 => Opcode::v_fmac_f32,
-        1 => Opcode::v_fmaak_f32,
-        2 => Opcode::v_fmamk_f32,
-        3 => Opcode::v_mul_f32,
-        4 => Opcode::v_add_f32,
-        5 => Opcode::v_sub_f32,
-        6 => Opcode::v_subrev_f32,
-        7 => Opcode::v_mul_legacy_f32,
-        8 => Opcode::v_mov_b32,
-        9 => Opcode::v_cndmask_b32,
-        10 => Opcode::v_max_f32,
-        11 => Opcode::v_min_f32,
-        16 => Opcode::v_add_u32,
-        17 => Opcode::v_lshlrev_b32,
-        18 => Opcode::v_and_b32,
-        _ => return None,
-    })
+/// Where the parts of one half lie.
+struct HalfLayout {
+    opcode: Place,
+    first_source: Place,
+    second_source: Place,
 }
+
+const X: HalfLayout = HalfLayout {
+    opcode: ("opx", 22, 4),
+    first_source: ("srcx0", 0, 9),
+    second_source: ("vsrcx1", 9, 8),
+};
+const Y: HalfLayout = HalfLayout {
+    opcode: ("opy", 17, 5),
+    first_source: ("srcy0", 32, 9),
+    second_source: ("vsrcy1", 41, 8),
+};
+const X_RESULT: Place = ("vdstx", 56, 8);
+/// One result is even and the other odd, so the words leave the last bit of Y's out.
+const Y_RESULT: Place = ("vdsty", 49, 7);
+const LITERAL: Place = ("literal", 64, 32);
+const ENCODING: Place = ("encoding", 26, 6);
+/// What [`ENCODING`] holds.
+const MARK: u32 = 0b11_0010;
 
 /// The two halves of the VOPD instruction that `words` starts with, and how many words it has.
 pub fn decode_dual(words: &[u32], chip: &Chip) -> Option<([Instruction; 2], usize)> {
-    let field = |first, bits| extract(words, first, bits);
-    if !chip.has_vopd || field(26, 6) != MARK {
+    let field = |(_, first, bits): Place| extract(words, first, bits);
+    if !chip.has_vopd || field(ENCODING) != MARK {
         return None;
     }
-    let half = |number: u32, result: u32, first_bit: u8| {
-        let opcode = opcode(number)?;
-        let literal = Operand::Literal(field(64, 32));
+    let half = |layout: HalfLayout, result: u32| {
+        let opcode = opcode_of(field(layout.opcode))?;
+        let literal = Operand::Literal(field(LITERAL));
         let result = Operand::vgprs(result as u16, 1);
-        let first = match field(first_bit, 9) {
+        let first = match field(layout.first_source) {
             SRC_LITERAL => literal,
             code => operand_of_code(code, 1, chip),
         };
-        let second = Operand::vgprs(field(first_bit + 9, 8) as u16, 1);
+        let second = Operand::vgprs(field(layout.second_source) as u16, 1);
         let sources = if opcode.has(Flags::LITERAL_1) {
             [first, literal, second]
         } else if opcode.has(Flags::LITERAL_2) {
@@ -58,17 +62,49 @@ pub fn decode_dual(words: &[u32], chip: &Chip) -> Option<([Instruction; 2], usiz
         let sources = &sources[..opcode.info().srcs.len()];
         Some(Instruction::new(opcode, &[result], sources, Fields::None))
     };
-    // The halves are called X and Y. X has its sources in the first word, and Y in the second.
-    let x_result = field(56, 8);
-    // One result is even and the other odd, so the words leave the last bit of the second out.
-    let y_result = field(49, 7) << 1 | !x_result & 1;
-    let x = half(field(22, 4), x_result, 0)?;
-    let y = half(field(17, 5), y_result, 32)?;
-    let halves = [x, y];
-    let has_literal = halves
-        .iter()
-        .flat_map(|half| &half.srcs)
-        .any(|source| matches!(source, Operand::Literal(_)));
-    let length = 2 + usize::from(has_literal);
+    let x_result = field(X_RESULT);
+    let y_result = field(Y_RESULT) << 1 | !x_result & 1;
+    let halves = [half(X, x_result)?, half(Y, y_result)?];
+    let length = 2 + usize::from(halves.iter().any(|half| literal(half).is_some()));
     (length <= words.len()).then_some((halves, length))
+}
+
+/// Appends the words of the halves that [`crate::dual::Half::pair`] gave.
+pub fn encode_dual([x, y]: [&Instruction; 2], chip: &Chip, code: &mut Vec<u32>) {
+    let mut words = [0; 2];
+    let mut put = |(_, first, _): Place, value: u32| {
+        words[usize::from(first / 32)] |= value << (first % 32);
+    };
+    put(ENCODING, MARK);
+    put(X_RESULT, result(x) as u32);
+    put(Y_RESULT, result(y) as u32 >> 1);
+    for (half, layout) in [(x, X), (y, Y)] {
+        put(layout.opcode, number_of(half.opcode).expect("a half has a dual opcode"));
+        let first_source = match half.src(0) {
+            Operand::Reg(reg, _) => renumber(reg.0.into(), chip),
+            Operand::Inline(code) => code.into(),
+            Operand::Literal(_) | Operand::Off => SRC_LITERAL,
+        };
+        put(layout.first_source, first_source);
+        // A move has no second source, and `v_fmamk_f32` has its literal in between.
+        let second_source = half.srcs.iter().skip(1).find_map(|source| source.reg());
+        put(layout.second_source, second_source.map_or(0, |reg| reg.index() as u32));
+    }
+    code.extend(words);
+    code.extend(literal(x).or(literal(y)));
+}
+
+/// The named fields of a VOPD instruction, from the lowest bit.
+pub(crate) fn dual_bit_fields(words: &[u32]) -> Vec<BitField> {
+    let halves = [X, Y].map(|half| [half.opcode, half.first_source, half.second_source]);
+    let shared = [ENCODING, X_RESULT, Y_RESULT, LITERAL];
+    let mut fields = Vec::new();
+    for (name, first_bit, bits) in halves.into_iter().flatten().chain(shared) {
+        if usize::from(first_bit / 32) < words.len() {
+            let value = extract(words, first_bit, bits);
+            fields.push(BitField { name: name.into(), first_bit, bits, value });
+        }
+    }
+    fields.sort_by_key(|field| field.first_bit);
+    fields
 }

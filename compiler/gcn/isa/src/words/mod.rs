@@ -9,7 +9,8 @@ mod layout;
 use core_listing::BitField;
 
 pub use decode::{DecodeError, decode};
-pub use dual::decode_dual;
+pub(crate) use dual::dual_bit_fields;
+pub use dual::{decode_dual, encode_dual};
 pub use encode::{EncodeError, encode};
 
 use crate::operand::inline;

@@ -51,6 +51,8 @@ pub enum Unit {
     ScalarFloat(scalar_float::Plan),
     Control,
     Vector(vector::Plan),
+    /// The two halves of VOPD.
+    Dual(Box<[vector::Plan; 2]>),
     Wide,
     Double(double::Plan),
     CrossLane,
@@ -204,6 +206,7 @@ impl<'p> Core<'_, 'p> {
             Unit::ScalarFloat(plan) => self.scalar_float(op, plan),
             Unit::Control => flow = self.control(op)?,
             Unit::Vector(plan) => self.vector(op, plan),
+            Unit::Dual(plans) => self.dual(plans),
             Unit::Double(plan) => self.double(op, plan),
             Unit::Wide => self.wide(op)?,
             Unit::CrossLane => self.cross_lane(op)?,

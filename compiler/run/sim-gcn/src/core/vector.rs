@@ -117,6 +117,16 @@ impl Core<'_, '_> {
         }
     }
 
+    /// Both halves of a VOPD instruction read their sources before either writes.
+    pub(super) fn dual(&mut self, [x, y]: &[Plan; 2]) {
+        let written = self.compute(x, &x.low);
+        let mut x_result = self.staging.result;
+        self.compute(y, &y.low);
+        let vgprs = &mut self.wave.registers.vgprs;
+        x.low.destination.write(&mut x_result, written, &mut vgprs[x.vgpr]);
+        y.low.destination.write(&mut self.staging.result, written, &mut vgprs[y.vgpr]);
+    }
+
     /// The high half must still see the sources as they were, so the low one is written late.
     fn finish_packed(&mut self, plan: &Plan, high: &Part, written: u64) {
         let mut low_result = self.staging.result;

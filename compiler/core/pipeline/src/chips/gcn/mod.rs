@@ -87,6 +87,10 @@ pub struct Chip {
     pub cmpx_writes_only_exec: bool,
     /// In wave32, two simple vector instructions can be packed into one.
     pub has_vopd: bool,
+    /// The first half of such a pair must not overwrite a source of the second.
+    pub dual_writes_x_first: bool,
+    /// Its halves may read one bank if they read the same register, or are both moves.
+    pub dual_shares_banks: bool,
     pub has_sdwa: bool,
     /// SDWA sources can be SGPRs and constants, and SDWA comparisons can write any SGPR.
     pub sdwa_takes_scalars: bool,

@@ -25,6 +25,7 @@ mod checker;
 mod file;
 mod hints;
 mod placement;
+mod rotation;
 
 use core_session::{PassInfo, pass};
 use core_source::{Diagnostic, Severity};
@@ -33,6 +34,7 @@ use gcn_isa::{Reg, Type};
 pub use checker::check;
 use file::RegisterFile;
 use hints::Hints;
+use rotation::Rotation;
 
 use crate::analysis::lifetimes::Position;
 use crate::analysis::liveness::Liveness;
@@ -53,7 +55,10 @@ pub const PASS: PassInfo = pass!(
 
 pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
     let limit = occupancy::register_limit(program);
-    let vgprs = initial_vgprs(program, live).min(limit.vgprs);
+    let rotation = Rotation::new(program);
+    let needed = initial_vgprs(program, live);
+    let vgprs = if rotation.is_some() { Rotation::vgprs(program, needed) } else { needed };
+    let vgprs = vgprs.min(limit.vgprs);
     let mut allocator = Allocator {
         file: RegisterFile::new(Demand { vgprs, sgprs: limit.sgprs }),
         homes: program.temps.map(Reg(0)),
@@ -63,6 +68,7 @@ pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
         entries: PerBlock::default(),
         exits: PerBlock::default(),
         now: 0,
+        rotation,
         limit,
         live,
         program,
@@ -122,6 +128,7 @@ struct Allocator<'a> {
     /// Where each live temporary is.
     homes: TempMap<Reg>,
     hints: Hints,
+    rotation: Option<Rotation>,
     writer: Writer,
     step: Step,
     /// For each block, the registers of its live-in and of its live-out temporaries.
@@ -159,6 +166,9 @@ impl Allocator<'_> {
     /// stay empty.
     fn enter(&mut self, block: BlockId, phis: &mut [Instruction]) -> Option<()> {
         self.file.clear();
+        if let Some(rotation) = &mut self.rotation {
+            rotation.restart();
+        }
         self.step.clear();
         let live_in = &self.live.live_in[block];
         for &temp in live_in {

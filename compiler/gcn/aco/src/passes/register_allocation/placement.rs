@@ -56,7 +56,7 @@ impl Allocator<'_> {
     }
 
     /// The best registers that nothing has to leave.
-    fn find_free(&self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
+    fn find_free(&mut self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
         let class = temp.class();
         let shuns_vcc = instr.and_then(Instruction::opcode).is_some_and(Opcode::is_pseudo_scalar);
         let is_free =
@@ -89,6 +89,11 @@ impl Allocator<'_> {
             if let Some(reg) = first.map(|first| Reg(first.0 + offset)).filter(is_free) {
                 return Some(reg);
             }
+        }
+        if let Some(rotation) = &mut self.rotation
+            && let Some(reg) = rotation.take(&self.file, class, unwanted)
+        {
+            return Some(reg);
         }
         self.file.best_fit(class, unwanted).or_else(|| self.file.best_fit(class, |_| true))
     }

@@ -39,6 +39,8 @@ pub static GFX1030: Chip = Chip {
     sine_reduces_range: true,
     cmpx_writes_only_exec: true,
     has_vopd: false,
+    dual_writes_x_first: false,
+    dual_shares_banks: false,
     has_sdwa: true,
     sdwa_takes_scalars: true,
     sdwa_accumulates: false,

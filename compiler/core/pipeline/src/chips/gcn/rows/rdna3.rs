@@ -39,6 +39,8 @@ pub static GFX1100: Chip = Chip {
     sine_reduces_range: true,
     cmpx_writes_only_exec: true,
     has_vopd: true,
+    dual_writes_x_first: false,
+    dual_shares_banks: false,
     has_sdwa: false,
     sdwa_takes_scalars: false,
     sdwa_accumulates: false,

@@ -10,6 +10,9 @@ pub static GFX1201: Chip = Chip {
     generation: Generation::Gfx12,
     // Waves and registers
     has_scalar_floats: true,
+    // Dual issue
+    dual_writes_x_first: true,
+    dual_shares_banks: true,
     // Moves between lanes
     permutes_within_32_lanes: false,
     // Memory
