@@ -6,9 +6,10 @@
 //! v_mul_f32 4.0
 //! v_floor_f32
 //! =>
-//! v_mul_f32 0.5  // these two become `v_dual_mul_f32 … :: v_dual_mul_f32 …`
-//! :: v1:
+//! v_mul_f32 0.5
+//! :: v1: %12:v[3] = v_mul_f32 4.0  // one instruction with the line above
 //! v_fract_f32
+//! v_floor_f32
 //! ```
 //!
 //! [`gcn_isa::dual`] says which two make a pair. Like ACO's, this pass changes no register to make
@@ -160,7 +161,7 @@ fn explain_single(program: &Program, window: &Window, single: &Candidate) {
                 Some((other, obstacle)) => {
                     format!("{name} is not paired with {}: {obstacle}", other.item.instr.op.name())
                 }
-                None => format!("{name} is not paired: no other vector instruction is left nearby"),
+                None => format!("{name} is not paired: no single vector instruction comes shortly before it"),
             }
         }
     };

@@ -418,3 +418,15 @@ fn a_ray_test_reads_its_whole_address() {
         assert_clean(chip, 64, &format!("{}\n{test}", load(18)));
     }
 }
+
+#[test]
+fn halves_that_read_one_bank_are_reported() {
+    let dual = "v_dual_mul_f32 v0, v1, v2 :: v_dual_add_f32 v1, v4, v3\ns_endpgm";
+    let Some(lines) = assemble(dual, &GFX1100, 32) else { return };
+    let mut words = lines.concat();
+    // LLVM would refuse v5, so it goes into the words: Y's first source has their 33rd bit.
+    words[1] += 1;
+    let report = Code::from_words(&words, &GFX1100, 32).check(Linkage::default());
+    let problems: Vec<String> = report.findings.iter().map(|it| it.problem.to_string()).collect();
+    assert_eq!(problems, ["the halves are no pair: their sources v1 and v5 are in the same bank"]);
+}

@@ -91,9 +91,16 @@ impl Allocator<'_> {
             }
         }
         if let Some(rotation) = &mut self.rotation
-            && let Some(reg) = rotation.take(&self.file, class, unwanted)
+            && class.size() == 1
         {
-            return Some(reg);
+            // The result follows its operands anyway, so taking the place of one ties nothing down.
+            let dying = self.step.dying.iter().filter(|operand| operand.class() == class);
+            let mut vacated = dying.map(|operand| self.homes[operand.id()]);
+            let suits = |reg: &Reg| *reg != Reg::VCC && is_free(reg) && unwanted(reg.0.into());
+            if let Some(reg) = vacated.find(suits).or_else(|| rotation.take(&self.file, class, unwanted))
+            {
+                return Some(reg);
+            }
         }
         self.file.best_fit(class, unwanted).or_else(|| self.file.best_fit(class, |_| true))
     }

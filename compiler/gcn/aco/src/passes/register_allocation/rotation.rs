@@ -35,16 +35,13 @@ impl Rotation {
         self.next = [0; 2];
     }
 
-    /// The next register that is empty and `usable`, if one is enough for `class`.
+    /// The next register of the file of `class` that is empty and `usable`.
     pub fn take(
         &mut self,
         file: &RegisterFile,
         class: RegClass,
         usable: impl Fn(usize) -> bool,
     ) -> Option<Reg> {
-        if class.size() != 1 {
-            return None;
-        }
         let offer = file.on_offer(class);
         let count = if class.is_vgpr() { offer.len() } else { offer.len().min(ROTATED_SGPRS) };
         let next = &mut self.next[usize::from(class.is_vgpr())];
