@@ -65,7 +65,7 @@ macro_rules! optional {
 pub static REFUSED: &[Refused] = &[
     Refused { name: "ray-tracing pipelines", glsl_part: "_ray_tracing" },
     Refused { name: "ray queries", glsl_part: "_ray_query" },
-    Refused { name: "mesh shading", glsl_part: "_mesh_shader" },
+    Refused { name: "NVIDIA mesh shaders: use GL_EXT_mesh_shader", glsl_part: "NV_mesh_shader" },
 ];
 
 features! {
@@ -126,6 +126,10 @@ features! {
             OES_geometry_shader + EXT_geometry_shader,
         ],
         capabilities: [Geometry, GeometryPointSize],
+    }
+    "Task and mesh shaders" on gcn_if(|chip| chip.has_mesh_shaders) => {
+        vulkan_glsl: [EXT_mesh_shader],
+        capabilities: [MeshShadingEXT in "SPV_EXT_mesh_shader"],
     }
     "Tessellation" on gcn_and_r600_if(|chip| chip.has_lds) => {
         glsl: [
@@ -319,8 +323,22 @@ features! {
     "Variable pointers" on gcn_and_r600_if(|chip| chip.has_rats) => {
         capabilities: [VariablePointers, VariablePointersStorageBuffer],
     }
+    "Integer dot products" on ALL => {
+        glsl: [EXT_integer_dot_product],
+        capabilities: [
+            DotProduct in "SPV_KHR_integer_dot_product", DotProductInputAll,
+            DotProductInput4x8Bit, DotProductInput4x8BitPacked,
+        ],
+    }
+    "Cooperative matrices" on gcn_if(|chip| chip.matrix_unit().is_some()) => {
+        vulkan_glsl: [KHR_cooperative_matrix],
+        capabilities: [CooperativeMatrixKHR in "SPV_KHR_cooperative_matrix"],
+    }
     "Vulkan's memory model" on gcn_and_r600_if(|chip| chip.has_rats) => {
-        capabilities: [VulkanMemoryModel, VulkanMemoryModelDeviceScope],
+        vulkan_glsl: [KHR_memory_scope_semantics],
+        capabilities: [
+            VulkanMemoryModel in "SPV_KHR_vulkan_memory_model", VulkanMemoryModelDeviceScope,
+        ],
     }
 
     // Textures.

@@ -2,6 +2,7 @@
 
 use bitflags::bitflags;
 use core_pipeline::Slot;
+use core_pipeline::chips::gcn::MatrixProduct;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Access, AluOp, BaseType, BindingRef, Dim, Interpolation};
@@ -29,6 +30,7 @@ pub enum IndexKind {
     Barrier,
     Reduction,
     ClusterSize,
+    Matrix,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, EnumString)]
@@ -88,6 +90,7 @@ bitflags! {
         const GLOBAL = 1 << 2;
         const IMAGE = 1 << 3;
         const SHADER_OUT = 1 << 4;
+        const TASK_PAYLOAD = 1 << 5;
     }
 }
 
@@ -126,6 +129,7 @@ pub struct Indices {
     pub modes: MemoryModes,
     pub reduction: Option<AluOp>,
     pub cluster_size: u8,
+    pub matrix: MatrixProduct,
 }
 
 /// The size of a `vec4`. Buffers and arrays in memory start on a multiple of it, and no alignment

@@ -55,6 +55,9 @@ pub const INFO: &[Field<Info>] = fields![
     "gs.output_primitive" geometry.output,
     "gs.vertices_out" geometry.vertices_out,
     "gs.invocations" geometry.invocations,
+    "mesh.primitive_type" mesh.primitive,
+    "mesh.max_vertices_out" mesh.max_vertices,
+    "mesh.max_primitives_out" mesh.max_primitives,
     "origin_upper_left" fragment.origin_upper_left,
     "pixel_center_integer" fragment.pixel_center_integer,
     "early_fragment_tests" fragment.early_fragment_tests,
@@ -91,6 +94,7 @@ pub const VARIABLE: &[Field<Variable>] = fields![
     "sampling" sampling,
     "patch" patch,
     "per_vertex" per_vertex,
+    "per_primitive" per_primitive,
     "compact" compact,
     "invariant" invariant,
     "stream" stream,
@@ -158,5 +162,13 @@ fn of_index(kind: IndexKind) -> &'static [Field<Indices>] {
         ],
         IndexKind::Reduction => fields!["reduction_op" reduction],
         IndexKind::ClusterSize => fields!["cluster_size" cluster_size],
+        IndexKind::Matrix => fields![
+            "types" matrix.types,
+            "layout" matrix.unit,
+            "wave_size" matrix.wave_size,
+            "a_signed" matrix.a_is_signed,
+            "b_signed" matrix.b_is_signed,
+            "saturate" matrix.saturates,
+        ],
     }
 }

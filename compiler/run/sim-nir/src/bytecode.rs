@@ -42,6 +42,10 @@ pub enum Space {
     Private,
     /// A workgroup's shared memory, or a patch's outputs.
     Shared,
+    /// What a task workgroup hands to its mesh workgroups.
+    Payload,
+    /// A mesh workgroup's outputs.
+    Meshlet,
     /// Records of inputs: first what is not indexed by vertex, then each vertex.
     Input,
     Buffer(BindingRef),
@@ -135,6 +139,14 @@ pub struct SyncPoint {
     pub earlier: Scalar,
     pub later: Scalar,
     pub errors: [Reg; 2],
+}
+
+/// `A × B + C`, on the registers that each lane has of the three.
+#[derive(Debug)]
+pub struct MatrixStep {
+    pub product: core_pipeline::chips::gcn::MatrixProduct,
+    pub operands: [Vec<Reg>; 3],
+    pub dst: Vec<Reg>,
 }
 
 /// Which of the active lanes a scan combines for each lane.
@@ -263,6 +275,7 @@ pub enum Step {
         dst: Scalar,
         src: Scalar,
     },
+    Matrix(Box<MatrixStep>),
     /// A barrier that holds no wave up. Only an auditor minds it.
     Fence(Synchronisation),
     Control(Control),
@@ -293,6 +306,8 @@ pub struct Bytecode {
     pub system_values: Vec<SystemValue>,
     pub private_words: u32,
     pub shared_words: u32,
+    /// Where in private memory a task or mesh shader leaves the size of its launch or its meshlet.
+    pub counts_word: Option<u32>,
     pub constant_data: Vec<u8>,
     pub has_barrier: bool,
     /// It writes a buffer or an image.

@@ -26,6 +26,8 @@ mod framebuffer;
 mod geometry;
 pub mod gl;
 pub mod mask;
+pub mod matrix;
+mod meshlets;
 mod meter;
 mod plane;
 mod raster;
@@ -54,6 +56,7 @@ pub use fragment::{
 };
 pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
+pub use meshlets::Launched;
 pub use meter::{Meter, MeteredProgram, Place, Prices};
 pub use plane::{Comparison, Plane};
 pub use raster::{Drawn, Selection};

@@ -3,11 +3,12 @@
 use core_pipeline::Stage;
 use core_source::Span;
 use hir::{
-    BinaryOp, Dimension, ExprId, ExprKind, ImageKind, Length, Numeric, Scalar, Storage, Struct,
-    Type, VariableId, parse_swizzle,
+    BinaryOp, Dimension, ExprId, ExprKind, ImageKind, Length, MatrixOp, Numeric, Scalar, Storage,
+    Struct, Type, VariableId, parse_swizzle,
 };
 use preprocess::Reported;
 
+use super::mesh::PRIMITIVE_BLOCK;
 use super::{Checked, Checker};
 use crate::builtin::variables::max_length;
 use crate::extension::Extension::ARB_shading_language_420pack;
@@ -30,7 +31,7 @@ impl Checker<'_> {
         self.element(base?, index?, span)
     }
 
-    fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
+    pub(super) fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
         let ty = self.type_of(base);
         let index_span = self.program[index].span;
         if !self.is_integer(index) {
@@ -41,7 +42,8 @@ impl Checker<'_> {
         if let Type::Reference(referent, _) = ty {
             return self.offset_reference(BinaryOp::Add, referent, base, index, span);
         }
-        if !ty.is_array() && ty.numeric().is_none_or(Numeric::is_scalar) {
+        let has_elements = matches!(ty, Type::Array(..) | Type::CooperativeMatrix(_));
+        if !has_elements && ty.numeric().is_none_or(Numeric::is_scalar) {
             let message = format!("a `{}` cannot be indexed", spell(&ty));
             return self.fail(self.program[base].span, message);
         }
@@ -102,7 +104,7 @@ impl Checker<'_> {
         }
         let Some(index) = index else {
             // `gl_out[gl_InvocationID]` may come before the size of the patch is given.
-            if dimension == Dimension::Vertices && self.stage == Stage::TessControl {
+            if dimension == Dimension::Vertices && self.stage.shares_outputs() {
                 return Ok(());
             }
             let message =
@@ -149,7 +151,9 @@ impl Checker<'_> {
 
     fn select_field(&mut self, base: ExprId, name: &Name, span: Span) -> Checked<ExprId> {
         match self.type_of(base) {
-            Type::Struct(structure) if &*structure.name == "gl_PerVertex" => {
+            Type::Struct(structure)
+                if matches!(&*structure.name, "gl_PerVertex" | PRIMITIVE_BLOCK) =>
+            {
                 self.vertex_field(base, name, span)
             }
             Type::Struct(structure) => self.member(base, &structure, name, span),
@@ -176,7 +180,11 @@ impl Checker<'_> {
         else {
             return self.fail(span, "this is not an element of `gl_in` or `gl_out`");
         };
-        let member = self.vertex_member(self.program[array].storage, name)?;
+        let member = if self.program[array].qualifiers.is_per_primitive() {
+            self.primitive_member(name)?
+        } else {
+            self.vertex_member(self.program[array].storage, name)?
+        };
         let member = self.program.add_use(member, span);
         Ok(self.node(ExprKind::Index, vec![member, index], self.program[member].ty.part(0), span))
     }
@@ -251,6 +259,9 @@ impl Checker<'_> {
                 return Ok(self.with_scalar(size, Scalar::Int));
             }
             Type::Array(_, Length::Unsized) => return self.late_length(base, span),
+            Type::CooperativeMatrix(_) => {
+                return Ok(self.matrix_node(MatrixOp::Length, vec![base], Type::INT, span));
+            }
             Type::Numeric(numeric) if !numeric.is_scalar() => {
                 self.require(VECTOR_LENGTH, span, "`length()` on a vector or a matrix");
             }
@@ -268,7 +279,11 @@ impl Checker<'_> {
     /// The length of an unsized array, which the linker or the run will know.
     fn late_length(&mut self, array: ExprId, span: Span) -> Checked<ExprId> {
         let is_known_later = match self.unsized_dimension(array) {
-            None | Some((_, Dimension::Vertices)) => false,
+            None => {
+                let message = "a buffer reference is only an address, so this has no `length()`";
+                return self.fail(span, message);
+            }
+            Some((_, Dimension::Vertices)) => false,
             Some((id, dimension)) if self.is_runtime_array(id, dimension) => {
                 matches!(dimension, Dimension::Member(_))
             }

@@ -17,11 +17,14 @@ mod builtin_variable;
 mod call;
 mod constructor;
 mod conversion;
+mod cooperative;
 mod expression;
 mod function;
 mod interface;
 mod layout;
+mod mesh;
 mod operator;
+mod ordering;
 mod overload;
 mod precision;
 mod qualifier;
@@ -83,6 +86,10 @@ pub fn check(
     };
     let what = format!("a {} shader", stage.long_name());
     checker.require(stage_gate(stage), checker.shader.span, &what);
+    if let Some(pragma) = source.memory_model {
+        checker.require(crate::gate::VULKAN, pragma, "`use_vulkan_memory_model`");
+        checker.program.uses_memory_model = true;
+    }
     let mut initializers = Vec::new();
     for declaration in &tree.declarations {
         if checker.report.is_full() {
@@ -92,6 +99,7 @@ pub fn check(
     }
     checker.check_color_outputs();
     checker.check_distance_count();
+    checker.check_mesh_interface();
     checker.note_implicit_per_vertex();
     if let Some(pragma) = source.all_invariant
         && stage == Stage::Fragment
@@ -108,6 +116,7 @@ fn stage_gate(stage: Stage) -> Gate {
         Stage::TessControl | Stage::TessEval => TESSELLATION,
         Stage::Geometry => GEOMETRY,
         Stage::Compute => COMPUTE,
+        Stage::Task | Stage::Mesh => crate::gate::MESH_SHADING.only(crate::gate::Scope::Vulkan),
         _ => unreachable!("GLSL has no {stage} stage"),
     }
 }

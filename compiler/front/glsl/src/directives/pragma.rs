@@ -7,11 +7,13 @@ use crate::shadertoy;
 use crate::source::Preprocessed;
 
 /// As glslc spells them.
-const STAGES: [(&str, Stage); 6] = [
+const STAGES: [(&str, Stage); 8] = [
     ("vertex", Stage::Vertex),
     ("tesscontrol", Stage::TessControl),
     ("tesseval", Stage::TessEval),
     ("geometry", Stage::Geometry),
+    ("task", Stage::Task),
+    ("mesh", Stage::Mesh),
     ("fragment", Stage::Fragment),
     ("compute", Stage::Compute),
 ];
@@ -22,6 +24,7 @@ pub fn obey(unit: &mut Preprocessed, directive: &Token, rest: &[Token], report: 
         ["STDGL", "invariant", "(", "all", ")"] if unit.language.since(120, 100) => {
             unit.all_invariant = Some(directive.span);
         }
+        ["use_vulkan_memory_model"] => unit.memory_model = Some(directive.span),
         ["shader_stage", "(", _, ")"] => declare_stage(unit, &rest[2], report),
         ["shader_stage", ..] => {
             report.error(rest[0].span, "write this as `#pragma shader_stage(vertex)`");

@@ -59,6 +59,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("precise", GPU_SHADER5, since(NEVER, 310)),
     ("buffer", STORAGE_BLOCKS, ABSENT),
     ("shared", COMPUTE, ABSENT),
+    ("perprimitiveEXT taskPayloadSharedEXT", MESH_SHADING, ABSENT),
     ("coherent restrict readonly writeonly", MEMORY, since(NEVER, 300)),
     ("volatile", MEMORY, ALWAYS),
     ("pervertexEXT", BARYCENTRICS, ABSENT),
@@ -66,6 +67,9 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("terminateInvocation", with(&[EXT_terminate_invocation]), ABSENT),
     ("demote", DEMOTE, ABSENT),
     ("nonuniformEXT", NON_UNIFORM, ABSENT),
+    ("devicecoherent queuefamilycoherent workgroupcoherent", MEMORY_SCOPES, ABSENT),
+    ("subgroupcoherent nonprivate", MEMORY_SCOPES, ABSENT),
+    ("coopmat", COOPERATIVE_MATRICES, ABSENT),
 ];
 
 /// Words that are keywords in no version that we take, and where they are reserved.

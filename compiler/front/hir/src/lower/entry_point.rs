@@ -19,6 +19,8 @@ impl Lowering<'_> {
             Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
             Stage::TessEval => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
             Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+            Stage::Task => (ExecutionModel::TaskEXT, Capability::MeshShadingEXT),
+            Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
             Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
             stage => unreachable!("no front end has a {stage} stage"),
@@ -26,7 +28,7 @@ impl Lowering<'_> {
         self.module.require(capability);
         self.memory_model();
         let mut operands = vec![model.into(), Operand::IdRef(main), "main".into()];
-        operands.extend(ids(&self.interface));
+        operands.extend(ids(if self.needs_1_4() { &self.globals } else { &self.interface }));
         self.module.state(Section::Preamble, Op::EntryPoint, operands);
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
@@ -37,13 +39,23 @@ impl Lowering<'_> {
         self.specialise_workgroup_size();
     }
 
+    /// Mesh shading is defined for SPIR-V 1.4 and later.
+    pub(super) fn needs_1_4(&self) -> bool {
+        self.module.has(Capability::MeshShadingEXT)
+    }
+
     fn memory_model(&mut self) {
         let addressing = if self.module.has(Capability::PhysicalStorageBufferAddresses) {
             AddressingModel::PhysicalStorageBuffer64
         } else {
             AddressingModel::Logical
         };
-        let operands = vec![addressing.into(), MemoryModel::GLSL450.into()];
+        let mut model = MemoryModel::GLSL450;
+        if self.program.uses_memory_model {
+            self.module.require(Capability::VulkanMemoryModel);
+            model = MemoryModel::Vulkan;
+        }
+        let operands = vec![addressing.into(), model.into()];
         self.module.state(Section::Preamble, Op::MemoryModel, operands);
     }
 

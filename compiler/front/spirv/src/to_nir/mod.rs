@@ -38,14 +38,17 @@ mod built_ins;
 mod calls;
 mod composite;
 mod constants;
+mod cooperative;
 mod float_controls;
 mod function;
 mod glsl_std;
 mod image;
 mod instruction;
+mod integer_dot;
 mod interface;
 mod matrix;
 mod memory;
+mod mesh;
 mod packing;
 mod preamble;
 mod scope;
@@ -57,7 +60,7 @@ mod value;
 mod variables;
 
 use core_listing::Trace;
-use core_pipeline::{Fault, Options, Stage};
+use core_pipeline::{Fault, Options, Stage, Target};
 use core_session::{Ir, PassInfo, Session};
 use core_source::{Diagnostic, SpirvModule};
 use nir::{Builder, Function, Shader};
@@ -78,9 +81,13 @@ pub static PASS: PassInfo = core_session::pass!(
 struct Translator<'m, 'a> {
     module: &'m Module<'a>,
     options: &'m Options,
+    /// The chip, which decides how cooperative matrices lie. Without one there can be none.
+    target: Option<Target>,
     entry_point: EntryPoint<'a>,
     shader: Shader,
     types: FxHashMap<Id, types::Declared>,
+    /// The types that are cooperative matrices.
+    matrices: FxHashMap<Id, cooperative::CooperativeMatrix>,
     constants: FxHashMap<Id, constants::Constant>,
     globals: FxHashMap<Id, value::Pointer>,
     /// The variable that describes the memory behind each type of buffer address.
@@ -96,6 +103,8 @@ struct Translator<'m, 'a> {
     /// Counted against `MAX_COPIED_SCALARS`.
     copied_scalars: usize,
     strictness: float_controls::Defaults,
+    /// In a task shader, the variable that tells a caller to return. See `mesh`.
+    has_launched: Option<nir::VarId>,
     /// Builds the function that is being translated.
     b: Builder,
     scope: scope::Scope,
@@ -116,9 +125,11 @@ impl<'m, 'a> Translator<'m, 'a> {
         Self {
             module,
             options,
+            target: None,
             entry_point,
             shader: Shader::new(stage, trace.clone()),
             types: FxHashMap::default(),
+            matrices: FxHashMap::default(),
             constants: FxHashMap::default(),
             globals: FxHashMap::default(),
             pointees: FxHashMap::default(),
@@ -127,6 +138,7 @@ impl<'m, 'a> Translator<'m, 'a> {
             calls: Vec::new(),
             finished_instructions: 0,
             copied_scalars: 0,
+            has_launched: None,
             strictness: float_controls::Defaults::default(),
             b: Builder::new(Function::default(), trace.clone()),
             scope: scope::Scope::new(module.id_bound()),
@@ -171,11 +183,14 @@ pub fn spirv_to_nir(
     }
     let mut translator =
         Translator::new(&module, entry_point, stage, session.options, &session.trace);
+    translator.target = Some(session.target);
     translator.shader.info.name = entry_point.name();
     translator.declare_globals()?;
     translator.apply_execution_modes()?;
+    translator.has_launched = translator.declare_launch_flag();
     translator.translate_functions()?;
     translator.remove_foreign_variables();
+    session.diagnostics.extend(translator.partial_wave_warning());
     let shader = translator.shader;
     // The input is not trusted, and the passes rely on valid NIR. A fault's breakage is for the
     // session to report.

@@ -21,6 +21,9 @@ pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
         return 0;
     }
     let chip = program.chip;
+    if let Some(cycles) = instr.opcode().and_then(|opcode| opcode.matrix_cycles(chip)) {
+        return cycles;
+    }
     let passes = if !chip.has_simd32 {
         // GCN's SIMDs are 16 lanes wide, and a wave gets to issue every fourth cycle.
         4

@@ -10,7 +10,8 @@ use nir::{Indices, MemoryModes};
 use super::{Call, Selected, Selector, StageAbi, one};
 use crate::emit::{Dwords, QuadLanes};
 
-const STORAGE_OF_MODES: [(MemoryModes, Storage); 5] = [
+const STORAGE_OF_MODES: [(MemoryModes, Storage); 6] = [
+    (MemoryModes::TASK_PAYLOAD, Storage::BUFFER),
     (MemoryModes::SSBO, Storage::BUFFER),
     (MemoryModes::GLOBAL, Storage::BUFFER),
     (MemoryModes::IMAGE, Storage::IMAGE),
@@ -38,6 +39,9 @@ impl Selector<'_> {
             LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => {
                 self.shared_access(call)?
             }
+            LoadTaskPayload | StoreTaskPayload | TaskPayloadAtomic | TaskPayloadAtomicSwap => {
+                self.payload_access(call)?
+            }
             LoadScratch | StoreScratch => self.scratch_access(call),
             LoadGlobal | StoreGlobal | GlobalAtomic | GlobalAtomicSwap => {
                 self.global_access(call)?
@@ -53,6 +57,7 @@ impl Selector<'_> {
                 self.outputs.store(call.indices, &self.operands_or_undefined(call.src("value")));
                 Dwords::new()
             }
+            CmatMuladdAmd => self.matrix_product(call)?,
             LoadViewIndex => one(self.e.arg(Arg::ViewIndex)),
             nir::Intrinsic::Barrier => {
                 abi.end_of_block(self.e);

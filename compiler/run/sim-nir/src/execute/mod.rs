@@ -8,6 +8,7 @@
 mod arithmetic;
 mod audit;
 mod cross_lane;
+mod matrix;
 mod memory;
 mod perturb;
 mod precision;
@@ -54,6 +55,8 @@ pub struct Environment<'a> {
     /// The words in one record of `inputs`.
     pub record_words: usize,
     pub shared: &'a mut [Word],
+    pub payload: &'a mut [Word],
+    pub meshlet: &'a mut [Word],
     /// In the fragment stage, the wave's quads and the primitives that they refer to.
     pub quads: &'a [Quad],
     pub primitives: &'a [Primitive<'a>],
@@ -417,6 +420,7 @@ impl Machine<'_, '_> {
             Step::Image(ref step) => self.image(step),
             Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
             Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
+            Step::Matrix(ref step) => self.wave.multiply_matrices(step),
             Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
             Step::Control(_) | Step::Stop(_) | Step::Site(_) | Step::Fence(_) => {}
         }
@@ -430,7 +434,7 @@ fn work_of(step: &Step) -> Work {
     match step {
         Step::Alu { op: Fsin | Fcos | FsinAmd | FcosAmd | Fexp2 | Flog2 | Fpow, .. }
         | Step::SizedAlu { .. } => Work::Slow,
-        Step::Texture(_) | Step::Image(_) => Work::Texture,
+        Step::Texture(_) | Step::Image(_) | Step::Matrix(_) => Work::Texture,
         _ => Work::Plain,
     }
 }
