@@ -26,6 +26,7 @@ Usage: cargo xtask COMMAND
   bench            measure the speed of the compiler and the page, and the page's size
   speed [FOLDER]   time the emulators, beside those of the checkout in FOLDER and llvmpipe
   measure FOLDER   compare the compiler with Mesa and LLVM on a folder of shaders
+  accuracy FOLDER  measure there how near Mesa's the figures come, for the page to say
   mesa-logs        have Mesa write the logs in tests/mesa-logs afresh
 ";
 
@@ -51,6 +52,7 @@ fn main() -> Result<()> {
         ["speed"] => speed::measure(&shell, None),
         ["speed", other] => speed::measure(&shell, Some(&std::path::absolute(other)?)),
         ["measure", folder] => mesa::measure(&shell, &std::path::absolute(folder)?),
+        ["accuracy", folder] => mesa::write_accuracy(&shell, &std::path::absolute(folder)?),
         ["mesa-logs"] => mesa::make_logs(&shell),
         [] | ["help" | "--help" | "-h"] => {
             print!("{USAGE}");

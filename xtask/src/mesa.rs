@@ -9,6 +9,10 @@ pub fn measure(shell: &Shell, folder: &Path) -> Result<()> {
     run_tool(shell, "measure", folder)
 }
 
+pub fn write_accuracy(shell: &Shell, folder: &Path) -> Result<()> {
+    run_tool(shell, "accuracy", folder)
+}
+
 pub fn make_logs(shell: &Shell) -> Result<()> {
     run_tool(shell, "logs", Path::new("tests/mesa-logs"))
 }

@@ -8,46 +8,50 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::gallium::{self, Piglit, R600_CHIPS};
-use crate::pipelines::{self, Executable};
-use crate::radv::{self, CHIPS, Chip, DISASSEMBLED, DebugFlags};
+use crate::pipelines::{self, Executable, Shaders};
+use crate::radv::{self, CHIPS, Chip, Compiled, DISASSEMBLED, DebugFlags};
 
 const TIMED_CHIP: Chip = radv::GFX1030;
 const TIMED_REPEATS: u32 = 5;
 
 pub fn print(shaderscope: &Path, folder: &Path) -> Result<()> {
-    let files = pipelines::files_in(folder)?;
-    let scratch = tempfile::tempdir()?;
-    let mut pipelines = Vec::new();
-    for (index, sources) in pipelines::find(&files).iter().enumerate() {
-        match pipelines::as_spirv(shaderscope, sources, &scratch.path().join(index.to_string())) {
-            Ok(modules) => pipelines.push(modules),
-            Err(error) => eprintln!("{} is left out: {error}", sources[0].display()),
-        }
-    }
-    let is_test = |file: &PathBuf| file.extension().is_some_and(|it| it == "shader_test");
-    let tests: Vec<PathBuf> = files.into_iter().filter(is_test).collect();
-    ensure!(!pipelines.is_empty() || !tests.is_empty(), "{} has no shaders", folder.display());
-
+    let Shaders { pipelines, tests, .. } = &Shaders::find(shaderscope, folder)?;
     if !pipelines.is_empty() {
-        print_against_radv(shaderscope, &pipelines)?;
-        print_speed(shaderscope, &pipelines);
+        print_against_radv(shaderscope, pipelines)?;
+        print_speed(shaderscope, pipelines);
     }
     if !tests.is_empty() {
-        print_tests(shaderscope, &tests)?;
-        print_against_r600(shaderscope, &tests)?;
+        print_tests(shaderscope, tests)?;
+        print_against_r600(shaderscope, tests)?;
     }
     Ok(())
 }
 
-fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = ratios.len() as f64;
     (ratios.map(f64::ln).sum::<f64>() / count).exp()
 }
 
-/// One pipeline on one chip. The ratios are ours over RADV's.
+/// Ours over RADV's.
+pub struct Ratios {
+    pub instructions: f64,
+    pub vgprs: f64,
+}
+
+impl Ratios {
+    pub fn of(ours: &[Executable], theirs: &Compiled) -> Self {
+        let instructions: u64 = ours.iter().map(|it| it.stats["instructions"]).sum();
+        let vgprs = ours.iter().map(|it| it.stats["vgprs"]).max().unwrap_or(0);
+        Self {
+            instructions: instructions as f64 / theirs.instructions as f64,
+            vgprs: vgprs as f64 / theirs.vgprs as f64,
+        }
+    }
+}
+
+/// One pipeline on one chip.
 struct Comparison {
-    instructions: f64,
-    vgprs: f64,
+    ratios: Ratios,
     llvm_agrees: bool,
     lint_passes_radv: bool,
 }
@@ -74,8 +78,8 @@ fn print_against_radv(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) -> Result<
             pipelines.len(),
             all.iter().filter(|it| it.llvm_agrees).count(),
             if DISASSEMBLED.contains(&chip) { passed.to_string() } else { "no log".to_owned() },
-            geometric_mean(all.iter().map(|it| it.instructions)),
-            geometric_mean(all.iter().map(|it| it.vgprs)),
+            geometric_mean(all.iter().map(|it| it.ratios.instructions)),
+            geometric_mean(all.iter().map(|it| it.ratios.vgprs)),
         );
     }
     Ok(())
@@ -90,8 +94,6 @@ fn compare(
     let target = chip.target;
     let ours = pipelines::compile(shaderscope, files, target, 1)?.executables;
     let theirs = radv::compile(files, chip, DebugFlags::radv("shaders"), 0)?;
-    let instructions: u64 = ours.iter().map(|it| it.stats["instructions"]).sum();
-    let vgprs = ours.iter().map(|it| it.stats["vgprs"]).max().unwrap_or(0);
 
     let scratch = tempfile::tempdir()?;
     let mut llvm_agrees = true;
@@ -103,8 +105,7 @@ fn compare(
     let lint =
         Command::new(shaderscope).arg("lint").arg(log).args(["--target", target]).output()?;
     Ok(Comparison {
-        instructions: instructions as f64 / theirs.instructions as f64,
-        vgprs: vgprs as f64 / theirs.vgprs as f64,
+        ratios: Ratios::of(&ours, &theirs),
         llvm_agrees,
         lint_passes_radv: lint.status.success(),
     })
@@ -157,18 +158,26 @@ fn print_against_r600(shaderscope: &Path, tests: &[PathBuf]) -> Result<()> {
     let piglit = Piglit::find().context("the comparison with r600 is left out")?;
     println!("\n| Chip | Both compile | ALU groups |\n|---|---|---|");
     for chip in R600_CHIPS {
-        let ratio = |test: &PathBuf| {
-            let ours = pipelines::compile(shaderscope, std::slice::from_ref(test), chip, 1).ok()?;
-            let theirs = gallium::alu_groups(&piglit.r600_log(test, chip, false).ok()?)?;
-            // Mesa's log has no counterpart of the programs that the driver adds.
-            let is_added = |it: &Executable| matches!(&*it.stages[0], "fetch" | "gs_copy");
-            let stages = ours.executables.iter().filter(|it| !is_added(it));
-            let groups: u64 = stages.map(|it| it.stats["alu_groups"]).sum();
-            // One more on each side, since a test may need no group at all.
-            Some((groups + 1) as f64 / (theirs + 1) as f64)
-        };
+        let ratio = |test: &PathBuf| alu_group_ratio(shaderscope, &piglit, test, chip);
         let ratios: Vec<f64> = tests.par_iter().filter_map(ratio).collect();
         println!("| {chip} | {} | {:.2} |", ratios.len(), geometric_mean(ratios.into_iter()));
     }
     Ok(())
+}
+
+/// Ours over those of Mesa's r600. `None` unless both compile the test.
+pub fn alu_group_ratio(
+    shaderscope: &Path,
+    piglit: &Piglit,
+    test: &Path,
+    chip: &str,
+) -> Option<f64> {
+    let ours = pipelines::compile(shaderscope, &[test.to_owned()], chip, 1).ok()?;
+    let theirs = gallium::alu_groups(&piglit.r600_log(test, chip, false).ok()?)?;
+    // Mesa's log has no counterpart of the programs that the driver adds.
+    let is_added = |it: &Executable| matches!(&*it.stages[0], "fetch" | "gs_copy");
+    let stages = ours.executables.iter().filter(|it| !is_added(it));
+    let groups: u64 = stages.map(|it| it.stats["alu_groups"]).sum();
+    // One more on each side, since a test may need no group at all.
+    Some((groups + 1) as f64 / (theirs + 1) as f64)
 }

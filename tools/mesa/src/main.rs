@@ -1,5 +1,7 @@
-//! Runs real Mesa, which needs no GPU for it. `cargo xtask measure` and `mesa-logs` call this.
+//! Runs real Mesa, which needs no GPU for it. `cargo xtask measure`, `accuracy` and `mesa-logs`
+//! call this.
 
+mod accuracy;
 mod figures;
 mod gallium;
 mod interface;
@@ -19,6 +21,9 @@ fn main() -> Result<()> {
         ["measure", shaderscope, folder] => {
             figures::print(Path::new(shaderscope), Path::new(folder))
         }
+        ["accuracy", shaderscope, folder] => {
+            accuracy::write(Path::new(shaderscope), Path::new(folder))
+        }
         ["logs", shaderscope, folder] => logs::make(Path::new(shaderscope), Path::new(folder)),
         // RADV reads its chip and its debug flags from the environment, so it gets a process.
         ["radv", repeats, ref files @ ..] => {
@@ -27,6 +32,6 @@ fn main() -> Result<()> {
             println!("{}", serde_json::to_string(&compiled)?);
             Ok(())
         }
-        _ => bail!("run this through `cargo xtask measure` or `cargo xtask mesa-logs`"),
+        _ => bail!("run this through `cargo xtask measure`, `accuracy` or `mesa-logs`"),
     }
 }

@@ -6,9 +6,37 @@ use std::process::{Command, Output};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 const STAGES: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
+
+/// What a folder has to measure.
+pub struct Shaders {
+    /// The SPIR-V modules of each.
+    pub pipelines: Vec<Vec<PathBuf>>,
+    pub tests: Vec<PathBuf>,
+    /// Holds the modules that were made from GLSL.
+    _scratch: TempDir,
+}
+
+impl Shaders {
+    pub fn find(shaderscope: &Path, folder: &Path) -> Result<Self> {
+        let files = files_in(folder)?;
+        let scratch = tempfile::tempdir()?;
+        let mut pipelines = Vec::new();
+        for (index, sources) in find(&files).iter().enumerate() {
+            match as_spirv(shaderscope, sources, &scratch.path().join(index.to_string())) {
+                Ok(modules) => pipelines.push(modules),
+                Err(error) => eprintln!("{} is left out: {error}", sources[0].display()),
+            }
+        }
+        let is_test = |file: &PathBuf| file.extension().is_some_and(|it| it == "shader_test");
+        let tests: Vec<PathBuf> = files.into_iter().filter(is_test).collect();
+        ensure!(!pipelines.is_empty() || !tests.is_empty(), "{} has no shaders", folder.display());
+        Ok(Self { pipelines, tests, _scratch: scratch })
+    }
+}
 
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();

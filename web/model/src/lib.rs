@@ -3,6 +3,7 @@
 //! Nothing here touches the browser or links the compiler, so both sides share it and it is tested
 //! natively.
 
+pub mod accuracy;
 pub mod breakpoints;
 pub mod contents;
 pub mod data_job;

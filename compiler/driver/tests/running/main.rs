@@ -1,6 +1,7 @@
 //! Running things through the driver: tests, previews, the debugger, bisection, reduction and export.
 
 mod debugger;
+mod dual_issue;
 mod export;
 mod float_controls;
 mod limits;

@@ -190,7 +190,8 @@ fn with_constant_as_literal(fma: &Instruction) -> Option<Instruction> {
     if fma.opcode != Opcode::v_fma_f32 || has_modifiers || !fma.srcs.iter().all(is_plain) {
         return None;
     }
-    let spelt = |constant: Operand| Some(Operand::Literal(constant.value(crate::Type::F32)? as u32));
+    let spelt =
+        |constant: Operand| Some(Operand::Literal(constant.value(crate::Type::F32)? as u32));
     let [a, b, addend] = [0, 1, 2].map(|index| fma.src(index));
     let (opcode, sources) = match [a, b, addend].map(|source| source.is_vgpr()) {
         [_, true, false] => (Opcode::v_fmaak_f32, [a, b, spelt(addend)?]),

@@ -112,7 +112,9 @@ impl Program {
     pub fn describe(&self, op: &Op) -> String {
         let mut line = Line::default();
         match op.partner.as_deref() {
-            Some(y) => gcn_isa::print_dual(&[op.instruction.clone(), y.clone()], self.chip, &mut line),
+            Some(y) => {
+                gcn_isa::print_dual(&[op.instruction.clone(), y.clone()], self.chip, &mut line)
+            }
             None => gcn_isa::print(&op.instruction, self.chip, None, &mut line),
         }
         format!("`{}` ({}, byte {:#x})", line.text, self.name(), op.offset)

@@ -6,6 +6,7 @@ use core_source::{Language, Source};
 use leptos::prelude::*;
 use link::{Baseline, Presentation};
 use model::Shared;
+use model::accuracy::Accuracy;
 use model::lazy_listing::LazyListing;
 
 use super::timeline::Timeline;
@@ -63,6 +64,11 @@ pub(super) fn content(pane: Handle) -> Content {
     let stats = Memo::new(move |_| {
         listing.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses))
     });
+    let accuracy = Memo::new(move |_| {
+        let answer = app.last_good.get();
+        let chip = answer.chip(pane.config.read().effective_family());
+        chip.map(|chip| Accuracy::of(chip.target))
+    });
     let shows_all = pane.watch(|pane| pane.all_figures);
     let body = view! {
         <div
@@ -76,7 +82,7 @@ pub(super) fn content(pane: Handle) -> Content {
                 {measuring::likeness::bar(pane)}
                 {viewer.view()}
                 {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
-                {move || stats.get().map(|stats| statistics(pane, stats, shows_all))}
+                {move || stats.get().map(|stats| statistics(pane, stats, accuracy.get(), shows_all))}
             </div>
         </div>
     };
@@ -144,7 +150,16 @@ pub(super) fn figure(Stat { name, value, about }: Stat) -> AnyView {
     .into_any()
 }
 
-fn statistics(pane: Handle, Stats { figures, notes, .. }: Stats, shows_all: Memo<bool>) -> AnyView {
+fn statistics(
+    pane: Handle,
+    Stats { figures, mut notes, .. }: Stats,
+    accuracy: Option<Accuracy>,
+    shows_all: Memo<bool>,
+) -> AnyView {
+    notes.extend(accuracy.iter().map(|accuracy| accuracy.details.clone()));
+    let accuracy = accuracy.map(|Accuracy { summary, details }| {
+        view! { <span class="accuracy" title=details>{summary}</span> }
+    });
     let is_shown = |(index, stat): &(usize, Stat)| {
         let is_rare = RARE_FIGURES.iter().any(|name| stat.name.contains(name));
         shows_all.get() || if is_rare { stat.value > 0 } else { *index < HEADLINE_FIGURES }
@@ -158,6 +173,7 @@ fn statistics(pane: Handle, Stats { figures, notes, .. }: Stats, shows_all: Memo
             <button type="button" class="link" on:click=toggle>
                 {if shows_all.get() { "fewer" } else { "more" }}
             </button>
+            {accuracy}
             {shows_all.get().then(|| notes.into_iter().map(note).collect_view())}
         </div>
     }

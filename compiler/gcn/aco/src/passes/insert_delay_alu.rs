@@ -2,14 +2,14 @@
 //! instead of stalling.
 //!
 //! ```example insert_delay_alu gfx1100
-//! v1: %10:v[0] = v_mul_f32 0.5, %8:v[2]
-//! v1: %12:v[1] = v_mul_f32 4.0, %9:v[3]
-//! v1: %11:v[0] = v_fract_f32 %10:v[0]
+//! v1: %10:v[2] = v_mul_f32 0.5, %8:v[2]
+//! v1: %12:v[3] = v_mul_f32 4.0, %9:v[3]
+//! v1: %11:v[2] = v_fract_f32 %10:v[2]
 //! =>
-//! v1: %10:v[0] = v_mul_f32 0.5, %8:v[2]
-//! v1: %12:v[1] = v_mul_f32 4.0, %9:v[3]
+//! v1: %10:v[2] = v_mul_f32 0.5, %8:v[2]
+//! v1: %12:v[3] = v_mul_f32 4.0, %9:v[3]
 //! s_delay_alu imm:2  // wait for the last vector instruction but one
-//! v1: %11:v[0] = v_fract_f32 %10:v[0]
+//! v1: %11:v[2] = v_fract_f32 %10:v[2]
 //! ```
 //!
 //! The hint only affects speed. One `s_delay_alu` can name two dependencies, the second for a later

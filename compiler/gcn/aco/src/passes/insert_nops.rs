@@ -4,12 +4,12 @@
 //! [`gcn_isa::hazard::RULES`] lists the others with their remedies, and `guards.rs` applies them.
 //!
 //! ```example insert_nops gfx1100
-//! v1: %9:v[0] = v_sqrt_f32 %8:v[2]
-//! v1: %10:v[0] = v_fract_f32 %9:v[0]  // might read v0 before the root is there
+//! v1: %9:v[2] = v_sqrt_f32 %8:v[2]
+//! v1: %10:v[2] = v_fract_f32 %9:v[2]  // might read v2 before the root is there
 //! =>
-//! v1: %9:v[0] = v_sqrt_f32 %8:v[2]
+//! v1: %9:v[2] = v_sqrt_f32 %8:v[2]
 //! s_waitcnt_depctr imm:0xfff  // until no vector instruction is unfinished
-//! v1: %10:v[0] = v_fract_f32 %9:v[0]
+//! v1: %10:v[2] = v_fract_f32 %9:v[2]
 //! ```
 
 use core_pipeline::executable::gcn::HwStage;

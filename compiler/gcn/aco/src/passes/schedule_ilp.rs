@@ -6,15 +6,15 @@
 //! dependencies have been issued, the one that can start soonest goes first.
 //!
 //! ```example schedule_ilp gfx1100
-//! v1: %10:v[0] = v_mul_f32 0.5, %8:v[2]
-//! v1: %11:v[0] = v_fract_f32 %10:v[0]  // waits for the product
-//! v1: %12:v[1] = v_mul_f32 4.0, %9:v[3]
-//! v1: %13:v[1] = v_floor_f32 %12:v[1]
+//! v1: %10:v[2] = v_mul_f32 0.5, %8:v[2]
+//! v1: %11:v[2] = v_fract_f32 %10:v[2]  // waits for the product
+//! v1: %12:v[3] = v_mul_f32 4.0, %9:v[3]
+//! v1: %13:v[3] = v_floor_f32 %12:v[3]
 //! =>
-//! v1: %10:v[0] = v_mul_f32 0.5, %8:v[2]
-//! v1: %12:v[1] = v_mul_f32 4.0, %9:v[3]
-//! v1: %11:v[0] = v_fract_f32 %10:v[0]
-//! v1: %13:v[1] = v_floor_f32 %12:v[1]
+//! v1: %10:v[2] = v_mul_f32 0.5, %8:v[2]
+//! v1: %12:v[3] = v_mul_f32 4.0, %9:v[3]
+//! v1: %11:v[2] = v_fract_f32 %10:v[2]
+//! v1: %13:v[3] = v_floor_f32 %12:v[3]
 //! ```
 
 use core_session::{PassInfo, pass};

@@ -1,15 +1,13 @@
 //! Pairs vector instructions for dual issue (VOPD), which lets a wave32 use both ALUs of its SIMD.
 //!
 //! ```example schedule_vopd gfx1100 wave32
-//! v_mul_f32 0.5
-//! v_fract_f32
-//! v_mul_f32 4.0
-//! v_floor_f32
+//! v1: %10:v[2] = v_mul_f32 0.5, %8:v[2]
+//! v1: %11:v[2] = v_fract_f32 %10:v[2]  // has no dual form
+//! v1: %12:v[3] = v_mul_f32 4.0, %9:v[3]
 //! =>
-//! v_mul_f32 0.5
-//! :: v1: %12:v[3] = v_mul_f32 4.0  // one instruction with the line above
-//! v_fract_f32
-//! v_floor_f32
+//! v1: %10:v[2] = v_mul_f32 0.5, %8:v[2]
+//! :: v1: %12:v[3] = v_mul_f32 4.0, %9:v[3]  // one instruction with the line above
+//! v1: %11:v[2] = v_fract_f32 %10:v[2]
 //! ```
 //!
 //! [`gcn_isa::dual`] says which two make a pair. Like ACO's, this pass changes no register to make
@@ -161,7 +159,9 @@ fn explain_single(program: &Program, window: &Window, single: &Candidate) {
                 Some((other, obstacle)) => {
                     format!("{name} is not paired with {}: {obstacle}", other.item.instr.op.name())
                 }
-                None => format!("{name} is not paired: no single vector instruction comes shortly before it"),
+                None => format!(
+                    "{name} is not paired: no single vector instruction comes shortly before it"
+                ),
             }
         }
     };

@@ -40,7 +40,12 @@ impl Selector<'_> {
         } else if bits == 64 || op == Pack64_2x32Split {
             self.wide_alu(op, instr)
         } else {
-            let operands: Dwords = instr.srcs.iter().map(|&src| self.operand(src)).collect();
+            let mut operands: Dwords = instr.srcs.iter().map(|&src| self.operand(src)).collect();
+            // As in ACO, a uniform choice between scalars is made on the scalar unit, even if the
+            // vector unit had to compare for it.
+            if op == Bcsel && bits == 32 && !instr.divergent && all_scalar(&operands[1..]) {
+                operands[0] = self.e.any(operands[0]);
+            }
             let dword = match bits {
                 1 => self.boolean_alu(op, &operands),
                 // The scalar recipe only clears a bit, which flushes nothing.

@@ -125,9 +125,11 @@ impl Prediction<'_> {
         }
         match &instr.op {
             Op::Tex(_) => true,
-            Op::Alu(_) => {
+            Op::Alu(op) => {
+                // A select's condition does not decide where it is made.
+                let conditions = usize::from(*op == AluOp::Bcsel && instr.shape.bits == 32);
                 let has_vector_source =
-                    instr.srcs.iter().any(|src| self.in_vgprs[src.value.index()]);
+                    instr.srcs[conditions..].iter().any(|src| self.in_vgprs[src.value.index()]);
                 has_vector_source || !has_scalar_form(self.function, instr, self.chip)
             }
             // The scalar cache is used only for memory that nothing writes.

@@ -97,7 +97,8 @@ impl Allocator<'_> {
             let dying = self.step.dying.iter().filter(|operand| operand.class() == class);
             let mut vacated = dying.map(|operand| self.homes[operand.id()]);
             let suits = |reg: &Reg| *reg != Reg::VCC && is_free(reg) && unwanted(reg.0.into());
-            if let Some(reg) = vacated.find(suits).or_else(|| rotation.take(&self.file, class, unwanted))
+            if let Some(reg) =
+                vacated.find(suits).or_else(|| rotation.take(&self.file, class, unwanted))
             {
                 return Some(reg);
             }
