@@ -135,7 +135,8 @@ impl Emitter {
     /// `a * b + c` in floats, by whichever instruction the chip has at full rate.
     pub fn multiply_add(&mut self, operands: [Operand; 3]) -> Operand {
         if self.suits_scalar_floats(&operands) {
-            return self.scalar_multiply_add(operands);
+            // It adds to its destination. ACO does not use the scalar forms with a literal.
+            return self.salu(Opcode::s_fmac_f32, &operands);
         }
         // The unfused one flushes denormals whatever the mode.
         let must_fuse = self.precise || self.config().float_controls.single.preserves();
@@ -146,20 +147,6 @@ impl Emitter {
     /// Whether the scalar unit can do floating point on these operands.
     pub fn suits_scalar_floats(&self, operands: &[Operand]) -> bool {
         self.chip().has_scalar_floats && all_scalar(operands)
-    }
-
-    /// The scalar unit has no third source. It adds to its destination, or has one literal.
-    fn scalar_multiply_add(&mut self, [a, b, c]: [Operand; 3]) -> Operand {
-        let is_literal = |operand: Operand| {
-            let encoded = operand.constant().map(gcn_isa::Operand::constant32);
-            matches!(encoded, Some(gcn_isa::Operand::Literal(_)))
-        };
-        match [a, b, c].map(is_literal) {
-            [false, false, true] => self.salu(Opcode::s_fmaak_f32, &[a, b, c]),
-            [false, true, false] => self.salu(Opcode::s_fmamk_f32, &[a, b, c]),
-            [true, false, false] => self.salu(Opcode::s_fmamk_f32, &[b, a, c]),
-            _ => self.salu(Opcode::s_fmac_f32, &[a, b, c]),
-        }
     }
 
     /// The quotient of a value below 2³¹ and a constant.

@@ -6,7 +6,8 @@
 //! value costs a copy and nothing more.
 //!
 //! Where the scalar unit has floats, a uniform result of the vector unit is *read back* into an
-//! SGPR if more uniform arithmetic follows, which so stays off the vector unit.
+//! SGPR if more uniform arithmetic follows, which so stays off the vector unit. On every chip that
+//! goes for a float that has been converted to an integer, as it does in ACO.
 
 use gcn_isa::Chip;
 use nir::{Access, AluOp, Exit, Function, Instr, Intrinsic, Node, Op, Region, Src, Value};
@@ -53,9 +54,6 @@ fn has_scalar_form(function: &Function, instr: &Instr, chip: &Chip) -> bool {
 
 fn find_read_backs(function: &Function, chip: &Chip) -> Vec<bool> {
     let mut is_read_back = vec![false; function.instrs.len()];
-    if !chip.has_scalar_floats {
-        return is_read_back;
-    }
     let uniform_alu = |instr: &Instr| instr.alu().filter(|_| !instr.divergent);
     function.for_each_instr(|_, instr| {
         let is_arithmetic = |op: AluOp| op != AluOp::Mov && !op.is_vec();
@@ -66,9 +64,12 @@ fn find_read_backs(function: &Function, chip: &Chip) -> Vec<bool> {
         }
         for src in &instr.srcs {
             let producer = &function[src.value];
-            is_read_back[src.value.index()] |= uniform_alu(producer).is_some()
-                && producer.shape.bits != 64
-                && !has_scalar_form(function, producer, chip);
+            let is_worth_it = match uniform_alu(producer) {
+                Some(AluOp::F2i32 | AluOp::F2u32) => true,
+                Some(_) => chip.has_scalar_floats && !has_scalar_form(function, producer, chip),
+                None => false,
+            };
+            is_read_back[src.value.index()] |= is_worth_it && producer.shape.bits != 64;
         }
     });
     is_read_back

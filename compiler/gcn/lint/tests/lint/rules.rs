@@ -2,6 +2,7 @@
 
 use gcn_isa::chip::*;
 use gcn_isa::hazard::RULES;
+use shaderscope_lint::{Code, Linkage};
 
 use crate::{assert_clean, assert_needs};
 
@@ -422,7 +423,7 @@ fn a_ray_test_reads_its_whole_address() {
 #[test]
 fn halves_that_read_one_bank_are_reported() {
     let dual = "v_dual_mul_f32 v0, v1, v2 :: v_dual_add_f32 v1, v4, v3\ns_endpgm";
-    let Some(lines) = assemble(dual, &GFX1100, 32) else { return };
+    let Some(lines) = crate::assemble(dual, &GFX1100, 32) else { return };
     let mut words = lines.concat();
     // LLVM would refuse v5, so it goes into the words: Y's first source has their 33rd bit.
     words[1] += 1;
