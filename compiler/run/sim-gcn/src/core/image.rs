@@ -249,7 +249,7 @@ impl Core<'_, '_> {
         }
         let mut widened = Vec::new();
         let address = Address::read(op, image, vgprs, registers, &mut widened);
-        let place = |lane| (address.texel(lane).0, 0);
+        let place = |lane| address.texel(lane);
         let is_atomic = matches!(op.info.action, Action::Atomic(_));
         let kind = if is_atomic { AccessKind::Atomic } else { AccessKind::Store };
         self.context.note_texels(texture, kind, self.exec, place);
@@ -257,7 +257,8 @@ impl Core<'_, '_> {
         let texture = &mut self.context.resources.textures[texture];
         let Action::Atomic(operation) = op.info.action else {
             for lane in lanes(self.exec) {
-                texture.store(place(lane).0, channels.each_ref().map(|channel| channel[lane]));
+                let (at, level) = place(lane);
+                texture.store(at, level, channels.each_ref().map(|channel| channel[lane]));
             }
             return Ok(());
         };
