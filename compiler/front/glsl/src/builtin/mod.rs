@@ -6,6 +6,7 @@ mod hardware;
 mod images;
 pub mod mesh;
 mod overload;
+pub mod rays;
 mod scoped;
 mod signature;
 mod textures;
