@@ -19,6 +19,16 @@ void main() {
     colour = a;
 }";
 
+/// Two results, and what is said of them.
+const CASES: [(&str, &str, &str); 6] = [
+    ("p.x * 0.3", "p.y * 0.3", "is paired with"),
+    ("p.x * 0.3", "p.y * 0.7", "different literals"),
+    ("p.x * p.y", "p.z * 2.0", "same parity"),
+    ("p.x + p.y", "p.x * p.x", "same bank"),
+    ("max(p.x * 3.0, p.y)", "p.y", "dependence"),
+    ("fract(p.x)", "p.y * 2.0", "v_fract_f32 has no dual form"),
+];
+
 fn wave32(skip: &[&str]) -> Options {
     let skip = skip.iter().map(|&pass| pass.to_owned()).collect();
     Options { wave: Some(32), validate: true, skip, ..Options::default() }
@@ -41,19 +51,28 @@ fn pairs_change_no_pixel_and_take_fewer_issues() {
     }
 }
 
-#[test]
-fn remarks_name_each_kind_of_obstacle() {
+/// The pass's remarks on a shader that stores two results.
+fn remarks_on(first: &str, second: &str) -> String {
+    let text = format!(
+        "#version 450\nlayout(location = 0) out vec4 colour;\n\
+         void main() {{ vec4 p = gl_FragCoord; colour.x = {first}; colour.y = {second}; }}"
+    );
     let report = explore(&Request {
-        sources: vec![Source::text("a.frag", CHAINS)],
+        sources: vec![Source::text("a.frag", text)],
         targets: vec![Target::Gfx1100],
         options: wave32(&[]),
         timeline: true,
         remarks: true,
         ..Request::default()
     });
-    let remarks = report.targets[0].timeline.iter().flat_map(|step| &step.remarks);
-    let messages: Vec<&str> = remarks.map(|remark| remark.message.as_str()).collect();
-    for reason in ["is paired with", "parity", "bank", "dependence", "no dual form", "literals"] {
-        assert!(messages.iter().any(|message| message.contains(reason)), "{reason}: {messages:#?}");
+    let steps = report.targets[0].timeline.iter().filter(|step| step.pass.name == "schedule_vopd");
+    steps.flat_map(|step| &step.remarks).map(|remark| format!("{}\n", remark.message)).collect()
+}
+
+#[test]
+fn remarks_name_the_obstacle() {
+    for (first, second, reason) in CASES {
+        let remarks = remarks_on(first, second);
+        assert!(remarks.contains(reason), "{first} and {second}: {remarks}");
     }
 }

@@ -101,9 +101,14 @@ fn indirect_variables(shader: &Shader) -> BTreeSet<VarId> {
     found
 }
 
-/// Small scalars take a dword each, so that every access is aligned.
+/// The size of one of its scalars.
+fn declared_bytes(var: &Variable) -> u32 {
+    var.ty.without_arrays().scalar_type().map_or(4, ScalarType::bytes)
+}
+
+/// In memory, small scalars take a dword each, so that every access is aligned.
 fn scalar_bytes(var: &Variable) -> u32 {
-    var.ty.without_arrays().scalar_type().map_or(4, |scalar| scalar.bytes().max(4))
+    declared_bytes(var).max(4)
 }
 
 /// Decides where a variable goes, and makes room for it there.
@@ -115,7 +120,7 @@ fn choose_home(shader: &mut Shader, id: VarId, context: &Context) -> Home {
     };
     if let Some(table) = &var.initializer
         && context.options.constant_data
-        && var.ty.scalar_count().saturating_mul(scalar_bytes(var)) > SMALL_TABLE_BYTES
+        && var.ty.scalar_count().saturating_mul(declared_bytes(var)) > SMALL_TABLE_BYTES
     {
         remark("it becomes constant data after the code");
         let data = &mut shader.constant_data;

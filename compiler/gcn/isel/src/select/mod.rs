@@ -147,18 +147,14 @@ impl<'a> Selector<'a> {
         let instr = &self.function[value];
         let read = self.read[value.index()];
         self.e.set_origin(instr.id);
-        let result = match &instr.op {
+        let mut result = match &instr.op {
             Op::Const(bits) => constant(&bits[..instr.shape.components.into()], instr.shape.bits),
             Op::Undef => Dwords::new(),
             Op::Alu(op) => {
                 self.e.precise = instr.exact;
                 let result = self.alu(*op, instr);
                 self.e.precise = false;
-                let mut result = result?;
-                if self.placement.is_read_back[value.index()] {
-                    result[0] = self.e.as_uniform(result[0]);
-                }
-                result
+                result?
             }
             Op::Intrinsic(intrinsic, indices) => {
                 self.intrinsic(Call { intrinsic: *intrinsic, indices, instr, read }, abi)?
@@ -168,6 +164,9 @@ impl<'a> Selector<'a> {
                 return Err(self.unsupported(instr.id, "a call or a pointer"));
             }
         };
+        if self.placement.is_read_back[value.index()] {
+            result[0] = self.e.as_uniform(result[0]);
+        }
         self.define(value, &result);
         Ok(())
     }

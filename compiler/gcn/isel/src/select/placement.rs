@@ -7,7 +7,7 @@
 //!
 //! Where the scalar unit has floats, a uniform result of the vector unit is *read back* into an
 //! SGPR if more uniform arithmetic follows, which so stays off the vector unit. On every chip that
-//! goes for a float that has been converted to an integer, as it does in ACO.
+//! goes for a float that has been converted to an integer, and for a load, as it does in ACO.
 
 use gcn_isa::Chip;
 use nir::{Access, AluOp, Exit, Function, Instr, Intrinsic, Node, Op, Region, Src, Value};
@@ -67,12 +67,18 @@ fn find_read_backs(function: &Function, chip: &Chip) -> Vec<bool> {
             let is_worth_it = match uniform_alu(producer) {
                 Some(AluOp::F2i32 | AluOp::F2u32) => true,
                 Some(_) => chip.has_scalar_floats && !has_scalar_form(function, producer, chip),
-                None => false,
+                None => is_uniform_load(producer),
             };
             is_read_back[src.value.index()] |= is_worth_it && producer.shape.bits != 64;
         }
     });
     is_read_back
+}
+
+/// Whether it gives all lanes one and the same number, perhaps through the vector unit.
+fn is_uniform_load(instr: &Instr) -> bool {
+    let is_load = instr.is(Intrinsic::LoadSsbo) || instr.is(Intrinsic::LoadShared);
+    is_load && !instr.divergent && instr.shape.components == 1
 }
 
 struct Prediction<'a> {
