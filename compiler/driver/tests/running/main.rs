@@ -10,8 +10,10 @@ mod preview;
 mod profile;
 mod rounding;
 mod sharing;
+mod spirv_only;
 mod triage;
 mod verdicts;
+mod vulkan_glsl;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 #[cfg(all(feature = "hlsl", feature = "wgsl"))]
