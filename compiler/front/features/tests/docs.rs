@@ -49,9 +49,9 @@ fn page() -> String {
     let chips = chips_table();
     let names: String = FEATURES.iter().map(names_row).collect();
     let refused: Vec<&str> = REFUSED.iter().map(|refused| refused.name).collect();
-    let refused = refused.join(", ");
+    let refused = refused.join("; ");
     format!(
-        "# What each chip supports\n\n{INTRODUCTION} No chip has {refused}.\n\n\
+        "# What each chip supports\n\n{INTRODUCTION} Refused on every chip: {refused}.\n\n\
          This page is written from `compiler/front/features/src/table.rs` by `{COMMAND}`.\n\n\
          ## Chips\n\n{chips}\n\
          ## Names\n\n| Feature | GLSL | SPIR-V |\n|---|---|---|\n{names}"

@@ -35,6 +35,12 @@ pub(super) const NUMBERS: &[Scalar] =
 const BITS: &[Scalar] = &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 const INTEGERS: &[Scalar] = &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 
+const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[
+    ARB_derivative_control,
+    KHR_compute_shader_derivatives,
+    NV_compute_shader_derivatives,
+]);
+
 const UNARY: &str = "Tn: Tn";
 const BINARY: &str = "Tn: Tn Tn";
 const WITH_SCALAR: &str = "Tn: Tn Tn|Tv: Tv T";
@@ -279,7 +285,7 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("dFdy", UP_TO_FLOAT, UNARY, Core(Op::DPdy)),
         ("fwidth", UP_TO_FLOAT, UNARY, Core(Op::Fwidth)),
     ]),
-    (since(450, NEVER).or(&[ARB_derivative_control]), Stages::FRAG, &[
+    (DERIVATIVE_CONTROL, Stages::FRAG, &[
         ("dFdxFine", UP_TO_FLOAT, UNARY, Core(Op::DPdxFine)),
         ("dFdyFine", UP_TO_FLOAT, UNARY, Core(Op::DPdyFine)),
         ("fwidthFine", UP_TO_FLOAT, UNARY, Core(Op::FwidthFine)),

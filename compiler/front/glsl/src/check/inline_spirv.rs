@@ -160,6 +160,8 @@ impl Checker<'_> {
                 column.map(|column| Numeric { columns: *columns as u8, ..column }.into())
             }
             (Op::TypeSampler, []) => Some(Type::Sampler),
+            (Op::TypeRayQueryKHR, []) => Some(Type::RayQuery),
+            (Op::TypeAccelerationStructureKHR, []) => Some(Type::AccelerationStructure),
             (Op::TypeStruct, _) => self.nameless_struct(&parts, span),
             (Op::TypePointer, [Part::Number(class), Part::Type(pointee)])
                 if *class == StorageClass::PhysicalStorageBuffer as u32

@@ -33,10 +33,10 @@ impl Lowering<'_> {
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
         }
+        self.inline_modes(main);
         if let Some(mode) = self.default_interlock() {
             self.execution_mode(main, mode, &[]);
         }
-        self.inline_modes(main);
         if let Some(language) = self.entry.language {
             self.module.state(Section::Preamble, Op::Source, vec![language.into(), literal(0)]);
         }
