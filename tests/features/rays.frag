@@ -1,13 +1,11 @@
 #version 460
 // Ray queries
 #extension GL_EXT_ray_query : require
-layout(location = 0) in vec2 uv;
+layout(binding = 0) uniform accelerationStructureEXT scene;
 layout(location = 0) out vec4 colour;
-layout(binding = 0) uniform accelerationStructureEXT world;
 
 void main() {
     rayQueryEXT query;
-    rayQueryInitializeEXT(query, world, gl_RayFlagsOpaqueEXT, 255, uv.xyx, 0.0, vec3(1), 9.0);
-    rayQueryProceedEXT(query);
-    colour = vec4(rayQueryGetIntersectionTEXT(query, true));
+    rayQueryInitializeEXT(query, scene, 0, 0xff, gl_FragCoord.xyz, 0.0, vec3(1.0), 9.0);
+    colour = vec4(rayQueryProceedEXT(query));
 }

@@ -5,6 +5,7 @@ mod export;
 mod float_controls;
 mod limits;
 mod matrices;
+mod mesh;
 mod preview;
 mod profile;
 mod rounding;

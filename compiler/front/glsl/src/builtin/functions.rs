@@ -180,6 +180,11 @@ const ANY_MEMORY_ACCESS: Gate = since(400, 310).or(&[
 ]);
 const MEMORY_ATOMICS: Gate =
     since(430, 310).or(&[ARB_shader_storage_buffer_object, ARB_compute_shader]);
+const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[
+    ARB_derivative_control,
+    KHR_compute_shader_derivatives,
+    NV_compute_shader_derivatives,
+]);
 const BIT_FIELDS: Gate = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
 const ANYWHERE: Stages = Stages::all();
 
