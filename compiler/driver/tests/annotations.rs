@@ -172,7 +172,7 @@ fn what_is_not_honoured_is_refused_by_name_and_place() {
         ("OpDecorate %narrow FPRoundingMode RTP", NARROW, "FPRoundingMode RTP"),
         ("OpDecorate %whole FPRoundingMode RTZ", NARROW, "FPRoundingMode on OpConvertFToS"),
         ("OpDecorate %whole SaturatedConversion", NARROW, "decoration SaturatedConversion"),
-        ("OpMemberDecorate %Pair 0 PerPrimitiveEXT", "", "decoration PerPrimitive"),
+        ("OpMemberDecorate %Pair 0 PerViewNV", "", "decoration PerViewNV"),
         ("OpExecutionMode %main ContractionOff", "", "execution mode ContractionOff"),
         ("", "OpMemoryBarrier %shader_call %release", "scope ShaderCall"),
         ("", "%first = OpGroupNonUniformElect %bool %workgroup", "scope Workgroup"),
