@@ -1,7 +1,7 @@
 // Stage tabs, chips, switches and the diagram of hardware stages.
 
 import assert from "node:assert/strict";
-import { sees, type Visitor } from "./harness.ts";
+import { sees, until, type Visitor } from "./harness.ts";
 import { visit } from "./suite.ts";
 
 const diagram = (user: Visitor) =>
@@ -79,7 +79,7 @@ visit("every example compiles, and the gallery covers all stages", async (user) 
     for (const stage of await user.page.locator(".pipeline .tabs button").allTextContents())
       stages.add(stage);
   }
-  assert.equal(stages.size, 6);
+  assert.equal(stages.size, 8);
 });
 
 visit("a chip is picked by a product that has it", async (user) => {
@@ -88,3 +88,28 @@ visit("a chip is picked by a product that has it", async (user) => {
   await user.pick(user.page, "GCN or RDNA chip", label ?? "");
   assert.match(await user.copy("isa"), /s_wait_kmcnt/);
 });
+
+visit(
+  "a task and a mesh shader are in the diagram, and their meshlets can be told apart",
+  async (user) => {
+    await user.choose("Examples", "A globe of meshlets");
+    await until(async () => (await diagram(user)).join() === "task,mesh,frag");
+
+    // The globe is blue all over, and some meshlets are not.
+    const look = `(() => {
+      const canvas = document.querySelector("[data-pane=preview] canvas");
+      const data = canvas?.getContext("2d").getImageData(0, 0, 256, 256).data ?? [];
+      if (data.some((red, at) => at % 4 === 0 && red > data[at + 2])) return "mixed";
+      return data.some((blue, at) => at % 4 === 2 && blue > 0) ? "blue" : "blank";
+    })()`;
+    const shows = (colours: string) => async () => (await user.page.evaluate(look)) === colours;
+    await until(shows("blue"));
+    await tick(user, "A colour for each meshlet");
+    await until(shows("mixed"));
+    await user.reload();
+    await until(shows("mixed"));
+
+    await user.page.getByLabel("GCN or RDNA chip", { exact: true }).selectOption({ index: 0 });
+    await sees(user.pane("isa"), "gfx803 has no task shaders");
+  },
+);
