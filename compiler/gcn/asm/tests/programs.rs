@@ -103,7 +103,7 @@ fn an_error_points_at_its_cause() {
         ("v_add_f16 v0, 1e9, v2", 15, "cannot hold"),
         ("v_fma_f32 v0, s0, s1, s2", 1, "constant bus"),
         ("v_cmp_lt_f32 vcc, v0, v1", 14, "expected 1 register"),
-        ("v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v2, v2", 1, "even"),
+        ("v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v2, v2", 1, "same parity"),
         ("v_dual_mul_f32 v0, v1, v2 :: v_dual_mov_b32 v1, v5", 1, "same bank"),
         ("global_atomic_add_u32 v0, v[0:1], v2, off", 1, "old value"),
         ("image_load v0, v1, s[0:7] dmask:1 dim:2D", 16, "address of 2 registers"),

@@ -6,6 +6,7 @@
 mod cache;
 pub mod descriptor;
 mod disassembly;
+pub mod dual;
 mod halves;
 pub mod hazard;
 pub mod immediate;

@@ -3,6 +3,7 @@
 
 mod buffer_format;
 mod cache;
+mod dual;
 mod extension;
 mod graphics;
 mod image;
@@ -19,7 +20,7 @@ use gcn_isa::{Action, AtomicOp, Chip, Format, Instruction, Opcode, Type};
 
 use crate::Result;
 use crate::parser::{Parser, error};
-use crate::tokens::{Kind, Token};
+use crate::tokens::Kind;
 
 /// What code is assembled for.
 pub struct Machine {
@@ -139,33 +140,5 @@ impl Parser<'_, '_> {
 
     fn cannot_encode(&self, start: Span, reason: &str) -> Diagnostic {
         self.error_since(start, format!("{} cannot encode this: {reason}", self.chip.name))
-    }
-
-    /// VOPD: `v_dual_mul_f32 ... :: v_dual_mov_b32 ...`.
-    fn dual(&mut self, first: Token) -> Result<(Vec<Instruction>, Vec<u32>)> {
-        if !self.chip.has_vopd {
-            return Err(error(first.span, format!("{} has no dual instructions", self.chip.name)));
-        }
-        if self.machine.wave_size != 32 {
-            return Err(error(first.span, "dual instructions need waves of 32 lanes"));
-        }
-        let x = self.half_of_dual(first)?;
-        self.expect("::")?;
-        let second = self.take(Kind::Word, "the second half")?;
-        let halves = [x, self.half_of_dual(second)?];
-        let words = gcn_isa::encode_dual(&halves, self.chip)
-            .map_err(|reason| self.cannot_encode(first.span, reason))?;
-        Ok((halves.into(), words))
-    }
-
-    fn half_of_dual(&mut self, mnemonic: Token) -> Result<Instruction> {
-        let name = mnemonic.text.to_ascii_lowercase();
-        let alone = name.strip_prefix("v_dual_").map(|rest| format!("v_{rest}"));
-        match alone.and_then(|alone| self.machine.mnemonics.get(alone.as_str())) {
-            Some(&opcode) if opcode.info().format.is_short_valu() => self.plain_vector(opcode),
-            _ => {
-                Err(error(mnemonic.span, format!("`{name:.40}` is no half of a dual instruction")))
-            }
-        }
     }
 }

@@ -9,6 +9,7 @@ mod layout;
 use core_listing::BitField;
 
 pub use decode::{DecodeError, decode};
+pub(crate) use dual::dual_bit_fields;
 pub use dual::{decode_dual, encode_dual};
 pub use encode::{EncodeError, encode, encode_as_written};
 

@@ -56,7 +56,7 @@ impl Allocator<'_> {
     }
 
     /// The best registers that nothing has to leave.
-    fn find_free(&self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
+    fn find_free(&mut self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
         let class = temp.class();
         let shuns_vcc = instr.and_then(Instruction::opcode).is_some_and(Opcode::is_pseudo_scalar);
         let is_free =
@@ -87,6 +87,19 @@ impl Allocator<'_> {
         {
             let first = self.file.best_fit(vector.class(), unwanted);
             if let Some(reg) = first.map(|first| Reg(first.0 + offset)).filter(is_free) {
+                return Some(reg);
+            }
+        }
+        if let Some(rotation) = &mut self.rotation
+            && class.size() == 1
+        {
+            // The result follows its operands anyway, so taking the place of one ties nothing down.
+            let dying = self.step.dying.iter().filter(|operand| operand.class() == class);
+            let mut vacated = dying.map(|operand| self.homes[operand.id()]);
+            let suits = |reg: &Reg| *reg != Reg::VCC && is_free(reg) && unwanted(reg.0.into());
+            if let Some(reg) =
+                vacated.find(suits).or_else(|| rotation.take(&self.file, class, unwanted))
+            {
                 return Some(reg);
             }
         }
