@@ -3,6 +3,7 @@
 use super::*;
 
 const PRODUCT: &str = include_str!("../../../../tests/matrices/product.comp");
+const PRODUCT_IN_SLANG: &str = include_str!("../../../../tests/matrices/product.slang");
 const DOTS: &str = include_str!("../../../../tests/matrices/dots.comp");
 const SCOPES: &str = include_str!("../../../../tests/matrices/scopes.comp");
 
@@ -97,6 +98,16 @@ fn a_matrix_product_is_right_in_every_layout() {
                 assert_eq!(after[3], transposed, "{types:?}");
             }
         }
+    }
+}
+
+#[test]
+fn slang_multiplies_matrices_too() {
+    let given = [within(-9..9, 512, 1), within(-9..9, 512, 2), within(-99..99, 256, 3)];
+    let buffers = given.each_ref().map(Vec::as_slice);
+    for target in [Target::Gfx1100, Target::Gfx1201] {
+        let after = run(RunRequest { target, ..request("a.slang", PRODUCT_IN_SLANG) }, &buffers);
+        assert_eq!(after[2], expected_product(buffers, 0, i32::wrapping_add));
     }
 }
 

@@ -16,6 +16,31 @@ pub struct CooperativeMatrix {
     pub usage: CooperativeMatrixUse,
 }
 
+impl CooperativeMatrix {
+    /// Whether the two differ at most in their elements' type.
+    pub fn converts_to(self, other: Self) -> bool {
+        other == Self { element: other.element, ..self }
+    }
+
+    /// Says why `A × B + C` makes no sense, if it does not.
+    pub fn check_product([a, b, c]: [Self; 3]) -> Result<(), &'static str> {
+        use CooperativeMatrixUse::{MatrixAKHR, MatrixAccumulatorKHR, MatrixBKHR};
+        if [a.usage, b.usage, c.usage] != [MatrixAKHR, MatrixBKHR, MatrixAccumulatorKHR] {
+            return Err("`coopMatMulAdd` takes an A, a B and an accumulator, in that order");
+        }
+        let differ = |sides| match sides {
+            (Length::Fixed(one), Length::Fixed(other)) => one != other,
+            // Sizes that can be specialised are checked once they are known.
+            _ => false,
+        };
+        let shared_sides = [(a.rows, c.rows), (a.columns, b.rows), (b.columns, c.columns)];
+        if shared_sides.into_iter().any(differ) || a.scope != c.scope || b.scope != c.scope {
+            return Err("the matrices must be M by K, K by N and M by N, and have one scope");
+        }
+        Ok(())
+    }
+}
+
 /// What a built-in function, an operator or a constructor does with cooperative matrices.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MatrixOp {

@@ -71,6 +71,7 @@ pub enum Ty {
     Struct(StructId),
     Resource(Rc<Resource>),
     Pointer(Rc<Ty>, Packing),
+    CooperativeMatrix(hir::CooperativeMatrix),
     /// A type of the named feature, which we lack. It is an error only where it is used.
     Unsupported(&'static str),
 }
@@ -285,6 +286,11 @@ impl Ty {
     pub fn numeric(&self) -> Option<Numeric> {
         let Ty::Numeric(numeric) = self else { return None };
         Some(*numeric)
+    }
+
+    pub fn cooperative_matrix(&self) -> Option<hir::CooperativeMatrix> {
+        let Ty::CooperativeMatrix(matrix) = self else { return None };
+        Some(*matrix)
     }
 
     pub fn resource(&self) -> Option<&Rc<Resource>> {

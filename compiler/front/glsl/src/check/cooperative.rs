@@ -3,8 +3,8 @@
 
 use core_source::Span;
 use hir::{
-    BinaryOp, CooperativeMatrix, ExprId, ExprKind, Intrinsic, Length, MatrixOp, Mode, Scalar,
-    Signature, Storage, Type,
+    BinaryOp, CooperativeMatrix, ExprId, ExprKind, Intrinsic, MatrixOp, Mode, Scalar, Signature,
+    Storage, Type,
 };
 use rspirv::spirv::{CooperativeMatrixOperands, CooperativeMatrixUse};
 
@@ -60,9 +60,7 @@ impl Checker<'_> {
         if let [only] = *arguments {
             self.whole_value(only)?;
             match self.type_of(only) {
-                Type::CooperativeMatrix(from)
-                    if matrix == (CooperativeMatrix { element: matrix.element, ..from }) =>
-                {
+                Type::CooperativeMatrix(from) if from.converts_to(matrix) => {
                     return Ok(self.matrix_node(MatrixOp::Convert, vec![only], ty, span));
                 }
                 from if from.as_scalar().is_some() => {
@@ -175,19 +173,10 @@ impl Checker<'_> {
         flags: Option<ExprId>,
         span: Span,
     ) -> Checked<ExprId> {
-        use CooperativeMatrixUse::{MatrixAKHR, MatrixAccumulatorKHR, MatrixBKHR};
         let a = self.expect_matrix(operands[0])?;
         let b = self.expect_matrix(operands[1])?;
         let c = self.expect_matrix(operands[2])?;
-        if [a.usage, b.usage, c.usage] != [MatrixAKHR, MatrixBKHR, MatrixAccumulatorKHR] {
-            return self
-                .fail(span, "`coopMatMulAdd` takes an A, a B and an accumulator, in that order");
-        }
-        // Sizes that can be specialised are checked once they are known.
-        let shared_sides = [(a.rows, c.rows), (a.columns, b.rows), (b.columns, c.columns)];
-        let differ = |&sides: &(Length, Length)| matches!(sides, (Length::Fixed(one), Length::Fixed(other)) if one != other);
-        if shared_sides.iter().any(differ) || a.scope != c.scope || b.scope != c.scope {
-            let message = "the matrices must be M by K, K by N and M by N, and have one scope";
+        if let Err(message) = CooperativeMatrix::check_product([a, b, c]) {
             return self.fail(span, message);
         }
         let mut saturates = false;

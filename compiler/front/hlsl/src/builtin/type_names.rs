@@ -140,8 +140,13 @@ pub fn resource(name: &str) -> Option<(&'static str, ResourceKind)> {
     RESOURCES.iter().copied().find(|(known, _)| *known == name)
 }
 
+/// Slang's cooperative matrix, and the namespace that it is in.
+pub const MATRIX_TYPE: &str = "CoopMat";
+pub const LINALG: &str = "linalg";
+
 /// The templates that are not resources.
-pub const TEMPLATES: [&str; 10] = [
+pub const TEMPLATES: [&str; 11] = [
+    MATRIX_TYPE,
     "vector",
     "matrix",
     "InputPatch",
@@ -179,6 +184,7 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "IDifferentiable" => {
             "automatic differentiation"
         }
+        "CoopVec" => "cooperative vectors",
         "Optional" | "Tuple" | "makeTuple" | "Conditional" | "Atomic" | "DescriptorHandle" => {
             "the generic types of Slang's library"
         }

@@ -6,6 +6,7 @@ use core_source::Span;
 use hir::{BinaryOp, Class, ExprKind, ImageKind, Length, Scalar, Type};
 use preprocess::Reported;
 
+use super::cooperative::element_of;
 use super::scope::{ScopeId, Symbol};
 use super::structure::Bits;
 use super::{Checked, Checker, Field, Place, Value};
@@ -84,6 +85,8 @@ impl Checker<'_> {
             &Ty::Numeric(Numeric { element, shape: Shape::Matrix(rows, columns) }) => {
                 (element.shaped(Shape::Vector(columns)).into(), Length::Fixed(rows.into()))
             }
+            // Only the chip knows how many elements an invocation has.
+            &Ty::CooperativeMatrix(matrix) => (element_of(matrix), Length::Unsized),
             ty => return self.fail(span, format!("a `{}` cannot be indexed", self.spell(ty))),
         };
         let mut index = self.checked_index(index, length)?;

@@ -75,6 +75,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         let name = &callee.name;
+        if let Some(value) = self.matrix_call(callee, arguments, span)? {
+            return Ok(value);
+        }
         if let Some(value) = self.special_call(callee, arguments, span)? {
             return Ok(Value { place: Place::None, ..value });
         }

@@ -60,6 +60,9 @@ impl Checker<'_> {
 
     fn call_path(&mut self, path: &Path, arguments: &[Value], span: Span) -> Checked<Value> {
         let callee = path.last();
+        if let Some(matrix) = self.matrix_before_colons(path)? {
+            return self.matrix_method(matrix, None, callee, arguments, span);
+        }
         let mut symbol = self.resolve(path, Symbol::is_any)?;
         if let Some(variable @ (Symbol::Variable(_) | Symbol::Field(..))) = symbol.clone() {
             let object = self.value_of(variable, &callee.name)?;
@@ -124,6 +127,10 @@ impl Checker<'_> {
         if let Some(constant) = self.type_constant(base, &method.name, span)? {
             return Ok(constant);
         }
+        if let Some(matrix) = self.matrix_before_dot(base)? {
+            let arguments = self.expressions(arguments)?;
+            return self.matrix_method(matrix, None, method, &arguments, span);
+        }
         if let Some(scope) = self.static_scope(base)? {
             let arguments = self.expressions(arguments)?;
             return match self.scopes.member(scope, &method.name.text, usize::MAX) {
@@ -163,6 +170,9 @@ impl Checker<'_> {
             }
             (Ty::Resource(resource), ..) => {
                 self.resource_method(&object, resource, method, arguments, span)
+            }
+            (&Ty::CooperativeMatrix(matrix), ..) => {
+                self.matrix_method(matrix, Some(&object), method, arguments, span)
             }
             (Ty::Pointer(..), "Get", []) => self.dereference(&object, span),
             (&Ty::Array(_, hir::Length::Fixed(length)), "getCount", []) => {

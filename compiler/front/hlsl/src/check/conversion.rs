@@ -66,6 +66,7 @@ impl Checker<'_> {
             (Ty::Numeric(from), Ty::Numeric(wanted)) if from.shape.converts_to(wanted.shape) => {
                 self.convert_numeric(value, *from, *wanted, span)
             }
+            (_, &Ty::CooperativeMatrix(matrix)) => self.cast_to_matrix(value, matrix, span),
             (Ty::Pointer(..) | Ty::Null, _) | (_, Ty::Pointer(..))
                 if [&value.ty, to]
                     .iter()

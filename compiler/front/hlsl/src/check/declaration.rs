@@ -21,6 +21,12 @@ pub struct TopLevel {
     pub current: usize,
 }
 
+impl TopLevel {
+    pub fn has_unread(&self, name: &Name) -> bool {
+        self.unread.contains_key(&name.text)
+    }
+}
+
 fn declared_names(declaration: &Declaration) -> Vec<&Name> {
     match declaration {
         Declaration::Variables(variables) | Declaration::Typedef(variables) => {

@@ -17,6 +17,7 @@ mod buffer;
 mod builtin_call;
 mod call;
 mod conversion;
+mod cooperative;
 mod declaration;
 mod descriptor;
 mod expression;

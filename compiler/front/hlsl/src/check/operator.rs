@@ -24,6 +24,9 @@ impl Checker<'_> {
         let operand = self.expression(operand)?;
         let mut ty = match operand.ty {
             Ty::Struct(_) => return self.overloaded(&op.to_string(), &[operand], span),
+            Ty::CooperativeMatrix(matrix) if op == UnaryOp::Negate => {
+                return Ok(self.negate_matrix(&operand, matrix, span));
+            }
             Ty::Pointer(..) if op == UnaryOp::Not => Element::BOOL.into(),
             _ => self.numeric_of(&operand)?,
         };
@@ -112,6 +115,9 @@ impl Checker<'_> {
         right: &Value,
         span: Span,
     ) -> Checked<Value> {
+        if let Some(matrix) = self.matrix_operator(op, left, right, span)? {
+            return Ok(matrix);
+        }
         let (a, b) = match (&left.ty, &right.ty) {
             (Ty::Numeric(a), Ty::Numeric(b)) => (*a, *b),
             (Ty::Pointer(..) | Ty::Null, _) => return self.pointer_operator(op, left, right, span),

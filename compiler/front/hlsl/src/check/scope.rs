@@ -77,6 +77,8 @@ struct Scope {
 pub struct Scopes {
     all: PrimaryMap<ScopeId, Scope>,
     pub root: ScopeId,
+    /// Slang's namespace for cooperative matrices, once it has been declared.
+    pub linalg: Option<ScopeId>,
     /// How many names have been declared.
     pub count: usize,
 }
@@ -89,7 +91,7 @@ impl Scopes {
     pub fn new() -> Scopes {
         let mut all = PrimaryMap::new();
         let root = all.push(Scope { is_namespace: true, ..Scope::default() });
-        Scopes { all, root, count: 0 }
+        Scopes { all, root, linalg: None, count: 0 }
     }
 
     pub fn add(&mut self, parent: Option<ScopeId>) -> ScopeId {
@@ -240,6 +242,7 @@ impl Checker<'_> {
     /// The innermost meaning of `name` that is `wanted`.
     pub(super) fn find(&mut self, name: &Name, wanted: fn(&Symbol) -> bool) -> Option<Symbol> {
         self.declare_early(name);
+        self.declare_linalg(name);
         let mut leftover = None;
         for scope in self.scopes.outwards(self.frame.scope) {
             let horizon = self.frame.horizon;
@@ -267,7 +270,7 @@ impl Checker<'_> {
         let name = &path.last().name;
         let Some(scope) = self.qualifier(path)? else { return Ok(self.find(name, wanted)) };
         let symbol = self.scopes.member(scope, &name.text, self.frame.horizon);
-        if symbol.is_none() && scope != self.scopes.root {
+        if symbol.is_none() && scope != self.scopes.root && Some(scope) != self.scopes.linalg {
             return self.no_such_member(scope, "this namespace or type", name);
         }
         Ok(symbol)

@@ -378,6 +378,7 @@ impl Checker<'_> {
             }
             Ty::Resource(resource) => vec![Argument::Type(resource.element.clone())],
             Ty::Pointer(pointee, _) => vec![Argument::Type(Ty::clone(pointee))],
+            Ty::CooperativeMatrix(matrix) => super::cooperative::arguments_of(*matrix),
             Ty::Struct(id) => {
                 let instance = &self.types.structs[*id].instance_of;
                 instance.as_ref().map(|(_, arguments)| arguments.clone()).unwrap_or_default()

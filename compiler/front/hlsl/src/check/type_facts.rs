@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::scope::ScopeId;
 use super::structure::Struct;
 use super::{Checked, Checker};
-use crate::builtin::type_names::element_name;
+use crate::builtin::type_names::{MATRIX_TYPE, element_name};
 use crate::limits::{MAX_TYPE_NESTING, check_type};
 use crate::syntax::ast::Modifiers;
 use crate::types::{Argument, EnumId, Flavour, ResourceKind, Shape, StructId, Ty};
@@ -41,6 +41,7 @@ impl Checker<'_> {
             Ty::Void => Type::Void,
             Ty::Null => Scalar::Uint64.into(),
             Ty::Numeric(numeric) => numeric.lowered(),
+            Ty::CooperativeMatrix(matrix) => Type::CooperativeMatrix(*matrix),
             _ if !self.has_data(ty) => Type::UINT,
             Ty::Array(element, length) => self.lowered(element).array(*length),
             Ty::Struct(id) => self.types.structs[*id].data.clone().unwrap_or(Type::UINT),
@@ -106,7 +107,7 @@ impl Checker<'_> {
     /// Whether there is more to it than resources.
     pub fn has_data(&self, ty: &Ty) -> bool {
         match ty.without_arrays() {
-            Ty::Numeric(_) | Ty::Pointer(..) | Ty::Null => true,
+            Ty::Numeric(_) | Ty::Pointer(..) | Ty::Null | Ty::CooperativeMatrix(_) => true,
             Ty::Struct(id) => self.types.structs[*id].data.is_some(),
             Ty::Resource(resource) => resource.kind == ResourceKind::Heap,
             _ => false,
@@ -195,6 +196,10 @@ impl Checker<'_> {
                 format!("{}<{}>", resource.name, self.spell(&resource.element))
             }
             Ty::Pointer(pointee, _) => format!("{}*", self.spell(pointee)),
+            Ty::CooperativeMatrix(matrix) => {
+                let arguments = super::cooperative::arguments_of(*matrix);
+                self.spell_instance(MATRIX_TYPE, &arguments).to_string()
+            }
         }
     }
 

@@ -218,7 +218,7 @@ impl Checker<'_> {
         numeric
     }
 
-    fn builtin_type(&mut self, segment: &Segment) -> Checked<Option<Ty>> {
+    pub(super) fn builtin_type(&mut self, segment: &Segment) -> Checked<Option<Ty>> {
         let Name { text, span } = &segment.name;
         if let Some(numeric) = type_names::numeric(text) {
             return Ok(Some(self.native(numeric).into()));
@@ -279,6 +279,7 @@ impl Checker<'_> {
                 | "OutputPrimitives",
                 [Type(element), Integer(length)],
             ) => Some(element.clone().array(Length::Fixed(self.checked_length(*length, span)?))),
+            (type_names::MATRIX_TYPE, _) => self.matrix_type(arguments),
             ("Ptr", [Type(pointee), ..]) => {
                 Some(Ty::Pointer(pointee.clone().into(), Packing::Scalar))
             }

@@ -23,8 +23,17 @@ pub fn is_keyword(word: &str) -> bool {
 }
 
 /// Built-in functions and methods that take a type in `< >`.
-const FUNCTION_TEMPLATES: [&str; 7] =
-    ["Load", "Store", "RawBufferLoad", "RawBufferStore", "bit_cast", "reinterpret", "static_cast"];
+const FUNCTION_TEMPLATES: [&str; 9] = [
+    "Load",
+    "Store",
+    "RawBufferLoad",
+    "RawBufferStore",
+    "bit_cast",
+    "reinterpret",
+    "static_cast",
+    "coopMatLoad",
+    "coopMatMulAdd",
+];
 
 /// A type's or a template's name counts from its declaration to the end of the text, whatever
 /// namespace it is in. Only variables, which may hide a type, have scopes here.
@@ -56,7 +65,7 @@ impl Names {
         self.templates.contains(name) || FUNCTION_TEMPLATES.contains(&name)
     }
 
-    fn is_variable(&self, name: &str) -> bool {
+    pub fn is_variable(&self, name: &str) -> bool {
         self.hidden.get(name).is_some_and(|&count| count > 0)
     }
 

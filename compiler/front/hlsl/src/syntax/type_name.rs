@@ -6,6 +6,7 @@ use preprocess::{Parse, Parsed, TokenKind};
 use super::Parser;
 use super::ast::{Dimension, Modifiers, Name, Path, Segment, TemplateArgument, TypeBase, TypeName};
 use super::names::is_keyword;
+use crate::builtin::type_names::LINALG;
 
 /// How many tokens are searched for the end of a type.
 const MAX_LOOKAHEAD: usize = 512;
@@ -136,11 +137,20 @@ impl Parser<'_> {
             let is_template = is_type
                 || self.names.is_template(&self.peek(0).text)
                 || (!segments.is_empty() && self.is_member_template());
+            let has_dot = self.is_dotted_namespace(0);
             segments.push(self.segment(is_template)?);
-            if self.is_half_closed || !self.eat_pair(":", ":") {
+            if self.is_half_closed || !(self.eat_pair(":", ":") || has_dot && self.eat(".")) {
                 return Ok(Path { is_absolute, segments });
             }
         }
+    }
+
+    /// Whether Slang's `linalg.` is at `ahead`, which means `linalg::` even in a type.
+    fn is_dotted_namespace(&self, ahead: usize) -> bool {
+        self.is_slang()
+            && self.peek(ahead).is(LINALG)
+            && self.peek(ahead + 1).is(".")
+            && !self.names.is_variable(LINALG)
     }
 
     /// Whether the name that comes next, after a `.` or a `::`, takes arguments in `< >`.
@@ -213,6 +223,7 @@ impl Parser<'_> {
         }
         ahead += usize::from(self.peek(ahead).is("struct"));
         ahead += 2 * usize::from(self.is_pair(ahead, ":", ":"));
+        ahead += 2 * usize::from(self.is_dotted_namespace(ahead));
         let is_known = loop {
             ahead += usize::from(self.peek(ahead).is("template"));
             if !self.is_identifier(ahead) || ahead > MAX_LOOKAHEAD {
