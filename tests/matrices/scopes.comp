@@ -14,7 +14,7 @@ void main() {
     atomicAdd(arrived, 1, gl_ScopeDevice, gl_StorageSemanticsBuffer,
               gl_SemanticsRelease | gl_SemanticsMakeAvailable);
     if (i == 5) {
-        atomicStore(last, 1000, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);
+        atomicStore(last, 1000u, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);
         atomicCompSwap(flag, 0, 7, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer,
                        gl_SemanticsAcquireRelease, gl_StorageSemanticsNone, gl_SemanticsRelaxed);
     }

@@ -188,6 +188,23 @@ fn correct_reductions_and_scans_have_no_races() {
 }
 
 #[test]
+fn atomic_loads_and_stores_race_only_with_plain_accesses() {
+    let declarations = "#extension GL_KHR_memory_scope_semantics : enable\nshared uint flag;";
+    let load = "b[g] = atomicLoad(flag, gl_ScopeWorkgroup, 0, 0);";
+    let store = "atomicStore(flag, i, gl_ScopeWorkgroup, 0, 0);";
+    let cases = [
+        ([store, load, "atomicAdd(flag, 1u);"], false),
+        ([load, "a[g] = flag;", ""], false),
+        ([store, "a[g] = flag;", ""], true),
+        ([load, "if (i == 0u) flag = 1u;", ""], true),
+    ];
+    for (statements, races) in cases {
+        let found = findings(&kernel("local_size_x = 64", declarations, &statements.concat(), 1));
+        assert_eq!(!found.is_empty(), races, "{statements:?}");
+    }
+}
+
+#[test]
 fn a_stray_access_and_the_first_nan_are_found_anywhere_in_a_long_run() {
     let body = "float x = 1.0; for (int k = 0; k < 300; k++) x = sin(x) + float(i);
         x += g == 9001u ? a[g] : 0.0;

@@ -76,7 +76,7 @@ pub enum Sampling {
 bitflags! {
     /// What is promised about a memory access.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Access: u8 {
+    pub struct Access: u16 {
         const COHERENT = 1;
         const VOLATILE = 1 << 1;
         const RESTRICT = 1 << 2;
@@ -88,6 +88,8 @@ bitflags! {
         const CAN_REORDER = 1 << 6;
         /// Other descriptors may name the same memory.
         const ALIASED = 1 << 7;
+        /// A load or store that the source asked to be atomic. It races with no other atomic.
+        const ATOMIC = 1 << 8;
     }
 }
 

@@ -111,11 +111,16 @@ impl sim_nir::Auditor for Listener {
     }
 
     fn note(&mut self, Witness { instr, invocation, index }: Witness, incident: Incident) {
-        let Incident::Access { memory, offset, kind } = incident else { return };
-        self.races.touch((instr, kind), (invocation, index), (memory, offset), |old, new| {
-            if [old.kind, new.kind] != [AccessKind::Store; 2] {
-                self.raced.entry(memory).or_insert([old.instr, new.instr]);
-            }
-        });
+        let Incident::Access { memory, offset, kind, is_atomic } = incident else { return };
+        self.races.touch(
+            (instr, kind, is_atomic),
+            (invocation, index),
+            (memory, offset),
+            |old, new| {
+                if [old.kind, new.kind] != [AccessKind::Store; 2] {
+                    self.raced.entry(memory).or_insert([old.instr, new.instr]);
+                }
+            },
+        );
     }
 }

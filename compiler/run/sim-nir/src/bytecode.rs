@@ -312,6 +312,8 @@ pub struct Bytecode {
     pub has_barrier: bool,
     /// It writes a buffer or an image.
     pub writes_memory: bool,
+    /// The loads and stores that are atomic.
+    pub atomic_moves: Vec<InstrId>,
     /// The spaces that it stores to.
     pub written_spaces: Vec<Space>,
     /// The spaces in which it loads or stores less than a word, with each such size in bytes.

@@ -33,15 +33,11 @@ const MEMORY: [(MemorySemantics, MemoryModes); 5] = [
 ];
 
 fn atomic_op(op: Op) -> Option<AtomicOp> {
-    // A load from an image adds zero. A store is an exchange whose result goes unused, which
-    // unlike a plain store also works on a texel.
     Some(match op {
-        Op::AtomicLoad
-        | Op::AtomicIAdd
-        | Op::AtomicISub
-        | Op::AtomicIIncrement
-        | Op::AtomicIDecrement => AtomicOp::Iadd,
-        Op::AtomicStore | Op::AtomicExchange => AtomicOp::Xchg,
+        Op::AtomicIAdd | Op::AtomicISub | Op::AtomicIIncrement | Op::AtomicIDecrement => {
+            AtomicOp::Iadd
+        }
+        Op::AtomicExchange => AtomicOp::Xchg,
         Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => AtomicOp::Cmpxchg,
         Op::AtomicSMin => AtomicOp::Imin,
         Op::AtomicUMin => AtomicOp::Umin,
@@ -61,14 +57,56 @@ impl Translator<'_, '_> {
     /// The value that was in memory, or `None` if the instruction is not of this group. The
     /// operands of all of them start with a pointer, a scope and memory semantics.
     pub(super) fn atomic(&mut self, inst: &Inst) -> Result<Option<Val>> {
-        let Some(op) = atomic_op(inst.op) else { return Ok(None) };
+        let op = atomic_op(inst.op);
+        if op.is_none() && !matches!(inst.op, Op::AtomicLoad | Op::AtomicStore) {
+            return Ok(None);
+        }
         // The operation also orders the kind of memory that it works on.
         let ordering = self.ordering(inst, 1, self.memory_of(inst.arg(0))?)?;
         self.fence(ordering, Semantics::RELEASE | Semantics::MAKE_AVAILABLE);
-        let data = self.atomic_data(inst)?;
-        let old = self.update(inst, op, &data)?;
+        let old = match op {
+            Some(op) => {
+                let data = self.atomic_data(inst)?;
+                self.update(inst, op, &data)?
+            }
+            None => self.load_or_store(inst)?,
+        };
         self.fence(ordering, Semantics::ACQUIRE | Semantics::MAKE_VISIBLE);
         Ok(Some(Val::Vector(old)))
+    }
+
+    /// Every aligned load or store is indivisible, so an atomic one only has to pass the caches.
+    /// Returns the value that moved.
+    fn load_or_store(&mut self, inst: &Inst) -> Result<Src> {
+        let target = self.module.definition(inst.arg(0))?;
+        let mut access = Access::ATOMIC | Access::COHERENT | Access::VOLATILE;
+        access |= self.uniformity(target.result);
+        let is_store = inst.op == Op::AtomicStore;
+        if target.op == Op::ImageTexelPointer {
+            let [image, coordinates, sample] = target.first_args();
+            let sample = self.word(sample)?;
+            let mut texel = self.texel(image, coordinates, Some(sample))?;
+            texel.indices.access |= access;
+            if is_store {
+                self.write_texel(texel, inst.arg(3))?;
+                return self.vector(inst.arg(3));
+            }
+            let scalar = self.vector_type(inst.ty)?.0;
+            texel.indices.ty = scalar.base;
+            let shape = Shape::new(4, 32);
+            let read =
+                self.b.intrinsic(Intrinsic::ImageDerefLoad, &texel.srcs, texel.indices, shape);
+            return Ok(self.b.bitcast(read.first(scalar.bits.div_ceil(32)), scalar.bits));
+        }
+        let pointer = self.pointer(inst.arg(0))?;
+        let deref = self.deref(&pointer)?;
+        if is_store {
+            let value = self.vector(inst.arg(3))?;
+            self.b.store_deref(deref, value, pointer.access | access);
+            return Ok(value);
+        }
+        let shape = self.shape(inst.ty)?;
+        Ok(self.b.load_deref(deref, shape, pointer.access | access))
     }
 
     /// What is combined with the value in memory.
@@ -78,7 +116,6 @@ impl Translator<'_, '_> {
             Ok(vec![self.b.int(value, bits)])
         };
         match inst.op {
-            Op::AtomicLoad => constant(0),
             Op::AtomicIIncrement => constant(1),
             Op::AtomicIDecrement => constant(-1),
             Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
@@ -109,10 +146,6 @@ impl Translator<'_, '_> {
         } else {
             let pointer = self.pointer(inst.arg(0))?;
             let deref = self.deref(&pointer)?;
-            if inst.op == Op::AtomicLoad {
-                let access = pointer.access | Access::COHERENT | Access::VOLATILE;
-                return Ok(self.b.load_deref(deref, shape, access));
-            }
             let intrinsic = if compares { DerefAtomicSwap } else { DerefAtomic };
             (intrinsic, vec![deref], Indices { access: pointer.access, ..Indices::default() })
         };
@@ -127,7 +160,7 @@ impl Translator<'_, '_> {
     }
 
     /// The memory that an atomic operation's pointer is in.
-    fn memory_of(&self, pointer: Id) -> Result<MemoryModes> {
+    pub(super) fn memory_of(&self, pointer: Id) -> Result<MemoryModes> {
         let pointer_type = self.module.definition(self.module.type_of(pointer)?)?;
         Ok(match StorageClass::from_u32(pointer_type.arg(0)) {
             Some(StorageClass::Workgroup) => MemoryModes::SHARED,
@@ -165,7 +198,7 @@ impl Translator<'_, '_> {
     }
 
     /// Emits a memory barrier for as much of `ordering` as is in `half`, if there is any.
-    fn fence(&mut self, ordering: Indices, half: Semantics) {
+    pub(super) fn fence(&mut self, ordering: Indices, half: Semantics) {
         if ordering.semantics.intersects(half) {
             let indices = Indices { semantics: ordering.semantics & half, ..ordering };
             self.b.intrinsic(Intrinsic::Barrier, &[], indices, Shape::NONE);

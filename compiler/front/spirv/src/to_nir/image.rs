@@ -346,12 +346,18 @@ impl Translator<'_, '_> {
 
     pub(super) fn image_write(&mut self, inst: &Inst) -> Result<()> {
         let scalar = self.scalar_type_of(inst.arg(2))?;
-        let mut texel = self.typed_texel(inst, inst.args_from(3), scalar.base)?;
+        let texel = self.typed_texel(inst, inst.args_from(3), scalar.base)?;
+        self.write_texel(texel, inst.arg(2))
+    }
+
+    pub(super) fn write_texel(&mut self, mut texel: Texel, value: Id) -> Result<()> {
+        let scalar = self.scalar_type_of(value)?;
+        texel.indices.ty = scalar.base;
         let value = if scalar.bits == 64 {
-            let first = self.vector(inst.arg(2))?.channel(0);
+            let first = self.vector(value)?.channel(0);
             self.b.bitcast(first, 32)
         } else {
-            self.word(inst.arg(2))?
+            self.word(value)?
         };
         // NIR always stores four components, so a shorter value repeats its last.
         let padded = self.b.vec_from(4, |_, index| value.channel(index.min(value.components - 1)));

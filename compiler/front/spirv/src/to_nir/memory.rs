@@ -9,10 +9,9 @@ use std::rc::Rc;
 use core_pipeline::Stage;
 use core_source::Diagnostic;
 use nir::{Access, BaseType, Indices, Intrinsic, Mode, Sampling, Shape, Src, Type, Variable};
-use rspirv::spirv::{BuiltIn, Capability, Decoration, MemoryAccess, Op};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op};
 
 use super::Translator;
-use super::annotations::MEMORY_OPERANDS;
 use super::built_ins::load_system_value;
 use super::cooperative::PackedElement;
 use super::types::child_of;
@@ -233,25 +232,6 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// Takes a mask of memory operands, and the words that go with it, from the start of `words`.
-    pub(super) fn memory_operands(&self, inst: &Inst, words: &mut &[u32]) -> Result<Access> {
-        let Some(&mask) = words.split_off_first() else { return Ok(Access::empty()) };
-        let mask = MEMORY_OPERANDS.read(inst, mask)?;
-        let mut access = Access::empty();
-        access.set(Access::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
-        if mask.contains(MemoryAccess::ALIGNED) {
-            let _alignment = words.split_off_first();
-        }
-        for flag in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE] {
-            if mask.contains(flag) {
-                // A coherent access reaches the whole device, which serves any scope.
-                self.scope_of(words.split_off_first().copied().unwrap_or(crate::module::NO_ID))?;
-                access |= Access::COHERENT;
-            }
-        }
-        Ok(access)
-    }
-
     /// The pointer operand of a load or store, with what its memory operands and the members that
     /// it covers add.
     pub(super) fn accessed(&mut self, id: Id, operands: Access) -> Result<Pointer> {
@@ -263,7 +243,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn load_instruction(&mut self, inst: &Inst) -> Result<Val> {
         let operands = self.memory_operands(inst, &mut inst.args_from(1))?;
-        let pointer = self.accessed(inst.arg(0), operands)?;
+        self.make_visible(inst.arg(0), operands)?;
+        let pointer = self.accessed(inst.arg(0), operands.access)?;
         self.checked_load(inst.arg(0), pointer)
     }
 
@@ -285,11 +266,13 @@ impl Translator<'_, '_> {
             // A second mask is the source's; without one, the first serves both.
             let of_source =
                 if words.is_empty() { of_target } else { self.memory_operands(inst, &mut words)? };
-            let source = self.accessed(inst.arg(1), of_source)?;
+            self.make_visible(inst.arg(1), of_source)?;
+            let source = self.accessed(inst.arg(1), of_source.access)?;
             self.checked_load(inst.arg(1), source)?
         };
-        let pointer = self.accessed(inst.arg(0), of_target)?;
-        self.store(&pointer, &value)
+        let pointer = self.accessed(inst.arg(0), of_target.access)?;
+        self.store(&pointer, &value)?;
+        self.make_available(inst.arg(0), of_target)
     }
 
     /// Adds `indices` to the path of `pointer`, which is the value of `base`. The SPIR-V type is

@@ -48,6 +48,7 @@ mod integer_dot;
 mod interface;
 mod matrix;
 mod memory;
+mod memory_operands;
 mod mesh;
 mod packing;
 mod preamble;
@@ -191,6 +192,7 @@ pub fn spirv_to_nir(
     translator.translate_functions()?;
     translator.remove_foreign_variables();
     session.diagnostics.extend(translator.partial_wave_warning());
+    session.diagnostics.extend(translator.empty_array_warning());
     let shader = translator.shader;
     // The input is not trusted, and the passes rely on valid NIR. A fault's breakage is for the
     // session to report.

@@ -74,6 +74,20 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    /// A length that is worked out from specialisation constants may come to 0 with their defaults,
+    /// which the application never uses. Drivers let that pass.
+    pub(super) fn empty_array_warning(&self) -> Option<Diagnostic> {
+        let declarations = self.types.keys().filter_map(|&id| self.module.definition(id).ok());
+        let is_empty =
+            |ty: &Inst| ty.op == Op::TypeArray && self.integer(ty.arg(1)).ok() == Some(0);
+        let first = declarations.filter(is_empty).min_by_key(|ty| ty.result)?;
+        let message =
+            "with these specialisation constants an array has no elements, so it gets one";
+        let mut warning = Diagnostic::warning(message).at(first.span);
+        warning.help = Some("set the constants as the application does".to_owned());
+        Some(warning)
+    }
+
     /// The error for a length of 0. It names the constant, which the user may have specialised.
     fn empty_array(&self, length: Id) -> Result<Diagnostic> {
         let name = self.module.name((length, None));
@@ -108,8 +122,10 @@ impl Translator<'_, '_> {
                 Type::Matrix { scalar, columns: count()?, rows, layout: None }
             }
             Op::TypeArray => match self.integer(inst.arg(1))? {
-                0 => return Err(self.empty_array(inst.arg(1))?),
-                length => Type::array(self.ty(inst.arg(0))?, length, stride),
+                0 if self.module.definition(inst.arg(1))?.op != Op::SpecConstantOp => {
+                    return Err(self.empty_array(inst.arg(1))?);
+                }
+                length => Type::array(self.ty(inst.arg(0))?, length.max(1), stride),
             },
             Op::TypeRuntimeArray => Type::array(self.ty(inst.arg(0))?, 0, stride),
             Op::TypeStruct => self.struct_type(inst)?,

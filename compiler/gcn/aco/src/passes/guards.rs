@@ -164,7 +164,12 @@ impl<'a> Search<'a> {
     /// The memory whose accesses must have finished at a barrier. A wave sees its own in order
     /// without waiting.
     fn awaited_storage(&self, barrier: Barrier) -> Storage {
+        // A workgroup that runs on one compute unit has one cache, which keeps accesses in order.
+        let has_one_cache = !self.program.chip.has_workgroup_processors;
         match barrier.scope {
+            Scope::Workgroup if has_one_cache && self.program.has_several_waves() => {
+                barrier.storage - Storage::BUFFER - Storage::IMAGE
+            }
             Scope::Workgroup | Scope::Device if self.program.has_several_waves() => barrier.storage,
             // No other workgroup sees LDS.
             Scope::Device => barrier.storage - Storage::SHARED,

@@ -3,7 +3,7 @@
 //! A wide LDS instruction needs an aligned address, so an access is cut into the widest pieces that
 //! its alignment allows.
 
-use aco::{Barrier, Instruction, Opcode, Operand, Scope, Storage};
+use aco::{Attributes, Barrier, Instruction, Opcode, Operand, Scope, Storage};
 use gcn_isa::{Action, Ds, Fields, Format};
 
 use super::{Address, Dwords, Emitter, Size};
@@ -60,13 +60,24 @@ impl Emitter {
     }
 
     pub fn lds_load(&mut self, address: Address, size: Size, alignment: u32) -> Dwords {
+        self.marked_lds_load(address, size, alignment, Attributes::empty())
+    }
+
+    /// Each of its instructions gets `attributes`.
+    pub fn marked_lds_load(
+        &mut self,
+        address: Address,
+        size: Size,
+        alignment: u32,
+        attributes: Attributes,
+    ) -> Dwords {
         let mut loaded = Dwords::new();
         while loaded.len() < size.registers() {
             let done = loaded.len();
             let left = if done == 0 { size } else { Size::Dwords(size.registers() - done) };
             let (instr, count) =
                 self.lds_piece(address.plus(4 * done as u32), left, alignment, None);
-            loaded.extend(self.results_of(instr, count));
+            loaded.extend(self.results_of(instr.with(attributes), count));
         }
         loaded
     }

@@ -228,7 +228,9 @@ impl Selector<'_> {
             LoadShared => {
                 let used = UsedPart::of(call);
                 let alignment = call.indices.advanced_by(used.offset()).alignment();
-                let loaded = self.e.lds_load(address.plus(used.offset()), used.size, alignment);
+                let attributes = self.policy(call, Storage::SHARED).attributes;
+                let first = address.plus(used.offset());
+                let loaded = self.e.marked_lds_load(first, used.size, alignment, attributes);
                 Ok(used.result(loaded))
             }
             StoreShared => {

@@ -110,9 +110,9 @@ impl Auditor for Checker {
     fn note(&mut self, Witness { instr, invocation, index }: Witness, incident: Incident) {
         let Self { words, races, reported, found, .. } = self;
         let (kind, what) = match incident {
-            Incident::Access { memory, offset, kind } => {
+            Incident::Access { memory, offset, kind, is_atomic } => {
                 return races.touch(
-                    (instr, kind),
+                    (instr, kind, is_atomic),
                     (invocation, index),
                     (memory, offset),
                     |old, new| {

@@ -27,6 +27,7 @@ const MAX_ADDRESSES: usize = 1 << 21;
 pub struct Touch {
     pub instr: InstrId,
     pub kind: AccessKind,
+    is_atomic: bool,
     pub invocation: Invocation,
     /// The workgroup's number among those that have run, and the invocation's within it. In other
     /// stages each wave counts as a workgroup.
@@ -100,7 +101,7 @@ impl Races {
     /// Notes an access, and calls `report` with each earlier one that it races with.
     pub fn touch(
         &mut self,
-        (instr, kind): (InstrId, AccessKind),
+        (instr, kind, is_atomic): (InstrId, AccessKind, bool),
         (invocation, index): (Invocation, u32),
         (memory, offset): (Memory, u32),
         mut report: impl FnMut(&Touch, &Touch),
@@ -108,8 +109,9 @@ impl Races {
         let passed = *self.wave_of(index);
         let group = self.groups.len() as u32 - 1;
         let own = &mut self.groups[group as usize];
-        let new = Touch { instr, kind, invocation, group, index, passed, fences: own.fences };
-        if kind == AccessKind::Atomic && memory != Memory::Shared {
+        let fences = own.fences;
+        let new = Touch { instr, kind, is_atomic, invocation, group, index, passed, fences };
+        if is_atomic && memory != Memory::Shared {
             own.released = Some(own.fences);
         }
         let has_acquired = own.released.is_some();
@@ -135,15 +137,17 @@ impl Races {
                 || is_same_wave && old.passed.of_subgroup < passed.of_subgroup
         };
         for old in touches.iter() {
-            let may_meet = old.kind == kind && kind != AccessKind::Store;
+            let only_read = old.kind == AccessKind::Load && kind == AccessKind::Load;
+            let may_meet = only_read || (old.is_atomic && is_atomic);
             if !may_meet && !is_ordered(old) {
                 report(old, &new);
             }
         }
         // Whatever is ordered after the new access is so after those before it.
-        touches.retain(|old| old.kind != kind || !is_ordered(old));
-        let alike = touches.iter().filter(|old| old.kind == kind).count();
-        match touches.iter_mut().rfind(|old| old.kind == kind) {
+        let is_alike = |old: &Touch| old.kind == kind && old.is_atomic == is_atomic;
+        touches.retain(|old| !is_alike(old) || !is_ordered(old));
+        let alike = touches.iter().filter(|old| is_alike(old)).count();
+        match touches.iter_mut().rfind(|old| is_alike(old)) {
             Some(latest) if alike >= KEPT_OF_EACH_KIND => *latest = new,
             _ => touches.push(new),
         }

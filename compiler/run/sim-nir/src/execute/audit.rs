@@ -50,6 +50,8 @@ pub enum Incident<'a> {
         memory: Memory,
         offset: u32,
         kind: AccessKind,
+        /// A load or a store may be so too.
+        is_atomic: bool,
     },
     OutsideBuffer {
         buffer: usize,
@@ -143,6 +145,8 @@ impl Machine<'_, '_> {
         }
         let active = self.audited() & !self.address_poison(place);
         let may_race = self.code.written_spaces.contains(&place.space);
+        let is_atomic =
+            kind == AccessKind::Atomic || self.code.atomic_moves.contains(&self.code.ids[at]);
         if may_race {
             self.steps += u64::from(active.count_ones() / LANES_PER_STEP);
         }
@@ -170,7 +174,8 @@ impl Machine<'_, '_> {
             }
             for start in (0..bytes).step_by(piece.into()) {
                 let offset = offset.wrapping_add(start.into());
-                auditor.note(self.witness_of(at, lane), Incident::Access { memory, offset, kind });
+                let incident = Incident::Access { memory, offset, kind, is_atomic };
+                auditor.note(self.witness_of(at, lane), incident);
             }
         }
     }

@@ -33,6 +33,9 @@ impl Translator<'_> {
         if let Some(result) = self.cross_lane(intrinsic, indices, instr) {
             return Ok(result);
         }
+        if indices.access.contains(nir::Access::ATOMIC) {
+            self.code.atomic_moves.push(self.id);
+        }
         let first = instr.srcs.first().copied();
         let one = |register: Reg| vec![register.into()];
         Ok(match intrinsic {

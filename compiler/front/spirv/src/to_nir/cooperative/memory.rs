@@ -11,6 +11,7 @@ use super::CooperativeMatrix;
 use crate::Result;
 use crate::module::{Id, Inst};
 use crate::to_nir::Translator;
+use crate::to_nir::memory_operands::MemoryOperands;
 use crate::to_nir::value::Val;
 
 /// Vulkan demands that a matrix's address and its stride are multiples of this many bytes.
@@ -24,6 +25,7 @@ struct Share {
     piece_bits: u8,
     /// The offset and the indices of each access, in the order of the elements.
     pieces: Vec<(Src, Indices)>,
+    demands: MemoryOperands,
 }
 
 /// The depth of a lane's first element.
@@ -85,7 +87,7 @@ impl Translator<'_, '_> {
             b.push_else();
             b.pop_if();
         }
-        Ok(())
+        self.make_available(inst.arg(0), share.demands)
     }
 
     /// The bytes of what a pointer points at, which is the unit of the stride.
@@ -112,7 +114,8 @@ impl Translator<'_, '_> {
         };
         let unit = self.stride_unit(inst, inst.arg(0))?;
         let demands = self.memory_operands(inst, &mut &memory_operands[..])?;
-        let pointer = self.accessed(inst.arg(0), demands)?;
+        self.make_visible(inst.arg(0), demands)?;
+        let pointer = self.accessed(inst.arg(0), demands.access)?;
         let deref = self.deref(&pointer)?;
         let stride = self.word(stride)?;
 
@@ -136,7 +139,7 @@ impl Translator<'_, '_> {
         let start = b.iadd(to_line, to_depth);
 
         let indices = Indices { access: pointer.access, ..Indices::default() };
-        let mut share = Share { deref, piece_bits: layout.bits, pieces: Vec::new() };
+        let mut share = Share { deref, piece_bits: layout.bits, pieces: Vec::new(), demands };
         if !lines_are_contiguous {
             let align_mul = element_bytes.min(line_alignment);
             for depth in layout.depths() {
