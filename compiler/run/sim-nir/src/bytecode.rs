@@ -93,6 +93,8 @@ pub struct DescriptorRef {
 #[derive(Debug)]
 pub struct TextureStep {
     pub tex: Tex,
+    /// The shader's workgroups are made of quads.
+    pub has_derivative_group: bool,
     pub texture: DescriptorRef,
     pub sampler: DescriptorRef,
     /// By [`TexSrc`]; zeros where there is none.
@@ -114,7 +116,15 @@ pub struct ImageStep {
     pub image: DescriptorRef,
     /// x, y, and z or layer.
     pub coord: [Reg; 3],
+    pub level: Reg,
     pub access: ImageAccess,
+}
+
+/// Tests a ray against a node of an acceleration structure.
+#[derive(Debug)]
+pub struct RayTest {
+    pub dst: [Reg; 4],
+    pub srcs: [Reg; sim::rays::RAY_WORDS],
 }
 
 /// Bounds the error of an ALU operation that has given `result`, from the `errors` of its sources.
@@ -252,11 +262,21 @@ pub enum Step {
         place: Place,
         barycentrics: [Reg; 2],
     },
+    /// How many steps have run so far.
+    Clock {
+        dst: [Reg; 2],
+    },
     IsHelper {
         dst: Reg,
     },
     Texture(Box<TextureStep>),
     Image(Box<ImageStep>),
+    /// The device address of a buffer's first byte.
+    BufferAddress {
+        dst: Scalar,
+        buffer: DescriptorRef,
+    },
+    RayTest(Box<RayTest>),
     Ballot {
         dst: Scalar,
         condition: Reg,

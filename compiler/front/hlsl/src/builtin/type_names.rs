@@ -35,7 +35,9 @@ const SCALARS: [(&str, Scalar, Flavour); 24] = [
 
 /// A name such as `float`, `int3` or `half2x4`.
 pub fn numeric(name: &str) -> Option<Numeric> {
-    if matches!(name, "uint8_t4_packed" | "int8_t4_packed") {
+    if matches!(name, "uint8_t4_packed" | "int8_t4_packed")
+        || super::rays::ENUMERATIONS.contains(&name)
+    {
         return Some(Element::UINT.into());
     }
     SCALARS.iter().find_map(|&(prefix, scalar, flavour)| {
@@ -104,11 +106,21 @@ pub const RESOURCES: &[(&str, ResourceKind)] = {
         ("ConsumeStructuredBuffer", Queue),
         ("ByteAddressBuffer", Bytes { is_writable: false }),
         ("RWByteAddressBuffer", Bytes { is_writable: true }),
+        ("RasterizerOrderedTexture1D", image(Storage, Dim1D, false, false)),
+        ("RasterizerOrderedTexture1DArray", image(Storage, Dim1D, true, false)),
+        ("RasterizerOrderedTexture2D", image(Storage, Dim2D, false, false)),
+        ("RasterizerOrderedTexture2DArray", image(Storage, Dim2D, true, false)),
+        ("RasterizerOrderedTexture3D", image(Storage, Dim3D, false, false)),
+        ("RasterizerOrderedBuffer", image(Storage, DimBuffer, false, false)),
+        ("RasterizerOrderedStructuredBuffer", Structured { is_writable: true }),
+        ("RasterizerOrderedByteAddressBuffer", Bytes { is_writable: true }),
         ("ConstantBuffer", ResourceKind::Constants),
         ("TextureBuffer", ResourceKind::TextureConstants),
         ("PointStream", Stream(ExecutionMode::OutputPoints)),
         ("LineStream", Stream(ExecutionMode::OutputLineStrip)),
         ("TriangleStream", Stream(ExecutionMode::OutputTriangleStrip)),
+        ("RaytracingAccelerationStructure", ResourceKind::AccelerationStructure),
+        ("RayQuery", ResourceKind::RayQuery { flags: 0 }),
         // Direct3D 9's textures with their samplers.
         ("sampler1D", image(Combined, Dim1D, false, false)),
         ("sampler2D", image(Combined, Dim2D, false, false)),
@@ -163,7 +175,7 @@ pub const TEMPLATES: [&str; 11] = [
 #[rustfmt::skip]
 pub fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "RaytracingAccelerationStructure" | "RayQuery" | "TraceRay" | "ReportHit"
+        "TraceRay" | "ReportHit"
         | "BuiltInTriangleIntersectionAttributes" | "CallShader" | "DispatchRaysIndex"
         | "DispatchRaysDimensions" | "WorldRayOrigin" | "WorldRayDirection" | "ObjectRayOrigin"
         | "ObjectRayDirection" | "RayTCurrent" | "RayTMin" | "RayFlags" | "InstanceID"
@@ -171,7 +183,7 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "AcceptHitAndEndSearch" | "ObjectToWorld3x4" | "ObjectToWorld4x3"
         | "WorldToObject3x4" | "WorldToObject4x3" | "ObjectToWorld" | "WorldToObject"
         | "HitObject" | "HitTriangleVertexPosition" => {
-            "ray tracing"
+            "ray-tracing pipelines"
         }
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => "sampler feedback",
         "GlobalRootSignature" | "LocalRootSignature" | "TriangleHitGroup" | "StateObjectConfig"
@@ -188,7 +200,7 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         "Optional" | "Tuple" | "makeTuple" | "Conditional" | "Atomic" | "DescriptorHandle" => {
             "the generic types of Slang's library"
         }
-        _ if name.starts_with("RasterizerOrdered") => "rasterizer-ordered views",
+        
         _ => return None,
     })
 }
