@@ -5,12 +5,15 @@ mod export;
 mod float_controls;
 mod limits;
 mod matrices;
+mod mesh;
 mod preview;
 mod profile;
 mod rounding;
 mod sharing;
+mod spirv_only;
 mod triage;
 mod verdicts;
+mod vulkan_glsl;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 #[cfg(all(feature = "hlsl", feature = "wgsl"))]

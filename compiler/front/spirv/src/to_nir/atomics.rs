@@ -32,6 +32,11 @@ const MEMORY: [(MemorySemantics, MemoryModes); 5] = [
     (MemorySemantics::OUTPUT_MEMORY, MemoryModes::SHADER_OUT),
 ];
 
+pub fn is_atomic(op: Op) -> bool {
+    matches!(op, Op::AtomicLoad | Op::AtomicStore) || atomic_op(op).is_some()
+}
+
+/// `None` unless it both reads and writes.
 fn atomic_op(op: Op) -> Option<AtomicOp> {
     Some(match op {
         Op::AtomicIAdd | Op::AtomicISub | Op::AtomicIIncrement | Op::AtomicIDecrement => {
@@ -57,14 +62,13 @@ impl Translator<'_, '_> {
     /// The value that was in memory, or `None` if the instruction is not of this group. The
     /// operands of all of them start with a pointer, a scope and memory semantics.
     pub(super) fn atomic(&mut self, inst: &Inst) -> Result<Option<Val>> {
-        let op = atomic_op(inst.op);
-        if op.is_none() && !matches!(inst.op, Op::AtomicLoad | Op::AtomicStore) {
+        if !is_atomic(inst.op) {
             return Ok(None);
         }
         // The operation also orders the kind of memory that it works on.
         let ordering = self.ordering(inst, 1, self.memory_of(inst.arg(0))?)?;
         self.fence(ordering, Semantics::RELEASE | Semantics::MAKE_AVAILABLE);
-        let old = match op {
+        let old = match atomic_op(inst.op) {
             Some(op) => {
                 let data = self.atomic_data(inst)?;
                 self.update(inst, op, &data)?
