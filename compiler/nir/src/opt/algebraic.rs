@@ -36,7 +36,7 @@ use core_session::pass;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::rules::{Facts, Rewriter, RuleSet, dots, float, integer, late, logic};
-use crate::{AluOp, Builder, CompilerOptions, Shader, Src, Srcs};
+use crate::{AluOp, Builder, CompilerOptions, Function, Instr, Shader, Src, Srcs};
 
 pub static PASS: Pass = Pass::new(
     pass!(
@@ -90,19 +90,41 @@ fn fuse(shader: &mut Shader, context: &Context) -> Outcome {
         changed = apply_rules(shader, context, &CHAIN_RULES, Facts::new(shader))?;
     }
     let facts = Facts::new(shader).with_fusion(shader.main());
-    Ok(apply_rules(shader, context, &FUSION_RULES, facts)? || changed)
+    let packs = !context.options.packed16.is_empty();
+    let may_fuse = |func: &Function, sum: &Instr| !(packs && has_packed_term(func, sum));
+    Ok(apply_rules_where(shader, context, &FUSION_RULES, facts, may_fuse)? || changed)
 }
 
 fn pick_late_forms(shader: &mut Shader, context: &Context) -> Outcome {
     apply_rules(shader, context, &LATE_RULES, Facts::new(shader))
 }
 
+/// Whether a sum that stays scalar has a term that can be computed together with its twin. RADV
+/// then keeps the packed product, and does not fuse.
+fn has_packed_term(func: &Function, sum: &Instr) -> bool {
+    let is_twin_product = |term: &Instr| term.twin.is_some() && term.alu() == Some(AluOp::Fmul);
+    sum.twin.is_none() && sum.srcs.iter().any(|src| is_twin_product(&func[src.value]))
+}
+
 fn apply_rules(shader: &mut Shader, context: &Context, rules: &RuleSet, facts: Facts) -> Outcome {
+    apply_rules_where(shader, context, rules, facts, |_, _| true)
+}
+
+fn apply_rules_where(
+    shader: &mut Shader,
+    context: &Context,
+    rules: &RuleSet,
+    facts: Facts,
+    may_rewrite: impl Fn(&Function, &Instr) -> bool,
+) -> Outcome {
     let mut simplifier = Simplifier { rules, options: context.options, facts, depth: 0 };
     rewrite(shader, |b, _, value| {
         let instr = &b.func[value];
         let Some(op) = instr.alu() else { return Change::Keep };
         if instr.shape.components != 1 || !rules.has_rules_for(op) {
+            return Change::Keep;
+        }
+        if !may_rewrite(&b.func, instr) {
             return Change::Keep;
         }
         let srcs = Srcs::from_slice(&instr.srcs);

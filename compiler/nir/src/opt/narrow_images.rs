@@ -6,7 +6,7 @@
 //! | The texel that is read | D16 | It is of floats, and every use converts it to 16 bits |
 //! | The texel that is stored | D16 | Each channel is a widened 16-bit value, or a constant that fits |
 //! | Coordinates, level and bias | A16 | The same holds for all of them together |
-//! | Derivatives | G16 | The same holds for both |
+//! | Derivatives | G16 | The same holds for both. They may all be constants |
 //!
 //! Cubes, texel buffers and multisampled images keep addresses of 32 bits.
 //!
@@ -45,10 +45,8 @@ enum Narrow {
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let func = shader.main();
-    let is_worth_a_look = context.options.images16
-        && func.may_have(|instr| instr.shape.bits == 16)
-        && func.may_have(|instr| texel_type(instr).is_some());
-    if !is_worth_a_look {
+    let has_derivatives = |instr: &Instr| matches!(instr.op, Op::Tex(tex) if tex.has(TexSrc::Ddx));
+    if !context.options.images16 || !func.may_have(|it| it.shape.bits == 16 || has_derivatives(it)) {
         return Ok(false);
     }
     let uses = func.use_counts();
@@ -121,7 +119,7 @@ fn source_groups(instr: &Instr, options: &CompilerOptions) -> Vec<Vec<usize>> {
     groups
 }
 
-/// Changes nothing unless each scalar has a 16-bit form, and one of them is no constant.
+/// Changes nothing unless each scalar has a 16-bit form.
 fn narrow_sources(b: &mut Builder, value: Value, positions: &[usize]) -> Option<()> {
     let instr = &b.func[value];
     let mut sources = Vec::new();
@@ -130,7 +128,14 @@ fn narrow_sources(b: &mut Builder, value: Value, positions: &[usize]) -> Option<
         let scalars = instr.srcs[position].scalars().map(|src| narrowed(&b.func, src, base));
         sources.push(scalars.collect::<Option<Vec<Narrow>>>()?);
     }
-    sources.iter().flatten().find(|scalar| matches!(scalar, Narrow::Value(_)))?;
+    // Derivatives of zero are how GLSL asks for level 0 of some images, and are worth packing.
+    let first = *positions.first()?;
+    let are_derivatives =
+        matches!(instr.op, Op::Tex(tex) if tex.position(TexSrc::Ddx) == Some(first));
+    let has_value = sources.iter().flatten().any(|scalar| matches!(scalar, Narrow::Value(_)));
+    if !has_value && !are_derivatives {
+        return None;
+    }
     for (&position, scalars) in positions.iter().zip(sources) {
         let mut srcs = Vec::new();
         for scalar in scalars {

@@ -4,12 +4,15 @@ use super::groups::{Group, Member};
 use crate::analysis::address::{Address, Space};
 use crate::analysis::range;
 use crate::pass::Context;
-use crate::{Intrinsic, Shader, VEC4_BYTES, Value};
+use crate::{AluOp, Function, Intrinsic, Shader, VEC4_BYTES, Value};
 
 /// The lengths in dwords that a merged access can have, longest first.
 const LENGTHS: [u8; 5] = [16, 8, 4, 3, 2];
 /// Longer ones exist only as scalar loads, which fetch once for the whole wave.
 const MAX_VECTOR_DWORDS: u8 = 4;
+
+/// RADV stores at most four 16-bit components at once.
+const MAX_DWORDS_OF_HALVES: u8 = 2;
 
 /// A run of dwords that one new instruction covers.
 pub struct Piece {
@@ -50,7 +53,8 @@ pub fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) ->
 
     let is_uniform = !first.stem.is_dynamic() || !shader.main()[members[0].value].divergent;
     let is_scalar = is_uniform && first.stem.space == Space::ReadOnly;
-    let pieces = Cover { first, is_scalar, context }.pieces(&needed_dwords(&members, read));
+    let stores_halves = members.iter().any(|member| stores_halves(shader.main(), member));
+    let pieces = Cover { first, is_scalar, stores_halves, context }.pieces(&needed_dwords(&members, read));
     let addend = remaining_addend(shader, &members)?;
 
     let is_unchanged = |(piece, Member { address, .. }): (&Piece, &Member)| {
@@ -62,6 +66,11 @@ pub fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) ->
     let all_indices = members.iter().map(|member| &member.address.indices);
     let reach = all_indices.map(|indices| indices.base.saturating_add(indices.range)).max()?;
     Some(Plan { members, pieces, addend, reach })
+}
+
+fn stores_halves(func: &Function, member: &Member) -> bool {
+    let is_pair = |dword| func[func.chase(dword).value].alu() == Some(AluOp::Pack32_2x16Split);
+    member.address.stored.is_some_and(|data| data.scalars().any(is_pair))
 }
 
 /// The offsets of the dwords that are stored, or loaded and then read, in ascending order.
@@ -95,6 +104,7 @@ struct Cover<'a> {
     first: &'a Address,
     /// The loads can be scalar ones: all lanes read one address, which nothing writes.
     is_scalar: bool,
+    stores_halves: bool,
     context: &'a Context<'a>,
 }
 
@@ -114,7 +124,7 @@ impl Cover<'_> {
     fn pays(&self, needed: &[i64], dwords: u8) -> bool {
         let longest =
             if self.is_scalar { self.context.options.max_uniform_load } else { MAX_VECTOR_DWORDS };
-        if dwords > longest {
+        if dwords > longest || self.stores_halves && dwords > MAX_DWORDS_OF_HALVES {
             return false;
         }
         let start = needed[0];

@@ -62,8 +62,11 @@ pub(super) fn extract_once(optimizer: &Optimizer, instr: &Instruction) -> Option
     let field = outer.within(inner)?;
     let [first, width] = [field.first, field.width].map(Operand::c32);
     let opcode = if field.is_signed { v_bfe_i32 } else { v_bfe_u32 };
-    // With an inner field that others read, the longer encoding would save nothing.
-    let gains = optimizer.sole_computation(outer.value).is_some() || inner.first == 0;
+    // With an inner field that others read, the longer encoding would save nothing. But the
+    // readers of a half or a byte mostly take it in place, and leave the inner field dead.
+    let is_sub_dword = inner.first % 8 == 0 && inner.width <= 16 && field.width == 8;
+    let gains =
+        optimizer.sole_computation(outer.value).is_some() || inner.first == 0 || is_sub_dword;
     gains.then(|| replacing(instr, opcode, &[inner.value, first, width]))
 }
 

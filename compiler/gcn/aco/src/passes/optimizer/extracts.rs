@@ -51,6 +51,14 @@ fn fold_extract(optimizer: &Optimizer, instr: &Instruction) -> Option<Instructio
     None
 }
 
+/// Whether SDWA could take `operand` straight from the VGPR that it was extracted from.
+pub(super) fn is_free_with_sdwa(optimizer: &Optimizer, operand: Operand) -> bool {
+    let is_aligned = |extraction| aligned_field(optimizer, extraction).is_some();
+    optimizer.program.chip.has_sdwa
+        && operand.is_vgpr()
+        && optimizer.computation(operand).is_some_and(is_aligned)
+}
+
 /// Operand `index` as a part of the register that it was extracted from.
 fn operand_in_place(optimizer: &Optimizer, instr: &Instruction, index: usize) -> Option<Operand> {
     let old = instr.operands[index];

@@ -4,7 +4,7 @@ use gcn_isa::Opcode::{self, *};
 use gcn_isa::{Flags, Type};
 
 use super::floats::{Term, has_plain_result, has_plain_sources, rebuild};
-use super::{Optimizer, replacing};
+use super::{Optimizer, extracts, replacing};
 use crate::{Instruction, Operand};
 
 /// Rows of `(outer, inner, fused)`: `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift has
@@ -94,7 +94,14 @@ pub(super) fn fuse(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruc
     }
     inner_operations(optimizer, instr)
         .filter_map(|(inner, other)| fuse_pair(instr, inner, other))
-        .find(|fused| optimizer.is_legal(fused))
+        .find(|fused| optimizer.is_legal(fused) && !needs_extracts(optimizer, fused))
+}
+
+/// A fused instruction has no SDWA, so two extracts that it needs cost more than it saves.
+fn needs_extracts(optimizer: &Optimizer, fused: &Instruction) -> bool {
+    let takes_dwords = fused.opcode().is_some_and(|opcode| opcode.info().srcs[0].bits() == 32);
+    let extracted = fused.operands.iter().filter(|&&it| extracts::is_free_with_sdwa(optimizer, it));
+    takes_dwords && extracted.count() >= 2
 }
 
 /// One instruction for `outer(inner(..), other)`.
