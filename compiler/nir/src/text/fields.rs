@@ -40,6 +40,7 @@ pub fn changed<T>(fields: &[Field<T>], owner: &T, default: &T) -> Vec<(&'static 
 
 pub const INFO: &[Field<Info>] = fields![
     "workgroup_size" workgroup_size,
+    "derivative_group" derivative_group,
     "fp16.denormals" float_controls.half.denormals,
     "fp16.rounding" float_controls.half.rounding,
     "fp32.denormals" float_controls.single.denormals,
@@ -62,6 +63,7 @@ pub const INFO: &[Field<Info>] = fields![
     "pixel_center_integer" fragment.pixel_center_integer,
     "early_fragment_tests" fragment.early_fragment_tests,
     "post_depth_coverage" fragment.post_depth_coverage,
+    "require_full_quads" fragment.require_full_quads,
     "color_is_dual_source" fragment.color_is_dual_source,
     "depth_layout" fragment.depth_layout,
     "clip_distance_array_size" clip_distance_array_size,
@@ -161,6 +163,9 @@ fn of_index(kind: IndexKind) -> &'static [Field<Indices>] {
             "mem_modes" modes,
         ],
         IndexKind::Reduction => fields!["reduction_op" reduction],
+        IndexKind::RayValue => {
+            fields!["ray_query_value" ray_value, "committed" committed, "column" component]
+        }
         IndexKind::ClusterSize => fields!["cluster_size" cluster_size],
         IndexKind::Matrix => fields![
             "types" matrix.types,

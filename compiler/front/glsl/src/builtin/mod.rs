@@ -2,9 +2,11 @@
 
 pub mod constants;
 pub mod functions;
+mod hardware;
 mod images;
 pub mod mesh;
 mod overload;
+pub mod rays;
 mod scoped;
 mod signature;
 mod textures;

@@ -17,6 +17,7 @@ mod decoration;
 mod entry_point;
 mod expression;
 mod function;
+mod hardware;
 mod image;
 mod intrinsic;
 mod memory;
@@ -25,6 +26,7 @@ mod module;
 mod opcode;
 mod place;
 mod precise;
+mod ray_query;
 mod specialisation;
 mod statement;
 mod synchronisation;
@@ -112,6 +114,9 @@ struct Lowering<'a> {
 /// What has been written already.
 #[derive(Default)]
 struct Cache {
+    /// The imports beside GLSL.std.450, by name.
+    instruction_sets: FxHashMap<&'static str, Word>,
+    has_interlock: bool,
     types: FxHashMap<(Type, Option<Rules>), Word>,
     /// The pointer types of buffer references.
     references: PrimaryMap<ReferenceId, Word>,

@@ -83,7 +83,7 @@ impl Translator<'_, '_> {
                 let may_be_demoted = value.built_in == BuiltIn::HelperInvocation
                     && self.has_capability(Capability::DemoteToHelperInvocation);
                 let is_volatile = access.contains(Access::VOLATILE) || may_be_demoted;
-                Place::Value(load_system_value(&mut self.b, value, is_volatile)?)
+                Place::Value(load_system_value(&mut self.b, &self.shader.info, value, is_volatile)?)
             }
         })
     }
@@ -192,6 +192,7 @@ impl Translator<'_, '_> {
     fn load_from(&mut self, place: Place, ty: &Type, pointer: &Pointer) -> Result<Val> {
         match (&place, ty.shape()) {
             _ if matches!(ty, Type::Image(_) | Type::Sampler) => Ok(Val::Pointer(pointer.clone())),
+            _ if *ty == Type::RayQuery => Err(Diagnostic::error("a ray query cannot be copied")),
             (Place::Deref(deref), Some(shape)) => {
                 Ok(Val::Vector(self.b.load_deref(*deref, shape, pointer.access)))
             }
