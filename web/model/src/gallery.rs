@@ -86,6 +86,8 @@ pub const EXAMPLES: &[Example] = examples! {
     }
     "Compute" {
         "Scale and add": "saxpy.comp" => "layout=source|preview nir|isa clauses",
+        "Packed 16-bit floats": "../projects/halves/filter.comp"
+            => "layout=source|nir|isa; pane=isa; width=150",
         "Sum in shared memory": "reduce.comp",
         "Histogram with atomics": "histogram.comp",
         "Subgroup prefix sum": "scan.comp" => "wave=32",

@@ -137,6 +137,9 @@ impl Disassembly {
             line.words = words.to_vec();
             listing.push(line);
         }
+        if detailed {
+            listing.explain_all(&[TokenKind::Modifier], &crate::explain_sub_dword);
+        }
         listing
     }
 }

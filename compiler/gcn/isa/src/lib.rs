@@ -21,6 +21,7 @@ mod words;
 pub use cache::{Cache, CacheScope};
 pub use core_pipeline::chips::gcn::{self as chip, Chip, Counter, Generation};
 pub use disassembly::{Decoded, Disassembly, disassemble};
+pub use halves::explain_sub_dword;
 pub use immediate::{DepCtr, WaitCounts};
 pub use instruction::*;
 pub use legality::check_operands;

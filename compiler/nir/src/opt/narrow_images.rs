@@ -46,7 +46,8 @@ enum Narrow {
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let func = shader.main();
     let has_derivatives = |instr: &Instr| matches!(instr.op, Op::Tex(tex) if tex.has(TexSrc::Ddx));
-    if !context.options.images16 || !func.may_have(|it| it.shape.bits == 16 || has_derivatives(it)) {
+    if !context.options.images16 || !func.may_have(|it| it.shape.bits == 16 || has_derivatives(it))
+    {
         return Ok(false);
     }
     let uses = func.use_counts();

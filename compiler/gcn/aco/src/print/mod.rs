@@ -78,6 +78,7 @@ pub fn listing(program: &Program) -> Listing {
             listing.explain(instr.op.name(), about(instr.op));
         }
     }
+    listing.explain_all(&[TokenKind::Modifier], &gcn_isa::explain_sub_dword);
     listing
 }
 

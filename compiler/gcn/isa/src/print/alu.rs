@@ -116,7 +116,7 @@ impl Printer<'_> {
 
     fn half_suffix(&mut self, operand: Operand, ty: Type, is_high: bool) {
         if operand.is_vgpr() && ty.bits() == 16 && self.names_halves() {
-            self.line.plain(if is_high { ".h" } else { ".l" });
+            self.line.token(TokenKind::Modifier, if is_high { ".h" } else { ".l" });
         }
     }
 

@@ -54,7 +54,8 @@ pub fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) ->
     let is_uniform = !first.stem.is_dynamic() || !shader.main()[members[0].value].divergent;
     let is_scalar = is_uniform && first.stem.space == Space::ReadOnly;
     let stores_halves = members.iter().any(|member| stores_halves(shader.main(), member));
-    let pieces = Cover { first, is_scalar, stores_halves, context }.pieces(&needed_dwords(&members, read));
+    let pieces =
+        Cover { first, is_scalar, stores_halves, context }.pieces(&needed_dwords(&members, read));
     let addend = remaining_addend(shader, &members)?;
 
     let is_unchanged = |(piece, Member { address, .. }): (&Piece, &Member)| {

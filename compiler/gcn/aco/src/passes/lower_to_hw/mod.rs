@@ -19,6 +19,8 @@ mod lanes;
 mod reductions;
 mod scratch;
 mod spare;
+#[cfg(test)]
+mod tests;
 
 use core_session::{PassInfo, pass};
 use gcn_isa::immediate::WORKGROUP_BARRIER;
