@@ -104,7 +104,7 @@ fn has_half_data(opcode: Opcode) -> bool {
     let info = opcode.info();
     let is_buffer_access =
         matches!(info.format, Format::Mubuf | Format::Mtbuf) && !info.srcs.is_empty();
-    opcode.has(Flags::G16) || is_buffer_access && info.action == Action::Other
+    is_buffer_access && info.action == Action::Other
 }
 
 /// The value of an operand that is no register; zero for `Off`.
