@@ -98,8 +98,7 @@ impl Unit {
     }
 }
 
-/// Samples with 16-bit gradients, and formatted buffer accesses with 16-bit components, which have
-/// no action.
+/// Formatted buffer accesses with 16-bit components, which have no action.
 fn has_half_data(opcode: Opcode) -> bool {
     let info = opcode.info();
     let is_buffer_access =
