@@ -6,6 +6,7 @@
 mod cache;
 pub mod descriptor;
 mod disassembly;
+pub mod dual;
 mod halves;
 pub mod hazard;
 pub mod immediate;
@@ -32,4 +33,4 @@ pub use opcode::{
 pub use operand::{Operand, Reg};
 pub use print::{print, print_dual};
 pub use register_set::RegisterSet;
-pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};
+pub use words::{DecodeError, EncodeError, decode, decode_dual, encode, encode_dual};
