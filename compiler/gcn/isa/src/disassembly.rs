@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use core_listing::{Block, Line, Listing, TokenKind};
 
-use crate::words::bit_fields;
+use crate::words::{bit_fields, dual_bit_fields};
 use crate::{Action, Chip, Instruction, decode, decode_dual, print, print_dual};
 
 /// An instruction in its place, or one word that is not an instruction.
@@ -130,12 +130,19 @@ impl Disassembly {
                 for (&mnemonic, half) in mnemonics.zip(halves.iter()).filter(|_| detailed) {
                     listing.explain(line.text_of(mnemonic), half.opcode.info().about);
                 }
+                if detailed {
+                    listing.explain("::", crate::dual::ABOUT);
+                    line.fields = dual_bit_fields(words);
+                }
             } else {
                 line.token(TokenKind::Keyword, ".long").plain(" ");
                 line.token(TokenKind::Constant, format_args!("{:#010x}", words[0]));
             }
             line.words = words.to_vec();
             listing.push(line);
+        }
+        if detailed {
+            listing.explain_all(&[TokenKind::Modifier], &crate::explain_sub_dword);
         }
         listing
     }

@@ -53,6 +53,8 @@ pub enum Unit {
     ScalarFloat(scalar_float::Plan),
     Control,
     Vector(vector::Plan),
+    /// The two halves of VOPD.
+    Dual(Box<[vector::Plan; 2]>),
     Wide,
     Double(double::Plan),
     CrossLane,
@@ -98,13 +100,12 @@ impl Unit {
     }
 }
 
-/// Samples with 16-bit gradients, and formatted buffer accesses with 16-bit components, which have
-/// no action.
+/// Formatted buffer accesses with 16-bit components, which have no action.
 fn has_half_data(opcode: Opcode) -> bool {
     let info = opcode.info();
     let is_buffer_access =
         matches!(info.format, Format::Mubuf | Format::Mtbuf) && !info.srcs.is_empty();
-    opcode.has(Flags::G16) || is_buffer_access && info.action == Action::Other
+    is_buffer_access && info.action == Action::Other
 }
 
 /// The value of an operand that is no register; zero for `Off`.
@@ -212,6 +213,7 @@ impl<'p> Core<'_, 'p> {
             Unit::ScalarFloat(plan) => self.scalar_float(op, plan),
             Unit::Control => flow = self.control(op)?,
             Unit::Vector(plan) => self.vector(op, plan),
+            Unit::Dual(plans) => self.dual(plans),
             Unit::Double(plan) => self.double(op, plan),
             Unit::Wide => self.wide(op)?,
             Unit::CrossLane => self.cross_lane(op)?,
