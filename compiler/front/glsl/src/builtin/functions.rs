@@ -35,12 +35,6 @@ pub(super) const NUMBERS: &[Scalar] =
 const BITS: &[Scalar] = &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 const INTEGERS: &[Scalar] = &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 
-const DERIVATIVE_CONTROL: Gate = since(450, NEVER).or(&[
-    ARB_derivative_control,
-    KHR_compute_shader_derivatives,
-    NV_compute_shader_derivatives,
-]);
-
 const UNARY: &str = "Tn: Tn";
 const BINARY: &str = "Tn: Tn Tn";
 const WITH_SCALAR: &str = "Tn: Tn Tn|Tv: Tv T";
