@@ -31,7 +31,7 @@ pub struct Program {
 pub fn assemble(text: &str, machine: &Machine) -> Result<Assembly, Vec<Diagnostic>> {
     let mut symbols = Symbols::default();
     let mut program = Program::read(text, machine, &mut symbols);
-    // A pass that stopped early has not seen every label, so a second would miss them.
+    // A line with an error has no size, so after one the addresses are not worth filling in.
     if symbols.needs_second_pass && program.errors.is_empty() {
         program = Program::read(text, machine, &mut symbols.for_second_pass());
     }

@@ -16,6 +16,8 @@ pub enum Kind {
     Sign,
 }
 
+/// A line is held whole while it is read, so this bounds the memory that it takes.
+const MAX_LINE_TOKENS: usize = 1 << 16;
 const PAIRS: [&str; 3] = ["::", "<<", ">>"];
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -63,6 +65,9 @@ impl<'a> Lexer<'a> {
                     return Err(Diagnostic::error("this comment has no end").at(self.span(2)));
                 };
                 self.advance("/*".len() + length + "*/".len());
+            } else if tokens.len() == MAX_LINE_TOKENS {
+                let message = format!("the line is over the limit of {MAX_LINE_TOKENS} tokens");
+                return Err(Diagnostic::error(message).at(self.span(first.len_utf8())));
             } else {
                 let (kind, length) = measure(first, rest);
                 let span = self.span(length);

@@ -129,6 +129,7 @@ fn input_past_a_limit_is_refused() {
         (".fill 0xffffffff, 8".to_owned(), "limit of 1 MiB"),
         (format!("s_nop {}", "(-".repeat(10_000)), "limit of 64"),
         ("s_branch far\n.zero 0x20000\nfar:".to_owned(), "reaches only"),
+        (format!(".byte {}", "1,".repeat(40_000)), "limit of 65536 tokens"),
         ("; nothing".to_owned(), "no instructions"),
         (".byte 1".to_owned(), "not whole words"),
     ];

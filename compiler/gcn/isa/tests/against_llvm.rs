@@ -471,6 +471,8 @@ fn the_assembler_reads_every_form() {
             let byte = |text: &str| u8::from_str_radix(&text[2..4], 16).unwrap();
             theirs.push((text.to_owned(), encoding.split(',').map(byte).collect()));
         }
+        // LLVM prints both forms of `v_nop` alike, and reads that as the short one, which is first.
+        let theirs: Vec<_> = theirs.into_iter().unique_by(|(text, _)| text.clone()).collect();
         problems.extend(misreadings(&theirs, chip));
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));

@@ -115,7 +115,7 @@ impl Parser<'_, '_> {
             }
         }
         let chip = self.chip.name;
-        Err(match Opcode::from_name(name).filter(|_| !name.starts_with("v_dual_")) {
+        Err(match Opcode::from_name(name) {
             Some(opcode) if opcode.exists_on(self.chip) => {
                 error(span, format!("{chip} has no `{name:.40}`"))
                     .with_help(format!("its nearest is `{}`", opcode.mnemonic(self.chip)))
