@@ -3,6 +3,7 @@
 mod debugger;
 mod dual_issue;
 mod export;
+mod feedback;
 mod float_controls;
 mod limits;
 mod matrices;

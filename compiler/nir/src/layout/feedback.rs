@@ -22,7 +22,7 @@ pub fn lay_out(shader: &mut Shader) -> Result<Feedback, Diagnostic> {
     let mut feedback = Feedback::default();
     for id in captured {
         let var = shader.variables[id].clone();
-        let bytes = var.ty.scalar_type().map_or(4, |scalar| scalar.bytes().min(4));
+        let bytes = var.ty.without_arrays().scalar_type().map_or(4, |scalar| scalar.bytes().min(4));
         let source = if bytes < 4 { add_raw_copy(shader, id)? } else { id };
         let components = components(&shader.variables[source]);
         add_output(&mut feedback, &var, &components, bytes).map_err(|problem| {

@@ -36,6 +36,13 @@ impl Runner<'_> {
         }
         self.context.resources.capture = capture;
         self.queried = Some(self.draw_arrays(mode, ids, 1)?);
+
+        // What was captured is a result, even if no pixel was drawn.
+        let records = self.context.resources.capture.records;
+        for (_, buffer) in layout.iter() {
+            let bytes = u64::from(records[usize::from(buffer.stream)]) * u64::from(buffer.stride);
+            self.context.tally.written += bytes.div_ceil(4);
+        }
         Ok(())
     }
 
