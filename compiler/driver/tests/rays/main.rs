@@ -125,6 +125,31 @@ fn the_queries_of_an_array_are_apart() {
     check(&with_storage(1, Target::Gfx1100), &worlds::varied(), &worlds::rays(128));
 }
 
+#[test]
+fn every_ray_misses_a_null_structure() {
+    let shader = "#version 460
+#extension GL_EXT_ray_query : require
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer B { uvec2 address; uint missed; };
+void main() {
+    rayQueryEXT query;
+    rayQueryInitializeEXT(
+        query, accelerationStructureEXT(address), 0, 255, vec3(0), 0.0, vec3(0, 0, 1), 9.0);
+    bool has_candidate = rayQueryProceedEXT(query);
+    missed = uint(!has_candidate && rayQueryGetIntersectionTypeEXT(query, true) == 0);
+}";
+    for target in CHIPS {
+        let request = request(("null.comp", shader), target);
+        let program = Subject::new(&request).unwrap().program(&Default::default()).unwrap();
+        let mut scene = Scene::new(program, true, Inputs::default()).unwrap();
+        let buffer = scene.context.resources.descriptor(0, 0, 0).buffer;
+        scene.context.resources.buffers[buffer].fill(0);
+        while scene.step().unwrap() {}
+        assert_eq!(scene.context.warnings, []);
+        assert_eq!(scene.context.resources.buffers[buffer][8..12], 1u32.to_le_bytes(), "{target}");
+    }
+}
+
 #[cfg(feature = "hlsl")]
 #[test]
 fn hlsl_and_slang_find_each_rays_hit() {

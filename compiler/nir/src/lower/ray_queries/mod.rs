@@ -38,7 +38,9 @@ use core_source::Diagnostic;
 
 use crate::edit::{Change, rewrite_function};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, BaseType, Builder, Instr, Intrinsic, Param, RayTests, Shader, Shape, Src};
+use crate::{
+    AluOp, BaseType, Builder, Hint, Instr, Intrinsic, Param, RayTests, Shader, Shape, Src,
+};
 use stack::{Stack, Stacks};
 use state::{HitPart, Part, Query};
 use traversal::Traversal;
@@ -135,7 +137,12 @@ fn initialize(b: &mut Builder, query: Query, arguments: &[Src]) {
     query.set(b, Part::Direction, direction);
     query.set(b, Part::TMin, t_min);
 
+    // A null structure is allowed, and every ray misses it. It has no header to read.
+    let exists = b.alu_imm(AluOp::Ine, structure, 0);
+    let no_distance = b.uint(0);
+    b.push_if(exists, Hint::None);
     let distance = nodes::load(b, structure, 0, Shape::WORD);
+    let distance = b.pop_if_with(&[distance], &[no_distance])[0];
     let distance = b.resize(distance, BaseType::Uint, 64);
     let root = b.iadd(structure, distance);
     let root = b.alu_imm(AluOp::Iand, root, bvh::ADDRESS_MASK as i64);
@@ -150,5 +157,5 @@ fn initialize(b: &mut Builder, query: Query, arguments: &[Src]) {
     }
     // No hit beyond the committed one is of interest, so its distance is the ray's end.
     query.committed().set(b, HitPart::T, t_max);
-    traversal::start(b, query);
+    traversal::start(b, query, exists);
 }

@@ -27,10 +27,12 @@ const SEES_ALL: i64 = 0xff;
 /// [`Part::InstanceHeight`] in the top tree, which is below any real height.
 const IN_NO_INSTANCE: u32 = -1i32 as u32;
 
-/// Puts the walk at the root of the top tree.
-pub fn start(b: &mut Builder, query: Query) {
+/// Puts the walk at the root of the top tree. Without a tree no node is next, so it ends at once.
+pub fn start(b: &mut Builder, query: Query, has_tree: Src) {
     query.set_number(b, Part::IsSearching, true.into());
-    query.set_number(b, Part::Next, ROOT);
+    let [root, no_node] = [ROOT, NO_NODE].map(|id| b.uint(id));
+    let first = b.bcsel(has_tree, root, no_node);
+    query.set(b, Part::Next, first);
     query.set_number(b, Part::Last, NO_NODE);
     query.set_number(b, Part::InstanceNode, NO_NODE);
     query.set_number(b, Part::Height, 0);
