@@ -19,6 +19,8 @@ pub const MAX_VALUE_SCALARS: u64 = 65_000;
 pub const MAX_FOLDED_SCALARS: u64 = 1 << 22;
 /// Locations that one stage's inputs, or its outputs, may occupy.
 pub const MAX_LOCATIONS: u32 = 128;
+/// Vertices of a meshlet, its primitives, and the invocations that make it.
+pub const MAX_MESHLET_ELEMENTS: u32 = 256;
 /// Functions with one name.
 pub const MAX_OVERLOADS: usize = 256;
 /// Parameters of one function.

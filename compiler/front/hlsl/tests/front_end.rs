@@ -88,6 +88,15 @@ fn no_prefix_of_a_shader_panics() {
 }
 
 #[test]
+fn too_large_a_meshlet_is_refused_at_its_array() {
+    let text = "struct V { float4 at : SV_Position; };
+        [outputtopology(\"triangle\")] [numthreads(1, 1, 1)]
+        void main(out vertices V corners[257], out indices uint3 triangles[1]) {}";
+    let error = &compile(Dialect::Hlsl, text).diagnostics[0];
+    assert!(error.message.contains("at most 256 vertices") && error.span.is_some(), "{error:?}");
+}
+
+#[test]
 fn mistakes_are_explained() {
     let cases = [
         ("", "v = saturat(v)", "did you mean `saturate`?"),
@@ -100,6 +109,10 @@ fn mistakes_are_explained() {
         ("float f(float x) { return f(x); }", "f(1)", "calls itself"),
         ("float unused() { return nothing; }", "", "`nothing` is not declared"),
         ("", "HitObject hit", "ray-tracing pipelines"),
+        ("", "RayQuery<0, 1> query", "opacity micromaps"),
+        ("", "RayQuery<0, RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS> query", "opacity micromaps"),
+        ("", "RayQuery<RAY_FLAG_FORCE_OMM_2_STATE> query", "opacity micromaps"),
+        ("", "v.x = RAY_FLAG_FORCE_OMM_2_STATE", "opacity micromaps"),
     ];
     for (declarations, body, wanted) in cases {
         let error = error(Dialect::Hlsl, declarations, body);

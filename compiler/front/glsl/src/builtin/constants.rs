@@ -1,9 +1,10 @@
 //! The built-in constants, which give the implementation's limits.
 
+pub use hir::limits::MAX_MESHLET_ELEMENTS;
+
 use crate::extension::Extension::*;
 use crate::gate::*;
 
-pub const MAX_MESHLET_ELEMENTS: u32 = 256;
 pub const MAX_PATCH_VERTICES: u32 = 32;
 pub const MAX_CLIP_DISTANCES: u32 = 8;
 pub const MAX_TEXTURE_COORDS: u32 = 8;

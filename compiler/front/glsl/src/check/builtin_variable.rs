@@ -186,6 +186,9 @@ impl Checker<'_> {
 
     /// Why there is no such built-in here, if there is one elsewhere.
     pub(super) fn explain_missing_builtin(&self, name: &str) -> Option<String> {
+        if name.starts_with("gl_") && name.contains("OpacityMicromap") {
+            return Some(format!("`{name}` is for opacity micromaps, which are not supported"));
+        }
         let mut elsewhere = Stages::empty();
         for builtin in variables::named(name) {
             if self.storage_of_builtin(builtin).is_none() {

@@ -170,11 +170,10 @@ impl Checker<'_> {
                 layout.assign(axis, Value::Number(given.unwrap_or(1)), span);
             }
         }
-        if invocations > MAX_WORKGROUP_SIZE {
-            self.error(
-                span,
-                format!("a workgroup can have at most {MAX_WORKGROUP_SIZE} invocations"),
-            );
+        let most =
+            if self.stage == Stage::Mesh { MAX_MESHLET_ELEMENTS } else { MAX_WORKGROUP_SIZE };
+        if invocations > most {
+            self.error(span, format!("a workgroup can have at most {most} invocations"));
         }
     }
 

@@ -91,6 +91,17 @@ const RESERVED: &[(&str, Gate)] = &[
     ("resource", since(420, 300)),
 ];
 
+/// What `GL_EXT_ray_tracing` has beyond the types and constants that ray queries share with it.
+const RAY_PIPELINE_WORDS: &[&str] = &[
+    "rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT callableDataInEXT",
+    "traceRayEXT executeCallableEXT reportIntersectionEXT ignoreIntersectionEXT terminateRayEXT",
+    "gl_LaunchIDEXT gl_LaunchSizeEXT gl_InstanceCustomIndexEXT gl_GeometryIndexEXT",
+    "gl_WorldRayOriginEXT gl_WorldRayDirectionEXT gl_ObjectRayOriginEXT gl_ObjectRayDirectionEXT",
+    "gl_RayTminEXT gl_RayTmaxEXT gl_IncomingRayFlagsEXT gl_HitTEXT gl_HitKindEXT",
+    "gl_ObjectToWorldEXT gl_WorldToObjectEXT gl_ObjectToWorld3x4EXT gl_WorldToObject3x4EXT",
+    "gl_HitTriangleVertexPositionsEXT shadercallcoherent",
+];
+
 /// Reserved until GLSL 1.50, after which they are only names of layouts.
 const EARLY_RESERVED: [(&str, Gate); 2] = [("packed", ALWAYS), ("row_major", since(130, NEVER))];
 
@@ -131,7 +142,12 @@ pub fn classify(word: &str, language: &Language) -> Word {
 fn is_only_reserved(word: &str, language: &Language) -> bool {
     let reserves = |&(words, gate): &(&str, Gate)| lists(words, word) && language.has(gate);
     RESERVED.iter().any(reserves)
+        || (language.has(with(&[EXT_ray_tracing])) && is_for_ray_pipelines(word))
         || (!language.since(150, 300) && EARLY_RESERVED.iter().any(reserves))
+}
+
+pub fn is_for_ray_pipelines(word: &str) -> bool {
+    RAY_PIPELINE_WORDS.iter().any(|words| lists(words, word))
 }
 
 /// What it would take for `word` to be a keyword or a type.

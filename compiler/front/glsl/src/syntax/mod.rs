@@ -80,6 +80,9 @@ impl<'a> Parse<'a> for Parser<'a> {
         Some(match gate {
             Some(gate) => format!("`{text}` is reserved: it {}", self.language.explain(*gate)),
             None if &**text == "subroutine" => "subroutines are not supported".to_owned(),
+            None if keywords::is_for_ray_pipelines(text) => {
+                format!("`{text}` is for ray-tracing pipelines, which are not supported")
+            }
             None => format!("`{text}` is a reserved word in GLSL, and cannot be used"),
         })
     }

@@ -171,7 +171,9 @@ pub const TEMPLATES: [&str; 11] = [
     "OutputPrimitives",
 ];
 
-/// The feature that a type or a function belongs to, if we lack it.
+pub const MICROMAPS: &str = "opacity micromaps";
+
+/// The feature that a type, a function or a constant belongs to, if we lack it.
 #[rustfmt::skip]
 pub fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
@@ -185,6 +187,7 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         | "HitObject" | "HitTriangleVertexPosition" => {
             "ray-tracing pipelines"
         }
+        "RAY_FLAG_FORCE_OMM_2_STATE" | "RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS" => MICROMAPS,
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => "sampler feedback",
         "GlobalRootSignature" | "LocalRootSignature" | "TriangleHitGroup" | "StateObjectConfig"
         | "ProceduralPrimitiveHitGroup" | "RaytracingShaderConfig" | "RaytracingPipelineConfig"

@@ -8,6 +8,7 @@ use super::scope::{Data, Symbol};
 use rspirv::spirv::Scope;
 
 use super::{Checked, Checker, Handle, Link, Place, Value};
+use crate::builtin::type_names::missing_feature;
 use crate::syntax::ast::{self, ExprKind as Written, Name, Path, TemplateArgument};
 use crate::types::{Element, Shape, Ty};
 
@@ -91,6 +92,9 @@ impl Checker<'_> {
                 Ok(self.uint(Scope::Subgroup as u32, name.span))
             }
             None if let Some(constant) = self.ray_constant(name) => Ok(constant),
+            None if let Some(feature) = missing_feature(&name.text) => {
+                self.refuse(feature, name.span)
+            }
             None => self.not_declared(name, ["true", "false"]),
         }
     }

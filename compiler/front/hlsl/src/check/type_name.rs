@@ -312,9 +312,15 @@ impl Checker<'_> {
         if let ResourceKind::RayQuery { .. } = kind {
             let flags = match *arguments {
                 [] => 0,
-                // The second argument has only a flag for opacity micromaps, which we lack.
                 [Argument::Integer(flags)] | [Argument::Integer(flags), Argument::Integer(0)] => {
                     flags
+                }
+                [Argument::Integer(_), Argument::Integer(_)] => {
+                    return self.refuse(type_names::MICROMAPS, span);
+                }
+                [Argument::Type(Ty::Unsupported(feature)), ..]
+                | [_, Argument::Type(Ty::Unsupported(feature))] => {
+                    return self.refuse(feature, span);
                 }
                 _ => return Ok(None),
             };

@@ -8,6 +8,7 @@
 
 use core_pipeline::Stage;
 use core_source::Span;
+use hir::limits::MAX_MESHLET_ELEMENTS;
 use hir::{ExprId, ExprKind, Intrinsic, Length, Memory, Scalar, Storage, VariableId};
 use preprocess::Reported;
 use rspirv::spirv::{BuiltIn, ExecutionMode, Op, Scope};
@@ -47,6 +48,15 @@ impl Checker<'_> {
         let [vertices, indices, primitives] =
             [Modifiers::VERTICES, Modifiers::INDICES, Modifiers::PRIMITIVES]
                 .map(|modifier| length_of(entry, modifier));
+        for (length, span) in [vertices, indices, primitives].into_iter().flatten() {
+            if length > MAX_MESHLET_ELEMENTS {
+                let message = format!(
+                    "a meshlet can have at most {MAX_MESHLET_ELEMENTS} vertices, and as many \
+                     primitives"
+                );
+                return self.fail(span, message);
+            }
+        }
         if let Some(((indices, _), (primitives, span))) = indices.zip(primitives)
             && indices != primitives
         {
