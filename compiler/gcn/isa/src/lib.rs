@@ -6,6 +6,7 @@
 mod cache;
 pub mod descriptor;
 mod disassembly;
+pub mod dual;
 mod halves;
 pub mod hazard;
 pub mod immediate;
@@ -21,6 +22,7 @@ mod words;
 pub use cache::{Cache, CacheScope};
 pub use core_pipeline::chips::gcn::{self as chip, Chip, Counter, Generation};
 pub use disassembly::{Decoded, Disassembly, disassemble};
+pub use halves::explain_sub_dword;
 pub use immediate::{DepCtr, WaitCounts};
 pub use instruction::*;
 pub use legality::check_operands;
@@ -31,4 +33,4 @@ pub use opcode::{
 pub use operand::{Operand, Reg};
 pub use print::{print, print_dual};
 pub use register_set::RegisterSet;
-pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};
+pub use words::{DecodeError, EncodeError, decode, decode_dual, encode, encode_dual};
