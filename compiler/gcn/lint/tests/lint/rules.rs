@@ -320,6 +320,12 @@ const CASES: &[(&Chip, &str, &str)] = &[
         +ds_param_load v2, attr0.x wait_va_vdst:15 wait_vm_vsrc:0
         ds_param_load v0, attr0.y wait_va_vdst:15 wait_vm_vsrc:1
     "),
+    (&GFX1100, "matrix-then-factor", "
+        v_wmma_f32_16x16x16_f16 v[16:19], v[0:7], v[8:15], v[16:19]
+        s_mov_b32 s2, 0
+        +v_nop
+        v_wmma_f32_16x16x16_f16 v[24:27], v[16:23], v[8:15], v[24:27]
+    "),
     (&GFX1201, "sgpr-write-by-salu", "
         v_mov_b32 v0, s1
         s_mov_b32 s0, 0
