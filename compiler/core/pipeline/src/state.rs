@@ -19,7 +19,7 @@ pub struct Pipeline {
     /// In location order. Each has four 32-bit channels.
     pub color_targets: Vec<ColorTarget>,
     /// Some stage has a ray query.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     pub traces_rays: bool,
     /// It has a mesh shader, so a draw is a grid of workgroups and has no vertices.
     #[serde(default)]

@@ -55,7 +55,6 @@ pub struct Config {
     /// Present in an NGG program that has input primitives.
     pub ngg: Option<Ngg>,
     /// Present in the NGG program of a mesh shader.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub mesh: Option<MeshShading>,
     /// Present in the program that holds the evaluation shader.
     pub tessellator: Option<TessellatorMode>,
