@@ -370,6 +370,8 @@ pub struct Export {
     pub done: bool,
     /// exec tells which pixels are alive. Not on GFX11, where it always does.
     pub valid_mask: bool,
+    /// From GFX11: m0 says which row of a mesh shader's vertices or primitives the lanes hold.
+    pub by_row: bool,
 }
 
 impl Export {

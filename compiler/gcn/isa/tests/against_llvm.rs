@@ -344,6 +344,7 @@ fn memory_forms(opcode: Opcode, cache: Cache, chip: &'static Chip) -> Vec<Instru
                 Export { target: 0, enabled: 15, compressed: true, valid_mask: true, ..export };
             vec![
                 form(&[v(1, 1), off], Fields::Export(export)),
+                form(&[v(1, 1), off], Fields::Export(Export { by_row: true, ..export })),
                 form(&[v(1, 1), v(2, 1), off, off], Fields::Export(packed)),
             ]
         }

@@ -76,6 +76,7 @@ impl Parser<'_, '_> {
         while let Some(name) = self.modifier()? {
             match name.as_str() {
                 "done" => export.done = true,
+                "row_en" => export.by_row = true,
                 "compr" if self.chip.has_compressed_exports => export.compressed = true,
                 "vm" if self.chip.has_export_valid_mask => export.valid_mask = true,
                 _ => return Err(self.unknown_modifier(&name)),

@@ -131,5 +131,6 @@ impl Printer<'_> {
         self.flag(export.done, "done");
         self.flag(export.compressed, "compr");
         self.flag(export.valid_mask, "vm");
+        self.flag(export.by_row, "row_en");
     }
 }

@@ -20,7 +20,7 @@ pub enum Field {
     Offset, Offset1, Soffset, HasImm, HasSoffset, HasAddr,
     Glc, Slc, Dlc, Scope, Hint, Gds, Offen, Idxen, Tfe, Lwe, Typed, DataFormat, Segment,
     Dmask, Unorm, R128, Layered, Dim, Nsa, A16, D16,
-    Enabled, Target, Compressed, Done, ValidMask,
+    Enabled, Target, Compressed, Done, ValidMask, Row,
     Control, FetchInactive, BoundCtrl, BankMask, RowMask, Lanes,
     Neg0, Abs0, Neg1, Abs1, Sel0, Sel1, Sext0, Sext1, Scalar0, Scalar1,
     DstSel, DstUnused, HasSdst,
@@ -248,7 +248,7 @@ static FORMATS: [Layout; 25] = [
         at(Encoding, 26, 6), at(Enabled, 0, 4), at(Target, 4, 6),
         Place(Compressed, on![Gfx8 Gfx9 Gfx10_3: 10], 1), at(Done, 11, 1),
         Place(ValidMask, on![Gfx8 Gfx9 Gfx10_3: 12], 1), at(Src0, 32, 8), at(Src1, 40, 8),
-        at(Src2, 48, 8), at(Src3, 56, 8),
+        at(Src2, 48, 8), at(Src3, 56, 8), Place(Row, on![Gfx11 Gfx12: 13], 1),
     ]),
     // RDNA 4 lays all memory instructions out anew. AMD calls those of three words VBUFFER, VIMAGE,
     // VSAMPLE and VFLAT. A descriptor's field is two bits wider than here, and counts single SGPRs.

@@ -195,6 +195,7 @@ impl Reader<'_> {
             compressed: self.flag(Field::Compressed),
             done: self.flag(Field::Done),
             valid_mask: self.flag(Field::ValidMask),
+            by_row: self.flag(Field::Row),
         };
         let fields = [Field::Src0, Field::Src1, Field::Src2, Field::Src3];
         let srcs: [_; 4] = std::array::from_fn(|index| {

@@ -198,6 +198,7 @@ impl Writer<'_> {
         self.put(Field::Compressed, export.compressed);
         self.put(Field::Done, export.done);
         self.put(Field::ValidMask, export.valid_mask);
+        self.put(Field::Row, export.by_row);
         let sources = [Field::Src0, Field::Src1, Field::Src2, Field::Src3];
         for (index, field) in sources.into_iter().enumerate() {
             if export.uses_source(index) {
