@@ -36,6 +36,7 @@ pub fn matrices(pictures: [MatrixPicture; 3]) -> AnyView {
     .into_any()
 }
 
-fn colour(register: u8) -> String {
-    format!("--register: {register}")
+/// A single property, since the page's security policy refuses a whole `style` attribute.
+fn colour(register: u8) -> (&'static str, String) {
+    ("--register", register.to_string())
 }
