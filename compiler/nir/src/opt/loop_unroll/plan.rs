@@ -145,8 +145,8 @@ impl<'a> Planner<'a> {
         let refusal = |iterations| self.refusal(b, repeat, &body, &plan, iterations);
         if let Some(reason) = refusal(plan.full_iterations) {
             // Rotation takes one off the count, since the last iteration then leaves at its end.
-            let is_rotated = matches!(repeat.body.nodes.last(), Some(Node::If(_)));
-            let may_fit = !is_rotated && refusal(plan.full_iterations.saturating_sub(1)).is_none();
+            let may_fit =
+                !is_rotated(repeat) && refusal(plan.full_iterations.saturating_sub(1)).is_none();
             let may_change = may_fit || (body.has_loop && self.is_waiting);
             return if may_change { Decision::Wait } else { Decision::Keep(reason) };
         }
@@ -214,7 +214,9 @@ impl<'a> Planner<'a> {
         iterations: u32,
     ) -> Option<Reason> {
         let is_guess = matches!(plan.ending, Ending::Remainder { .. });
-        if body.has_loop && (iterations > 1 || is_guess) {
+        // Mesa excepts a count of exactly one. Rotation makes that none, and the loop then stays.
+        let is_too_short = iterations == 0 && is_rotated(repeat);
+        if body.has_loop && (iterations > 1 || is_too_short || is_guess) {
             return Some(Reason::InnerLoop);
         }
         if repeat.hint == Hint::Unroll {
@@ -244,10 +246,15 @@ impl<'a> Planner<'a> {
     /// counts are then one short of the array's length, so it misses them, and so do we.
     fn frees_array(&self, b: &Builder, repeat: &Loop, body: &Body, plan: &Plan) -> bool {
         let is_whole = body.local_arrays.iter().any(|walk| walk.length == plan.full_iterations);
-        let is_rotated = matches!(repeat.body.nodes.last(), Some(Node::If(_)));
         let is_copy = |node: &Node| matches!(*node, Node::Instr(value) if self.is_copy(value));
-        (is_whole || (body.indexes_interface && !is_rotated)) && !b.nodes.iter().any(is_copy)
+        (is_whole || (body.indexes_interface && !is_rotated(repeat)))
+            && !b.nodes.iter().any(is_copy)
     }
+}
+
+/// Whether the loop has its test at the bottom.
+fn is_rotated(repeat: &Loop) -> bool {
+    matches!(repeat.body.nodes.last(), Some(Node::If(_)))
 }
 
 /// Whether the exits count as one at most. Mesa joins neighbouring terminators that do nothing but
