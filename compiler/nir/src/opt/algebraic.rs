@@ -117,7 +117,8 @@ fn apply_rules_where(
     facts: Facts,
     may_rewrite: impl Fn(&Function, &Instr) -> bool,
 ) -> Outcome {
-    let mut simplifier = Simplifier { rules, options: context.options, facts, depth: 0 };
+    let mut simplifier =
+        Simplifier { rules, options: context.options, facts, depth: 0, is_shared: false };
     rewrite(shader, |b, _, value| {
         let instr = &b.func[value];
         let Some(op) = instr.alu() else { return Change::Keep };
@@ -128,6 +129,7 @@ fn apply_rules_where(
             return Change::Keep;
         }
         let srcs = Srcs::from_slice(&instr.srcs);
+        simplifier.is_shared = !simplifier.facts.is_read_once(value);
         let Some(simpler) = simplifier.apply(b, rules, op, &srcs) else { return Change::Keep };
         simplifier.facts.replace(value, simpler.value);
         Change::Replace(simpler)
@@ -139,6 +141,8 @@ struct Simplifier<'a> {
     options: &'a CompilerOptions,
     facts: Facts,
     depth: u32,
+    /// The instruction that is being replaced has several readers.
+    is_shared: bool,
 }
 
 impl Rewriter for Simplifier<'_> {
@@ -148,6 +152,11 @@ impl Rewriter for Simplifier<'_> {
 
     fn facts(&self) -> &Facts {
         &self.facts
+    }
+
+    /// The parts of a replacement are judged by the instruction that they replace.
+    fn is_root_shared(&self) -> bool {
+        self.is_shared
     }
 
     /// Simplifies a part of a replacement in its turn, before it is ever built.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::matcher::Match;
 use super::prefilter::Sources;
-use super::{Expr, Facts, Parsed, RuleSet, Term};
+use super::{Condition, Expr, Facts, Parsed, RuleSet, Term};
 use crate::{AluOp, BaseType, Builder, CompilerOptions, Function, Src, Srcs};
 
 /// The result of a scalar operation, if its sources are all constants.
@@ -31,6 +31,12 @@ pub trait Rewriter: Sized {
     fn options(&self) -> &CompilerOptions;
     fn facts(&self) -> &Facts;
 
+    /// Whether the operation that is being matched has several readers. A pattern whose outermost
+    /// opcode is marked `:once` then leaves it alone.
+    fn is_root_shared(&self) -> bool {
+        false
+    }
+
     /// Gives a value for an operation whose sources are not all constant, or `None` to give the
     /// rule up.
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src>;
@@ -47,6 +53,7 @@ pub trait Rewriter: Sized {
         let mut sources = Sources::new(&b.func, srcs);
         for parsed in rules.rules_for(op) {
             if sources.may_fit(&b.func, &parsed.outline)
+                && !(self.is_root_shared() && parsed.pattern.conditions.contains(&Condition::Once))
                 && let Some(found) = parsed.matches(b, self.facts(), srcs)
                 && !(must_flush(&b.func, op, srcs) && parsed.may_skip_flush())
                 && parsed.needs.is_none_or(|op| self.options().has(op))

@@ -53,13 +53,17 @@ impl Facts {
         self.uses[new.index()] += self.uses[old.index()];
     }
 
+    /// A value that this pass has just made has no count, and one reader so far.
+    pub fn is_read_once(&self, value: Value) -> bool {
+        self.uses.get(value.index()).is_none_or(|uses| *uses <= 1)
+    }
+
     pub(super) fn holds(&self, func: &Function, condition: Condition, src: Src) -> bool {
         let signed = || func.constant(src).map(|value| eval::to_signed(value, func.bits(src)));
         let is_pow2 = |value: i64| value > 0 && value.count_ones() == 1;
         let bound = || range::upper_bound(func, self.workgroup_size, src);
         match condition {
-            // A value that this pass has just made has no count, and one reader so far.
-            Condition::Once => self.uses.get(src.value.index()).is_none_or(|uses| *uses <= 1),
+            Condition::Once => self.is_read_once(src.value),
             Condition::Fusable => self.unfusable.get(src.value) == Some(&false),
             Condition::Varying => func.constant(src).is_none(),
             Condition::NoProduct => !is_product(func, src),

@@ -22,10 +22,11 @@ pub const RULES: &[Rule] = rules! {
     add_constants_negated: signless "fadd(#a, fneg(fadd(b, #c))) => fadd(fadd(a, fneg(c)), fneg(b))";
     // Constants move towards the leaves, where unrolled copies of a sum or product can share them.
     constant_past_product: inexact
-        "fadd(fadd:once(a:varying, fmul:once(b, c)), #d) => fadd(fadd(a, d), fmul(b, c))";
-    constant_into_sum: inexact "fadd(fadd:once(a:varying, b:varying), #c) => fadd(fadd(a, c), b)";
+        "fadd:once(fadd:once(a:varying, fmul:once(b, c)), #d) => fadd(fadd(a, d), fmul(b, c))";
+    constant_into_sum: inexact
+        "fadd:once(fadd:once(a:varying, b:varying), #c) => fadd(fadd(a, c), b)";
     constant_into_fma: inexact
-        "fadd(ffma:once(a, b, c:varying), #d) => fadd(ffma(a, b, d), c)";
+        "fadd:once(ffma:once(a, b, c:varying), #d) => fadd(ffma(a, b, d), c)";
     add_to_fma_constant: inexact "fadd(#a, ffma(b, c, #d)) => ffma(b, c, fadd(a, d))";
     // Each product then meets an addition of its own, and can fuse with it.
     products_apart: inexact
@@ -55,10 +56,7 @@ pub const RULES: &[Rule] = rules! {
     mul_constants_deep: inexact
         "fmul(#a, fmul:once(b:varying, fmul:once(c, #d))) => fmul(fmul(a, d), fmul(b, c))";
     constant_into_product: inexact
-        "fmul(fmul:once(a:varying, b:varying), #c) => fmul(fmul(a, c), b)";
-    scale_scaled_sum: signless
-        "fmul(#a:ordinary, fadd:once(fmul:once(b, #c), #d)) => \
-        fadd(fmul(b, fmul(a, c)), fmul(a, d))";
+        "fmul:once(fmul:once(a:varying, b:varying), #c) => fmul(fmul(a, c), b)";
     mul_bools: "fmul(b2f32(a), b2f32(b)) => b2f32(iand(a, b))";
     square_of_root: finite "fmul(fsqrt(a), fsqrt(a)) => fabs(a)";
     mul_own_sign: signless "fmul(fsign(a), a) => fabs(a)";

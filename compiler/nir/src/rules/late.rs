@@ -30,6 +30,12 @@ pub const RULES: &[Rule] = rules! {
     negation_into_fma: signless "fneg(ffma:once(a, b, c)) => ffma(fneg(a), b, fneg(c))";
     double_negation: "fneg(fneg(a)) => a";
     float_subtract: "fadd(a, fneg(b)) => fsub(a, b)";
+    // One addition after the select does the work of two before it.
+    select_of_sums: "bcsel(a, fadd:once(b, c), fadd:once(b, d)) => fadd(b, bcsel(a, c, d))";
+    select_sum_or_difference:
+        "bcsel(a, fadd:once(b, c), fsub:once(b, d)) => fadd(b, bcsel(a, c, fneg(d)))";
+    select_difference_or_sum:
+        "bcsel(a, fsub:once(b, c), fadd:once(b, d)) => fadd(b, bcsel(a, fneg(c), d))";
     subtract: "iadd(a, ineg(b)) => isub(a, b)";
     short_multiply: "imul@32(a:u24, b:u24) => umul24(a, b)";
 };
