@@ -32,6 +32,10 @@ const LOOPS: &[(&str, usize)] = &[
     // A loop that holds another is copied only if it runs twice at most.
     ("[[unroll]] for (int i = 0; i < 3; i++) for (int j = 0; j < n; j++) c = sin(c);", 2),
     ("for (int i = 0; i < 3; i++) for (int j = 0; j < 3; j++) c = sin(c);", 0),
+    // One that runs once stays if it has had to wait for an inner loop.
+    ("for (int i = 0; i < 1; i++) for (int j = 0; j < n; j++) c = sin(c);", 1),
+    ("for (int i = 0; i < 1; i++) for (int j = 0; j < n; j++) c += lights[j];", 2),
+    ("for (int i = 0; i < 0; i++) for (int j = 0; j < n; j++) c += lights[j];", 0),
 ];
 
 /// The body of an `if`, and whether the `if` stays.
@@ -80,6 +84,22 @@ fn branches_stay_where_mesa_keeps_them() {
     for &(body, stays) in BRANCHES {
         assert_eq!(nir(&format!("if (v.x > 0.5) {{ {body} }}")).contains("if "), stays, "{body}");
     }
+}
+
+#[test]
+fn a_row_of_ifs_saves_exec_once() {
+    let text = format!(
+        "{PRELUDE} layout(binding = 2) buffer B {{ float b[3]; }};
+        void main() {{
+            if (v.x > 0.0) b[0] = v.w;
+            if (v.y > 0.0) b[1] = v.w;
+            if (v.z > 0.0) b[2] = v.w;
+            c = v;
+        }}"
+    );
+    let isa = listing(IrKind::Isa, Options::default(), text);
+    assert_eq!(isa.matches("buffer_store_dword").count(), 3, "{isa}");
+    assert!(isa.matches("s_and_saveexec").count() <= 1, "{isa}");
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn drop_needless_writes(program: &mut Program, block: BlockId, live: &LiveRegist
         let (earlier, rest) = instructions.split_at_mut(index);
         let instr = &mut rest[0];
         if instr.is_salu() {
-            changed |= drop_unused_save(program.wave, instr, &after);
+            changed |= drop_needless_save(program.wave, earlier, instr, &after);
             if is_dead(instr, &after)
                 || fold_into_producer(program, earlier, instr, &after).is_some()
             {
@@ -94,10 +94,18 @@ fn is_dead(instr: &Instruction, after: &RegisterSet) -> bool {
     !instr.definitions.is_empty() && !instr.definitions.iter().any(is_read)
 }
 
-/// `s_and_saveexec` whose saved mask is never restored is a plain `s_and`.
-fn drop_unused_save(wave: Wave, instr: &mut Instruction, after: &RegisterSet) -> bool {
-    let applies =
-        instr.is(wave.op(s_and_saveexec_b64)) && !after.has_any(instr.definitions[0].range());
+/// `s_and_saveexec` is a plain `s_and` if the saved mask is never restored, or is there already.
+fn drop_needless_save(
+    wave: Wave,
+    earlier: &[Instruction],
+    instr: &mut Instruction,
+    after: &RegisterSet,
+) -> bool {
+    if !instr.is(wave.op(s_and_saveexec_b64)) {
+        return false;
+    }
+    let saved = instr.definitions[0];
+    let applies = !after.has_any(saved.range()) || holds_exec(wave, earlier, saved);
     if applies {
         instr.op = wave.op(s_and_b64).into();
         instr.operands.push(wave.exec());
@@ -105,6 +113,19 @@ fn drop_unused_save(wave: Wave, instr: &mut Instruction, after: &RegisterSet) ->
         instr.definitions.swap_remove(0);
     }
     applies
+}
+
+/// Whether exec was restored from `saved`, as after one `if` of a row, and neither has changed.
+fn holds_exec(wave: Wave, earlier: &[Instruction], saved: Definition) -> bool {
+    let changes_either = |instr: &&Instruction| {
+        instr.writes_exec() || saved.range().any(|number| instr.writes(Reg(number as u16)))
+    };
+    earlier.iter().rev().take(REACH).find(changes_either).is_some_and(|restore| {
+        restore.is(wave.op(s_mov_b64))
+            && restore.definitions[0].reg == Some(Reg::EXEC)
+            && restore.operands[0].is_sgpr()
+            && restore.operands[0].range() == saved.range()
+    })
 }
 
 /// Lets the instruction that makes a value write exec or m0, in place of `copy`, which only moves
