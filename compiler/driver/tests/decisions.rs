@@ -32,6 +32,12 @@ const LOOPS: &[(&str, usize)] = &[
     // A loop that holds another is copied only if it runs twice at most.
     ("[[unroll]] for (int i = 0; i < 3; i++) for (int j = 0; j < n; j++) c = sin(c);", 2),
     ("for (int i = 0; i < 3; i++) for (int j = 0; j < 3; j++) c = sin(c);", 0),
+    // What is left of a loop over a local array counts as a loop.
+    (
+        "float x[8]; [[unroll]] for (int i = 0; i < 8; i++) { \
+         for (int j = 0; j < i; j++) c.x -= v.y * x[j]; x[i] = c.x; }",
+        2,
+    ),
     // One that runs once stays if it has had to wait for an inner loop.
     ("for (int i = 0; i < 1; i++) for (int j = 0; j < n; j++) c = sin(c);", 1),
     ("for (int i = 0; i < 1; i++) for (int j = 0; j < n; j++) c += lights[j];", 2),

@@ -3,18 +3,20 @@
 use crate::analysis::trip_count::{Counter, LoopAnalysis};
 use crate::edit::{Path, Step};
 use crate::layout::{descriptor_arrays, size_of};
-use crate::{AluOp, Function, Instr, Intrinsic, Mode, Src, Type, Value, Variables};
+use crate::{AluOp, BaseType, Function, Instr, Intrinsic, Mode, Src, Type, Value, Variables};
 
 /// How many additions are followed to find the scaled index in an offset.
 const OFFSET_DEPTH: u32 = 3;
 
 /// An access to a local array, with a counter for its index.
+#[derive(Clone, Copy)]
 pub struct Walk {
     pub access: Value,
     pub counter: Counter,
     /// The index is the counter before its step.
     pub reads_phi: bool,
     pub length: u32,
+    pub holds_floats: bool,
 }
 
 /// If the instruction reaches a local array with a counter, the innermost level at which it does.
@@ -36,11 +38,13 @@ pub fn local_walk(
             && let Some(counter) = analysis.counter(index)
         {
             let reads_phi = func.chase(index).value == counter.phi;
-            walk = Some(Walk { access, counter, reads_phi, length: ty.length() });
+            walk =
+                Some(Walk { access, counter, reads_phi, length: ty.length(), holds_floats: false });
         }
         ty = step.type_in(&ty);
     }
-    walk
+    let holds_floats = matches!(ty, Type::Vector(scalar, _) if scalar.base == BaseType::Float);
+    walk.map(|walk| Walk { holds_floats, ..walk })
 }
 
 /// The byte offset of an access to a buffer or to shared memory.

@@ -24,13 +24,14 @@ mod plan;
 use core_listing::CopyOf;
 use core_session::pass;
 
+use self::arrays::Walk;
 use self::plan::{Decision, Ending, Plan, Planner};
 use super::dead_cf::unwrap_loop;
 use crate::analysis::trip_count::leaving_side;
 use crate::edit::{Cloner, edit_main, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Builder, Hint, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, Value,
+    Builder, Hint, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, eval,
 };
 
 pub static PASS: Pass = Pass::new(
@@ -125,7 +126,7 @@ fn remainder(
     cloner: &mut Cloner,
     repeat: &Loop,
     incoming: Vec<Src>,
-    overruns: &[Value],
+    overruns: &[Walk],
 ) {
     // It counts its iterations afresh, so it is a new loop rather than a copy of the old one.
     let id = b.trace.at(b.trace.span(repeat.id));
@@ -133,13 +134,20 @@ fn remainder(
     cloner.nodes(b, &[Node::Loop(Box::new(rest))]);
     // Past the end of a local array a load is undefined and a store may be dropped, and that
     // leaves the array without a dynamic index.
-    for &access in overruns {
-        let copy = cloner.src(Src::new(access, 1)).value;
+    for walk in overruns {
+        let copy = cloner.src(Src::new(walk.access, 1)).value;
         let is_store = b.func[copy].is(Intrinsic::StoreDeref);
         b.func[copy].op = Op::Undef;
         b.func[copy].srcs = Srcs::new();
         if is_store {
             b.func[copy].shape = Shape::WORD;
+        } else if walk.holds_floats {
+            // Mesa takes a NaN. With a zero, a sum of products would fold and this loop would go,
+            // and the loop round it could then be unrolled too.
+            let shape = b.func[copy].shape;
+            let mut values = [0; 4];
+            values[..shape.components.into()].fill(eval::from_float(f32::NAN, shape.bits));
+            b.func[copy].op = Op::Const(values);
         }
     }
     let results = repeat.exit_phis.iter().map(|&phi| cloner.src(b.func.src(phi)));

@@ -11,6 +11,7 @@
 
 use std::fmt;
 
+use super::arrays::Walk;
 use super::body::Body;
 use crate::analysis::trip_count::{LoopAnalysis, Terminator, Trips, leaving_side};
 use crate::{
@@ -71,7 +72,7 @@ pub enum Ending {
     /// One more iteration, which leaves by the terminator at this position.
     Leave { terminator: usize },
     /// The loop itself, in case the guess was short. There, these accesses are out of bounds.
-    Remainder { overruns: Vec<Value> },
+    Remainder { overruns: Vec<Walk> },
 }
 
 impl Plan {
@@ -291,7 +292,7 @@ fn guess(analysis: &LoopAnalysis, body: &Body, most: u32) -> Option<Plan> {
         // An index that counts up from 0 in ones is past the end once the copies have run.
         let counts_up = analysis.values(walk.counter).is_some_and(|it| it.take(3).eq([0, 1, 2]));
         if walk.reads_phi && counts_up && walk.length <= full_iterations {
-            overruns.push(walk.access);
+            overruns.push(*walk);
         }
     }
     Some(Plan { full_iterations, idle_tests: Vec::new(), ending: Ending::Remainder { overruns } })
