@@ -45,3 +45,17 @@ fn bisection_judges_what_is_captured() {
     let verdict = format!("{:?}", bisect(&request).unwrap().verdict);
     assert!(verdict.contains("opt_algebraic"), "{verdict}");
 }
+
+#[test]
+fn bisection_blames_no_pass_for_a_capture_that_it_cannot_know() {
+    let unwritten = "layout(xfb_offset = 0) out float x;
+        void main() { if (gl_VertexID == 1) x = 3.0; }";
+    // The output that holds its bits is not there before `assign_layout`.
+    let narrow = "#extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(xfb_offset = 0) out f16vec2 x;
+        void main() { x = f16vec2(1, 2); }";
+    for shader in [unwritten, narrow] {
+        let verdict = bisect(&capturing(shader, "", Target::Gfx1100)).unwrap().verdict;
+        assert!(!matches!(verdict, Verdict::Fault(_)), "{shader}: {verdict:?}");
+    }
+}

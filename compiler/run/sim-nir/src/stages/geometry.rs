@@ -1,5 +1,7 @@
 //! The vertex and geometry stages, and the hand-over to the rasteriser.
 
+use std::cell::Cell;
+
 use core_pipeline::feedback::{Capture, STREAMS};
 use core_pipeline::{ScalarKind, Slot, Stage};
 use core_source::Diagnostic;
@@ -66,16 +68,22 @@ impl Stream {
     pub(super) fn capture(&self, setup: &Setup, number: u8, context: &mut Context) {
         let feedback = &setup.pipeline.feedback;
         let words = setup.interface.words();
+        let has_undefined = &Cell::new(false);
         let values_of = |vertex: usize| {
             let record = &self.records[vertex * words..][..words];
             feedback.of_stream(number).map(
                 move |&Capture { slot, component, buffer, offset, bytes }| {
                     let bits = setup.interface.read(record, slot)[usize::from(component)];
+                    has_undefined.set(has_undefined.get() || bits.is_none());
                     CapturedValue { buffer, offset, bytes, bits: bits.unwrap_or(0) }
                 },
             )
         };
         context.resources.capture_primitives(feedback.buffers, number, &self.geometry, values_of);
+        if has_undefined.get() {
+            let message = "transform feedback captures a value that is undefined";
+            context.warn_undefined(Diagnostic::warning(message));
+        }
     }
 
     /// Adds what one invocation of the geometry shader has emitted.
