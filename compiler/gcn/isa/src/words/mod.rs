@@ -11,7 +11,7 @@ use core_listing::BitField;
 pub use decode::{DecodeError, decode};
 pub(crate) use dual::dual_bit_fields;
 pub use dual::{decode_dual, encode_dual};
-pub use encode::{EncodeError, encode};
+pub use encode::{EncodeError, encode, encode_as_written};
 
 use crate::operand::inline;
 use crate::{Chip, Format, Generation, Opcode, Operand, Reg};
