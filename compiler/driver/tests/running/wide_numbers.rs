@@ -107,3 +107,17 @@ fn doubles_are_compared_atomically_where_the_chip_can() {
     check("a.comp", text, &[Target::Gfx1030], &["-0.2", "0.1"]);
     assert!(refusal("a.comp", text, Target::Gfx1100).contains("no 64-bit fmin"));
 }
+
+#[test]
+fn hlsl_compares_and_exchanges_floats_by_their_bits() {
+    let text = "RWByteAddressBuffer results;
+        [numthreads(1, 1, 1)] void main(uint3 group : SV_GroupID) {
+            if (any(group != 0)) return;
+            float previous;
+            results.InterlockedCompareStoreFloatBitwise(0, 0, 1.5);
+            results.InterlockedCompareExchangeFloatBitwise(0, 1.5, 2, previous);
+            results.Store(4, uint(previous * 2));
+            results.InterlockedCompareStoreFloatBitwise(8, asfloat(0x80000000), 1.0);
+        }";
+    check("a.hlsl", text, GCN, &[&2f32.to_bits().to_string(), "3", "0"]);
+}

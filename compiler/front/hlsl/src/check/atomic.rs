@@ -81,11 +81,22 @@ impl Checker<'_> {
                 );
             }
         };
+        // SPIR-V compares and exchanges only integers, so floats go in and come out as their bits.
+        let is_bitwise = name.text.ends_with("FloatBitwise") && scalar.bits() == 32;
         for operand in operands {
-            ids.push(self.convert(operand, &target.ty)?.id);
+            let operand = if is_bitwise {
+                let float = self.convert(operand, &Element::FLOAT.into())?;
+                self.reinterpret(&float, numeric, span)?
+            } else {
+                self.convert(operand, &target.ty)?
+            };
+            ids.push(operand.id);
         }
         self.note_written(target.id);
-        let previous = self.intrinsic(intrinsic, ids, numeric, span);
+        let mut previous = self.intrinsic(intrinsic, ids, numeric, span);
+        if is_bitwise {
+            previous = self.reinterpret(&previous, Element::FLOAT.into(), span)?;
+        }
         match rest.get(operand_count) {
             Some(output) => self.store_now(output, &previous, span)?,
             None => self.emit(previous.id),

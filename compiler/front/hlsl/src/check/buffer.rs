@@ -243,6 +243,7 @@ impl Checker<'_> {
                     None if name.text.ends_with("F32") => {
                         (name.text.trim_end_matches("F32"), Scalar::Float)
                     }
+                    None if name.text.ends_with("FloatBitwise") => (&*name.text, Scalar::Uint),
                     None if name.text.contains("Float") => (&*name.text, Scalar::Float),
                     None if is_signed && name.text.starts_with("InterlockedM") => {
                         (&*name.text, Scalar::Int)
