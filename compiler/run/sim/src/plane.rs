@@ -7,8 +7,10 @@
 use std::collections::BTreeSet;
 
 use core_pipeline::{Api, DescriptorKind, Pipeline};
+use half::f16;
 use run_data::{Difference, Picture};
 
+use crate::contents::View;
 use crate::framebuffer::bytes_of;
 use crate::reflection::little_endian;
 use crate::tolerance::{allowed_by, distance, hidden_in_picture};
@@ -30,6 +32,9 @@ enum Contents {
     },
     /// A buffer, four words to a texel.
     Words,
+    /// A buffer of 16-bit floats, each widened to a word. Two of them read as one float would have
+    /// the rounding of the high one hide any fault in the low one.
+    Halves,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,6 +90,9 @@ impl Plane {
             let distinct: BTreeSet<_> = descriptors.map(|it| (it.buffer, it.texture)).collect();
             for (buffer, texture) in distinct {
                 match binding.kind {
+                    DescriptorKind::StorageBuffer if View::has_only_halves(binding) => {
+                        planes.push(Self::of_halves(&binding.name, &resources.buffers[buffer]))
+                    }
                     DescriptorKind::StorageBuffer => {
                         planes.push(Self::of_buffer(&binding.name, &resources.buffers[buffer]))
                     }
@@ -120,6 +128,12 @@ impl Plane {
         Self { name: name.to_owned(), contents: Contents::Words, runs: runs(&texels) }
     }
 
+    fn of_halves(name: &str, bytes: &[u8]) -> Self {
+        let widened = |&half: &[u8; 2]| f16::from_le_bytes(half).to_f32().to_le_bytes();
+        let words: Vec<u8> = bytes.as_chunks().0.iter().flat_map(widened).collect();
+        Self { contents: Contents::Halves, ..Self::of_buffer(name, &words) }
+    }
+
     /// The memory that it takes: a run is a texel and a count.
     pub fn kept_words(&self) -> usize {
         5 * self.runs.len()
@@ -146,7 +160,7 @@ impl Plane {
     }
 
     pub fn is_image(&self) -> bool {
-        self.contents != Contents::Words
+        matches!(self.contents, Contents::Texels { .. })
     }
 
     /// The four channels of each texel in turn, as numbers.
@@ -164,7 +178,7 @@ impl Plane {
     /// How many texels it has, or words.
     pub fn size(&self) -> usize {
         let texels: usize = self.runs.iter().map(|&(_, count)| count as usize).sum();
-        if self.contents == Contents::Words { 4 * texels } else { texels }
+        if self.is_image() { texels } else { 4 * texels }
     }
 
     /// Compares `found` with this plane, which is what was expected.
@@ -187,7 +201,7 @@ impl Plane {
             };
             let place = |channel| Place { texel: at, channel };
             // Each word of a buffer counts, but a texel counts only once.
-            if self.contents == Contents::Words {
+            if !self.is_image() {
                 wrong_places.extend((0..4).filter(is_wrong).map(place));
                 contrast.excused += (0..4).filter(is_excused).count();
             } else if let Some(channel) = (0..4).find(is_wrong) {
@@ -220,8 +234,8 @@ impl Plane {
             Contents::Texels { is_integer: true, .. } => spread == 0.0 && expected != found,
             Contents::Texels { .. } => is_far(expected, found, allowed_by(spread)),
             // The sign of a zero is not kept by inexact rules, and a word's type is not known here.
-            Contents::Words if spread == 0.0 => expected != found && (expected | found) << 1 != 0,
-            Contents::Words => distance(expected, found) > allowed_by(spread),
+            _ if spread == 0.0 => expected != found && (expected | found) << 1 != 0,
+            _ => distance(expected, found) > allowed_by(spread),
         }
     }
 
@@ -237,12 +251,7 @@ impl Plane {
     fn describe(&self, place: Place, expected: Texel, found: Texel) -> Difference {
         let Place { texel: at, channel } = place;
         let Contents::Texels { width, height, is_integer, bottom_up } = self.contents else {
-            return Difference {
-                place: format!("{}, byte {}", self.name, 16 * at + 4 * channel),
-                pixel: None,
-                expected: format!("{:#010x}", expected[channel]),
-                found: format!("{:#010x}", found[channel]),
-            };
+            return self.describe_in_buffer(4 * at + channel, expected[channel], found[channel]);
         };
         let number = |bits: u32| {
             if is_integer { bits.to_string() } else { format!("{:.3}", f32::from_bits(bits)) }
@@ -252,6 +261,19 @@ impl Plane {
         let y = at as u32 / width % height;
         let pixel = Some([x, if bottom_up { height - 1 - y } else { y }]);
         Difference { place: format!("{} ({x}, {y})", self.name), pixel, expected, found }
+    }
+
+    fn describe_in_buffer(&self, index: usize, expected: u32, found: u32) -> Difference {
+        let has_halves = self.contents == Contents::Halves;
+        let byte = index * if has_halves { 2 } else { 4 };
+        let [expected, found] = [expected, found].map(|bits| {
+            if has_halves {
+                format!("{:#06x}", f16::from_f32(f32::from_bits(bits)).to_bits())
+            } else {
+                format!("{bits:#010x}")
+            }
+        });
+        Difference { place: format!("{}, byte {byte}", self.name), pixel: None, expected, found }
     }
 }
 
@@ -294,5 +316,19 @@ mod tests {
         };
         assert!(places([third - 5, third, 7]).is_empty());
         assert_eq!(places([third + 100, third + 1, 8]), ["B, byte 0", "B, byte 4", "B, byte 8"]);
+    }
+
+    #[test]
+    fn each_half_of_a_word_is_judged_by_itself() {
+        const ONE: u16 = 0x3c00;
+        const MINUS_ZERO: u16 = 0x8000;
+        let buffer =
+            |halves: [u16; 4]| Plane::of_halves("B", halves.map(u16::to_le_bytes).as_flattened());
+        let expected = buffer([ONE, ONE, 0, ONE]);
+        let alternative = buffer([ONE, ONE + 1, 0, ONE]);
+        let found = buffer([0, ONE + 2, MINUS_ZERO, ONE]);
+        let differences = expected.contrast(&found, &[[&expected, &alternative]]).differences;
+        let [only] = &differences[..] else { panic!("{differences:?}") };
+        assert_eq!([&only.place, &only.expected, &only.found], ["B, byte 0", "0x3c00", "0x0000"]);
     }
 }

@@ -69,6 +69,12 @@ impl<'a> View<'a> {
         binding.buffer.views.iter().map(move |ty| Self { ty, array: last_array(ty, 0), fixed_size })
     }
 
+    /// Whether the shader sees nothing but 16-bit floats in the buffer.
+    pub(crate) fn has_only_halves(binding: &'a Binding) -> bool {
+        let mut views = Self::all(binding).peekable();
+        views.peek().is_some() && views.all(|view| only_type(view.ty) == Some(NumberType::Float16))
+    }
+
     pub(super) fn unsized_array(&self) -> Option<Array<'a>> {
         self.array.filter(|array| array.length == 0)
     }
