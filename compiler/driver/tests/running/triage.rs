@@ -182,3 +182,21 @@ fn errors_and_patterns_can_be_kept() {
     assert!(text.contains("sqrt") && reduction.lines <= 10, "{text}");
     assert!(Reducer::new(request("a.frag", GRADIENT), pattern()).is_err());
 }
+
+#[test]
+fn inputs_and_outputs_of_16_bits_raise_no_alarm() {
+    let head = "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
+    let vertex = "layout(location = 0) in vec2 position; layout(location = 1) in f16vec3 colour;
+        layout(location = 0) out f16vec3 tint; layout(location = 1) flat out int16_t steps;
+        void main() { gl_Position = vec4(position, 0, 1); tint = colour * 0.5hf; steps = -3s; }";
+    let fragment =
+        "layout(location = 0) in f16vec3 tint; layout(location = 1) flat in int16_t steps;
+        layout(location = 0) out f16vec4 colour; layout(location = 1) out int16_t count;
+        void main() { colour = f16vec4(tint + float16_t(steps) * -0.125hf, 1); count = steps; }";
+    let sources = [("a.vert", vertex), ("a.frag", fragment)]
+        .map(|(name, text)| Source::text(name, format!("{head}{text}")));
+    for target in [Target::Gfx900, Target::Gfx1201] {
+        let request = RunRequest { sources: sources.to_vec(), target, ..request("a.frag", "") };
+        assert_eq!(bisect(&request).unwrap().verdict, Verdict::NoFault, "{target}");
+    }
+}

@@ -42,7 +42,7 @@ pub struct Failure {
 }
 
 impl Job<'_> {
-    pub fn run(&self, engine: &mut dyn Engine, is_machine: bool) -> Result<Execution, Failure> {
+    pub fn run(&self, engine: &mut dyn Engine) -> Result<Execution, Failure> {
         let mut execution = Execution::default();
         execution.context.resources = self.trial.memory.resources_for(self.index);
         execution.context.budget = Budget::new(self.step_limit, self.step_limit);
@@ -51,8 +51,7 @@ impl Job<'_> {
                 engine.dispatch(&Workgroups::all(workgroups[self.index]), &mut execution.context)
             }),
             Launch::Draw(drawing) => {
-                let vertices = drawing.vertex_buffer(self.side, is_machine);
-                execution.context.resources.vertex_buffer = vertices;
+                execution.context.resources.vertex_buffer = drawing.vertex_buffer(self.side);
                 execution.draw(self.side, drawing, engine)
             }
         };

@@ -81,6 +81,11 @@ impl Number {
         Self { bits, scalar, double }
     }
 
+    /// An input or output, which is widened to 32 bits already.
+    fn on_wire(bits: u32, wire: &Wire) -> Self {
+        Self { bits, scalar: wire.scalar, double: None }
+    }
+
     fn count(count: usize) -> Value {
         Some(Self { bits: count as u32, scalar: ScalarType::UINT, double: None })
     }
@@ -111,7 +116,7 @@ impl Results {
     pub fn of_interpreter(job: &Job, execution: &Execution, evidence: &Evidence) -> Self {
         let read = |record: &[Option<u32>], wire: &Wire| {
             let bits = evidence.output(record, wire.carried_at.slot, wire.carried_at.component)?;
-            Some(Number::new(bits.into(), wire.scalar))
+            Some(Number::on_wire(bits, wire))
         };
         let mut results = Self::default();
         results.add_vertices(job, execution, |_, vertex, wire| read(evidence.vertex(vertex), wire));
@@ -133,7 +138,7 @@ impl Results {
     ) -> Self {
         let value = |place, bits: Option<u32>, wire: &Wire| match (meant.listed(place), bits) {
             (Some(None), _) => None,
-            (_, Some(bits)) => Some(Number { bits, scalar: wire.scalar, double: None }),
+            (_, Some(bits)) => Some(Number::on_wire(bits, wire)),
             (meant, None) => meant.flatten(),
         };
         let geometry = &execution.geometry;

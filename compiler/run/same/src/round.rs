@@ -33,7 +33,7 @@ pub struct Meaning {
 
 pub fn interpret(job: &Job, interpreter: &mut Interpreter) -> Result<Meaning, Failure> {
     interpreter.gather_evidence();
-    let execution = job.run(interpreter, false)?;
+    let execution = job.run(interpreter)?;
     let evidence = interpreter.take_evidence().expect("it was asked for above");
     let context = &execution.context;
     Ok(Meaning {
@@ -47,7 +47,7 @@ pub fn interpret(job: &Job, interpreter: &mut Interpreter) -> Result<Meaning, Fa
 
 pub fn emulate(job: &Job, machine: &mut Machine, meaning: &Meaning) -> Result<Results, Failure> {
     let job = Job { step_limit: job.step_limit * MACHINE_HEADROOM, ..*job };
-    let execution = job.run(machine.engine.as_mut(), true)?;
+    let execution = job.run(machine.engine.as_mut())?;
     Ok(Results::of_machine(
         &job,
         &execution,

@@ -6,8 +6,7 @@
 use std::collections::BTreeMap;
 
 use core_pipeline::{Slot, Topology};
-use half::f16;
-use nir::{BaseType, ScalarType};
+use nir::ScalarType;
 use run_data::Dispatch;
 use shader_test::Mode;
 use sim::{Draw, Placement};
@@ -179,8 +178,7 @@ impl Drawing {
         }
     }
 
-    /// The first NIR reads a narrow attribute as it is, and machine code reads 32 bits.
-    pub fn vertex_buffer(&self, side: &Side, is_for_machine: bool) -> Vec<u8> {
+    pub fn vertex_buffer(&self, side: &Side) -> Vec<u8> {
         let pipeline = &side.linked.pipeline;
         let stride = pipeline.vertex_stride as usize;
         let mut buffer = vec![0; self.draw(side).vertex_ids.len() * stride];
@@ -191,16 +189,8 @@ impl Drawing {
                 continue;
             };
             let offset = attribute.offset as usize + 4 * usize::from(component);
-            for (vertex, &wide) in buffer.chunks_exact_mut(stride).zip(&self.inputs[&wire.location])
+            for (vertex, bits) in buffer.chunks_exact_mut(stride).zip(&self.inputs[&wire.location])
             {
-                let bits = match wire.scalar {
-                    ScalarType { bits: 32.., .. } => wide,
-                    _ if is_for_machine => wide,
-                    ScalarType { base: BaseType::Float, .. } => {
-                        f16::from_f32(f32::from_bits(wide)).to_bits().into()
-                    }
-                    ScalarType { bits, .. } => wide & ((1 << bits) - 1),
-                };
                 vertex[offset..offset + 4].copy_from_slice(&bits.to_le_bytes());
             }
         }

@@ -2,13 +2,13 @@
 
 use core_pipeline::Stage;
 use nir::{
-    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, MemoryModes, Scope,
-    Shape, Src, Type,
+    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, MemoryModes,
+    ScalarType, Scope, Shape, Src, Type,
 };
 use sim::Result;
 
 use super::Translator;
-use super::pointer::{Pointer, SLOT_BYTES, global_place};
+use super::pointer::{Pointer, SLOT_BYTES, global_place, in_slot};
 use crate::bytecode::*;
 use crate::execute::Synchronisation;
 
@@ -42,10 +42,7 @@ impl Translator<'_> {
             LoadDeref | InterpDerefAtCentroid | InterpDerefAtSample | InterpDerefAtOffset => {
                 self.load_deref(instr)?
             }
-            StoreDeref => {
-                let places = self.pointer(instr.srcs[0])?.components();
-                self.store_all(places, instr.srcs[1], indices.write_mask)
-            }
+            StoreDeref => self.store_deref(instr, indices.write_mask)?,
             LoadDerefOffset | StoreDerefOffset => self.access_at_offset(indices, instr)?,
             CmatMuladdAmd => self.matrix_product(indices.matrix, instr),
             DerefAtomic | DerefAtomicSwap => {
@@ -141,16 +138,23 @@ impl Translator<'_> {
         let is_padded = shape.bits == 1 || (is_io && shape.bits < 32);
         let bytes = if is_padded { 4 } else { u32::from(shape.bits) / 8 };
         let places = (0..u32::from(shape.components)).map(|at| (place.advanced(at * bytes), bytes));
-        Ok(if let Some(value) = value {
-            self.store_all(places, value, if is_io { indices.write_mask } else { u8::MAX })
-        } else if named(instr, "data").is_some() {
-            self.memory_atomic(place, indices, instr)
-        } else if let Some(barycentrics) = named(instr, "barycentrics") {
+        let scalar = ScalarType::new(indices.ty, shape.bits);
+        let stored = if is_io { in_slot(scalar) } else { scalar };
+        if let Some(value) = value {
+            let values = self.resized(self.scalars(value), scalar, stored);
+            let write_mask = if is_io { indices.write_mask } else { u8::MAX };
+            return Ok(self.store_all(places, values, write_mask));
+        }
+        if named(instr, "data").is_some() {
+            return Ok(self.memory_atomic(place, indices, instr));
+        }
+        let values = if let Some(barycentrics) = named(instr, "barycentrics") {
             let [i, j, ..] = self.words(barycentrics);
-            places.map(|(place, _)| self.interpolate(place, [i, j], shape.bits)).collect()
+            places.map(|(place, _)| self.interpolate(place, [i, j])).collect()
         } else {
             self.load_all(places, shape)
-        })
+        };
+        Ok(self.resized(values, stored, scalar))
     }
 
     fn lowered_place(
@@ -218,15 +222,22 @@ impl Translator<'_> {
     fn store_all(
         &mut self,
         places: impl Iterator<Item = (Place, u32)>,
-        value: Src,
+        values: Vec<Scalar>,
         write_mask: u8,
     ) -> Vec<Scalar> {
-        for (at, ((place, bytes), scalar)) in places.zip(self.scalars(value)).enumerate() {
+        for (at, ((place, bytes), scalar)) in places.zip(values).enumerate() {
             if write_mask >> at & 1 != 0 {
                 self.store(place, bytes, scalar);
             }
         }
         Vec::new()
+    }
+
+    fn store_deref(&mut self, instr: &Instr, write_mask: u8) -> Result<Vec<Scalar>> {
+        let pointer = self.pointer(instr.srcs[0])?;
+        let scalar = pointer.scalar();
+        let values = self.resized(self.scalars(instr.srcs[1]), scalar, pointer.stored_scalar());
+        Ok(self.store_all(pointer.components(), values, write_mask))
     }
 
     fn load_deref(&mut self, instr: &Instr) -> Result<Vec<Scalar>> {
@@ -250,12 +261,14 @@ impl Translator<'_> {
             && matches!(var.interpolation, Interpolation::Smooth | Interpolation::Noperspective)
             && matches!(pointer.ty, Type::Vector(scalar, _) if scalar.base == BaseType::Float)
             && !var.per_vertex;
-        if !is_interpolated {
-            return self.load_all(pointer.components(), shape);
-        }
-        let barycentrics = self.barycentrics(var.interpolation, offset);
-        let interpolate = |(place, _)| self.interpolate(place, barycentrics, shape.bits);
-        pointer.components().map(interpolate).collect()
+        let values = if is_interpolated {
+            let barycentrics = self.barycentrics(var.interpolation, offset);
+            pointer.components().map(|(place, _)| self.interpolate(place, barycentrics)).collect()
+        } else {
+            self.load_all(pointer.components(), shape)
+        };
+        let scalar = pointer.scalar();
+        self.resized(values, pointer.stored_scalar(), scalar)
     }
 
     /// With one sample in a pixel, the centroid and the sample are its centre.
@@ -269,23 +282,22 @@ impl Translator<'_> {
         dst
     }
 
-    fn interpolate(&mut self, place: Place, barycentrics: [Reg; 2], bits: u8) -> Scalar {
-        if bits == 32 {
-            return self.compute(|dst| Step::Interpolate { dst, place, barycentrics }).into();
+    fn interpolate(&mut self, place: Place, barycentrics: [Reg; 2]) -> Scalar {
+        self.compute(|dst| Step::Interpolate { dst, place, barycentrics }).into()
+    }
+
+    /// Converts each of `values` between two sizes of one kind of number.
+    pub(super) fn resized(
+        &mut self,
+        values: Vec<Scalar>,
+        from: ScalarType,
+        to: ScalarType,
+    ) -> Vec<Scalar> {
+        if from == to {
+            return values;
         }
-        // The step reads only 32-bit floats, so 16-bit ones are widened and weighted here.
-        let [first, second, third] = [0, 1, 2].map(|vertex| {
-            let vertex = self.constant(vertex);
-            let place = self.of_vertex(place, vertex);
-            let value = self.load(place, 4);
-            self.sized_alu(AluOp::F2f32, bits, &[value]).low
-        });
-        let mut sum = first;
-        for (value, weight) in [second, third].into_iter().zip(barycentrics) {
-            let change = self.alu(AluOp::Fsub, &[value, first]);
-            sum = self.alu(AluOp::Ffma, &[weight, change, sum]);
-        }
-        self.alu(AluOp::F2f16, &[sum]).into()
+        let op = AluOp::converting(from.base, to);
+        values.into_iter().map(|value| self.sized_alu(op, from.bits, &[value])).collect()
     }
 
     pub(super) fn atomic(&mut self, indices: &Indices, instr: &Instr) -> Atomic {

@@ -38,7 +38,23 @@ pub struct Pointer {
     awaits_vertex: bool,
 }
 
+/// An input or output of 8 or 16 bits is widened to 32 in its slot, where vertex fetch, the
+/// rasteriser and the framebuffer know no smaller numbers.
+pub fn in_slot(scalar: ScalarType) -> ScalarType {
+    if matches!(scalar.bits, 8 | 16) { ScalarType::new(scalar.base, 32) } else { scalar }
+}
+
 impl Pointer {
+    /// The type of the numbers that it points at.
+    pub fn scalar(&self) -> ScalarType {
+        self.ty.without_arrays().scalar_type().unwrap_or(ScalarType::UINT)
+    }
+
+    /// The type that they have in memory.
+    pub fn stored_scalar(&self) -> ScalarType {
+        if self.packing == Packing::Slots { in_slot(self.scalar()) } else { self.scalar() }
+    }
+
     fn scalar_bytes(&self, scalar: ScalarType) -> u32 {
         if self.packing == Packing::Explicit { scalar.bytes() } else { scalar.bytes().max(4) }
     }
@@ -320,11 +336,13 @@ impl Translator<'_> {
     fn initialise(&mut self, id: VarId) -> Result<()> {
         let var = &self.shader.variables[id];
         let Some(values) = &var.initializer else { return Ok(()) };
-        let mut place = self.variable(id)?.place;
+        let pointer = self.variable(id)?;
+        let mut place = pointer.place;
         let mut sizes = Vec::new();
         scalar_sizes(&var.ty, &mut sizes);
-        for (&bits, bytes) in values.iter().zip(sizes) {
-            let value = self.wide_constant(bits);
+        let values = values.iter().map(|&bits| self.wide_constant(bits)).collect();
+        let values = self.resized(values, pointer.scalar(), pointer.stored_scalar());
+        for (value, bytes) in values.into_iter().zip(sizes) {
             self.store(place, bytes, value);
             place = place.advanced(bytes);
         }

@@ -92,7 +92,7 @@ impl Translator<'_> {
             let row = match pointer.place.space {
                 Space::Private => {
                     let words = pointer.components().map(|(place, _)| place.base / 4).collect();
-                    Row { declaration, path, scalar, words }
+                    Row { declaration, path, scalar: pointer.stored_scalar(), words }
                 }
                 Space::Input | Space::PushConstants | Space::Buffer(_) => {
                     let row = self.new_row(declaration, path, scalar, count);
