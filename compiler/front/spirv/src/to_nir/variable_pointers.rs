@@ -361,7 +361,7 @@ impl Translator<'_, '_> {
                 inst.args.get(3..4)
             }
             Op::Load | Op::Store | Op::ArrayLength => inst.args.get(..1),
-            op if super::atomics::atomic_op(op).is_some() => inst.args.get(..1),
+            op if super::atomics::is_atomic(op) => inst.args.get(..1),
             _ => None,
         };
         for &id in operands.unwrap_or_default() {
