@@ -13,6 +13,7 @@ pub mod immediate;
 pub mod instruction;
 mod legality;
 mod matrix;
+pub mod names;
 pub mod opcode;
 pub mod operand;
 mod print;
@@ -33,4 +34,6 @@ pub use opcode::{
 pub use operand::{Operand, Reg};
 pub use print::{print, print_dual};
 pub use register_set::RegisterSet;
-pub use words::{DecodeError, EncodeError, decode, decode_dual, encode, encode_dual};
+pub use words::{
+    DecodeError, EncodeError, decode, decode_dual, encode, encode_as_written, encode_dual,
+};
