@@ -11,6 +11,7 @@
 
 use std::fmt;
 
+use super::arrays::Walk;
 use super::body::Body;
 use crate::analysis::trip_count::{LoopAnalysis, Terminator, Trips, leaving_side};
 use crate::{
@@ -71,7 +72,7 @@ pub enum Ending {
     /// One more iteration, which leaves by the terminator at this position.
     Leave { terminator: usize },
     /// The loop itself, in case the guess was short. There, these accesses are out of bounds.
-    Remainder { overruns: Vec<Value> },
+    Remainder { overruns: Vec<Walk> },
 }
 
 impl Plan {
@@ -145,8 +146,8 @@ impl<'a> Planner<'a> {
         let refusal = |iterations| self.refusal(b, repeat, &body, &plan, iterations);
         if let Some(reason) = refusal(plan.full_iterations) {
             // Rotation takes one off the count, since the last iteration then leaves at its end.
-            let is_rotated = matches!(repeat.body.nodes.last(), Some(Node::If(_)));
-            let may_fit = !is_rotated && refusal(plan.full_iterations.saturating_sub(1)).is_none();
+            let may_fit =
+                !is_rotated(repeat) && refusal(plan.full_iterations.saturating_sub(1)).is_none();
             let may_change = may_fit || (body.has_loop && self.is_waiting);
             return if may_change { Decision::Wait } else { Decision::Keep(reason) };
         }
@@ -214,7 +215,9 @@ impl<'a> Planner<'a> {
         iterations: u32,
     ) -> Option<Reason> {
         let is_guess = matches!(plan.ending, Ending::Remainder { .. });
-        if body.has_loop && (iterations > 1 || is_guess) {
+        // Mesa excepts a count of exactly one. Rotation makes that none, and the loop then stays.
+        let is_too_short = iterations == 0 && is_rotated(repeat);
+        if body.has_loop && (iterations > 1 || is_too_short || is_guess) {
             return Some(Reason::InnerLoop);
         }
         if repeat.hint == Hint::Unroll {
@@ -244,10 +247,15 @@ impl<'a> Planner<'a> {
     /// counts are then one short of the array's length, so it misses them, and so do we.
     fn frees_array(&self, b: &Builder, repeat: &Loop, body: &Body, plan: &Plan) -> bool {
         let is_whole = body.local_arrays.iter().any(|walk| walk.length == plan.full_iterations);
-        let is_rotated = matches!(repeat.body.nodes.last(), Some(Node::If(_)));
         let is_copy = |node: &Node| matches!(*node, Node::Instr(value) if self.is_copy(value));
-        (is_whole || (body.indexes_interface && !is_rotated)) && !b.nodes.iter().any(is_copy)
+        (is_whole || (body.indexes_interface && !is_rotated(repeat)))
+            && !b.nodes.iter().any(is_copy)
     }
+}
+
+/// Whether the loop has its test at the bottom.
+fn is_rotated(repeat: &Loop) -> bool {
+    matches!(repeat.body.nodes.last(), Some(Node::If(_)))
 }
 
 /// Whether the exits count as one at most. Mesa joins neighbouring terminators that do nothing but
@@ -284,7 +292,7 @@ fn guess(analysis: &LoopAnalysis, body: &Body, most: u32) -> Option<Plan> {
         // An index that counts up from 0 in ones is past the end once the copies have run.
         let counts_up = analysis.values(walk.counter).is_some_and(|it| it.take(3).eq([0, 1, 2]));
         if walk.reads_phi && counts_up && walk.length <= full_iterations {
-            overruns.push(walk.access);
+            overruns.push(*walk);
         }
     }
     Some(Plan { full_iterations, idle_tests: Vec::new(), ending: Ending::Remainder { overruns } })
