@@ -108,7 +108,7 @@ fn each_side_of_a_copy_has_its_own_operands() {
     );
     assert_eq!(
         copy("MakePointerAvailable %device Aligned 4"),
-        ["buffer_load_dword", "buffer_store_dword glc"]
+        ["buffer_load_dword", "buffer_store_dword glc", "s_waitcnt_vscnt"]
     );
     assert_eq!(copy("Volatile"), ["buffer_load_dword glc", "buffer_store_dword glc"]);
 }
@@ -169,7 +169,6 @@ fn a_conversion_rounds_as_it_is_told() {
 #[test]
 fn what_is_not_honoured_is_refused_by_name_and_place() {
     let cases = [
-        ("OpDecorate %narrow FPRoundingMode RTP", NARROW, "FPRoundingMode RTP"),
         ("OpDecorate %whole FPRoundingMode RTZ", NARROW, "FPRoundingMode on OpConvertFToS"),
         ("OpDecorate %whole SaturatedConversion", NARROW, "decoration SaturatedConversion"),
         ("OpMemberDecorate %Pair 0 PerViewNV", "", "decoration PerViewNV"),

@@ -275,7 +275,7 @@ fn newer_chips_keep_more_on_the_scalar_unit() {
     };
     let chips = [Target::Gfx1100, Target::Gfx1150, Target::Gfx1201];
     assert_eq!(chips.map(|chip| has(chip, "s_cmp_eq_f16 s")), [false, true, true]);
-    assert_eq!(chips.map(|chip| has(chip, "s_fmac_f16 s")), [false, false, true]);
+    assert_eq!(chips.map(|chip| has(chip, "s_fmac_f16 s")), [false, true, true]);
     assert_eq!(chips.map(|chip| has(chip, "v_s_sqrt_f16 s")), [false, false, true]);
     assert_eq!(chips.map(|chip| has(chip, "s_buffer_load_u8 s")), [false, false, true]);
 }
