@@ -200,3 +200,12 @@ fn inputs_and_outputs_of_16_bits_raise_no_alarm() {
         assert_eq!(bisect(&request).unwrap().verdict, Verdict::NoFault, "{target}");
     }
 }
+
+#[test]
+fn a_lone_fragment_shader_reads_each_vertex_on_a_chip_that_compares_positions() {
+    let text = "#version 460\n#extension GL_EXT_fragment_shader_barycentric : require
+        layout(location = 0) pervertexEXT in vec4 corners[]; layout(location = 0) out vec4 colour;
+        void main() { colour = corners[1]; }";
+    let request = RunRequest { target: Target::Gfx900, ..request("a.frag", text) };
+    assert_eq!(bisect(&request).unwrap().verdict, Verdict::NoFault);
+}

@@ -92,6 +92,9 @@ fn planes((input, param): &Input, primitive: &Primitive, rotation: Rotation) -> 
             Primitive::POINT_COORD.map(|[s, t]| [s, t, 0.0, 1.0].map(f32::to_bits))
         }
         (_, Some(param)) => primitive.params.map(|params| params[param]),
+        // A vertex stage that was compiled apart, as the stand-in is, does not pass its position
+        // on. The pixel shader only tells the corners apart by it, so their numbers serve.
+        (Slot::Position, None) => [0.0, 1.0, 2.0].map(|corner| [f32::to_bits(corner); 4]),
         (_, None) => [[0; 4]; 3],
     };
     let vertices = match input.mode {
