@@ -3,11 +3,12 @@
 use sim::mask::lanes;
 use sim::simd::{self, Lanes};
 use sim::{Resources, Space, Storage, TEXEL_BYTES, Texture};
+use strum::VariantArray;
 
 use crate::registers::{GARBAGE, Vector, Word};
 
 /// Memory that only shaders use. It carries poison, since spills and stage outputs pass through it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Private {
     Lds,
     Scratch,
@@ -24,23 +25,6 @@ pub enum Private {
 }
 
 impl Private {
-    const ALL: [Private; 11] = {
-        use Private::*;
-        [
-            Lds,
-            Scratch,
-            EsGsRing,
-            GsVsRing,
-            TessFactors,
-            TessOffchip,
-            AttributeRing,
-            FeedbackCounters,
-            DrawRing,
-            PayloadRing,
-            MeshScratchRing,
-        ]
-    };
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Lds => "LDS",
@@ -241,7 +225,7 @@ pub struct Memory {
     /// The upper half of 32-bit addresses.
     pub address_high: u32,
     pub driver: Vec<u8>,
-    private: [PrivateMemory; Private::ALL.len()],
+    private: [PrivateMemory; Private::VARIANTS.len()],
 }
 
 impl Memory {
@@ -272,7 +256,7 @@ impl Memory {
             _ if number == self.address_high as usize & 0xffff => Region::Driver,
             FIRST_TEXELS..VERTICES => Region::Texels(number - FIRST_TEXELS),
             VERTICES => Region::Vertices,
-            _ => match Private::ALL.get(number.wrapping_sub(FIRST_PRIVATE)) {
+            _ => match Private::VARIANTS.get(number.wrapping_sub(FIRST_PRIVATE)) {
                 Some(&which) => Region::Private(which),
                 None => Region::Buffer(number),
             },

@@ -23,7 +23,7 @@ use crate::abi::{
 };
 use crate::emit::{Address, Emitter, UNDEFINED, arg_field};
 use crate::select::{Selected, Selector};
-use crate::stage::{Key, MeshAbi, TaskAbi, VertexOrder};
+use crate::stage::{Key, MeshAbi, TaskAbi};
 
 const MAX_THREADS: u32 = 256;
 
@@ -100,17 +100,6 @@ impl Plan<'_> {
         }
         group.export(&mut e, &kept);
         Ok(finish(e, true))
-    }
-
-    /// As for a stage that has its own vertices and writes no memory.
-    pub(super) fn export_state(&self) -> ExportState {
-        ExportState {
-            multiview: self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0),
-            shares_vertices: false,
-            marks_end: self.marks_export_end(),
-            position_as_param: self.vertex_order() == VertexOrder::FromPositions,
-            writes_memory: false,
-        }
     }
 }
 

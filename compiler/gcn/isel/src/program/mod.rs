@@ -39,7 +39,7 @@ use crate::abi::{
 };
 use crate::emit::{Address, Emitter, Half};
 use crate::select::{Selected, Selector};
-use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, tessellator_mode};
+use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, VertexOrder, tessellator_mode};
 
 const MAX_WORKGROUP_INVOCATIONS: u64 = 1024;
 /// The size of a patch where the pipeline's state gives none.
@@ -114,6 +114,17 @@ impl<'a> Plan<'a> {
             programs.push(self.compute_program(compute)?);
         }
         Ok(programs)
+    }
+
+    /// As for a stage that has its own vertices and writes no memory.
+    fn export_state(&self) -> ExportState {
+        ExportState {
+            multiview: self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0),
+            shares_vertices: false,
+            marks_end: self.marks_export_end(),
+            position_as_param: self.vertex_order() == VertexOrder::FromPositions,
+            writes_memory: false,
+        }
     }
 
     /// The programs of the geometry shader and of `source`, the vertex or evaluation shader whose
