@@ -24,7 +24,8 @@ pub use core_listing::{Line, Listing, Remark};
 pub use core_pipeline::executable::{Stat, Stats};
 pub use core_pipeline::{
     Api, BufferLayoutRules, DepthTextureMode, Executable, Family, Fault, HlslOptions, Options,
-    Part, PipelineState, RegisterShift, ScalarKind, Stage, Target, Topology, UnknownTarget,
+    Part, PipelineState, RegisterBudget, RegisterShift, ScalarKind, Stage, Target, Topology,
+    UnknownTarget,
 };
 pub use core_session::{IrKind, PassRef};
 pub use core_source::{

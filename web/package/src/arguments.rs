@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_bytes::ByteBuf;
-use shaderscope::{Api, Diagnostic, Fault, HlslOptions, Language, Options, Source, Stage};
+use shaderscope::{
+    Api, Diagnostic, Fault, HlslOptions, Language, Options, RegisterBudget, Source, Stage,
+};
 
 #[derive(Deserialize)]
 pub struct Input {
@@ -53,6 +55,7 @@ pub struct Switches {
     defines: Option<BTreeMap<String, String>>,
     spec_constants: Option<BTreeMap<String, String>>,
     hlsl: Option<HlslOptions>,
+    budget: Option<RegisterBudget>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -73,6 +76,7 @@ impl TryFrom<Switches> for Options {
             defines,
             spec_constants,
             hlsl,
+            budget,
             unknown,
         } = switches;
         if let Some(name) = unknown.keys().next() {
@@ -103,6 +107,7 @@ impl TryFrom<Switches> for Options {
             defines: defines.into_iter().flatten().collect(),
             spec_constants: constants_by_id,
             hlsl: hlsl.unwrap_or_default(),
+            budget: budget.unwrap_or_default(),
             ..Options::default()
         })
     }

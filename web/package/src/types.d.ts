@@ -51,6 +51,8 @@ export interface Options {
   defines?: Record<string, string>;
   /** Each specialisation constant's value, such as `"1.5"` or `"true"`, by its id. */
   spec_constants?: Record<number, string>;
+  /** The most registers that the code may name. `gprs` are R600's. */
+  budget?: { vgprs?: number; sgprs?: number; gprs?: number };
   /** DXC's flags: `-enable-16bit-types`, `-Zpr`, `-HV` and `-fvk-use-...-layout`. */
   hlsl?: {
     enable_16bit_types?: boolean;

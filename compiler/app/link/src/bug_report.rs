@@ -65,6 +65,9 @@ pub fn describe_options(options: &Options) -> String {
     if options.epilogs {
         flags.push("--epilogs".to_owned());
     }
+    for (file, limit) in options.budget.limits() {
+        flags.push(format!("--{} {limit}", file.to_string().replace('_', "-")));
+    }
     if options.validate {
         flags.push("--validate".to_owned());
     }

@@ -12,10 +12,12 @@ use crate::Baseline;
 const SCHEME: &str = "do:";
 
 /// The first words of the commands.
-const COMMANDS: [&str; 23] = [
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
     "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs",
     "fault", "skip", "pane", "pass", "for", "show", "against", "width", "timeline", "conceal",
-    "reveal", "find", "absent",
+    "reveal", "find", "absent", "groups", "meshlets", "mesh", "sweep",
+    "max_vgprs", "max_sgprs", "max_gprs", "block", "linear", "scalar",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

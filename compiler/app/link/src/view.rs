@@ -198,6 +198,12 @@ pub enum Presentation {
     /// R600's ALU groups as rows of slots.
     Grid,
     Diff,
+    /// The dominator tree.
+    Dominators,
+    /// The dependence graph of one block.
+    Dependences,
+    /// Which values are live at the same time.
+    Interference,
 }
 
 /// What a diff compares with.
@@ -248,6 +254,12 @@ pub struct Pane {
     pub all_figures: bool,
     /// A graph fits the pane's width when unset.
     pub camera: Option<Camera>,
+    /// The id of the block whose dependences are drawn; the longest block when unset.
+    pub block: Option<u32>,
+    /// The dominator tree is that of ACO's linear graph, and not of the logical one.
+    pub linear: bool,
+    /// Interference is drawn for SGPRs, and not for VGPRs.
+    pub scalar: bool,
     /// The register pane lists only what is live at the peak.
     pub at_peak: bool,
     /// A log's list of shaders includes the driver's own.
@@ -316,6 +328,9 @@ impl Pane {
             unchanged_passes: false,
             all_figures: false,
             camera: None,
+            block: None,
+            linear: false,
+            scalar: false,
             at_peak: false,
             internal_shaders: false,
             debugging: Debugging::default(),

@@ -1,5 +1,6 @@
 //! The chip, the stages, the options and the state of a pipeline, and the `Executable` that it compiles to.
 
+mod budget;
 pub mod bvh;
 pub mod chips;
 pub mod executable;
@@ -10,6 +11,7 @@ mod slot;
 mod stage;
 mod state;
 
+pub use budget::{BudgetFile, RegisterBudget};
 pub use chips::{Family, Target, UnknownTarget};
 pub use executable::{Executable, Hardware};
 pub use fault::Fault;

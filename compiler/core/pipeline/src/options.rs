@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{Fault, PipelineState, Target};
+use crate::{Fault, PipelineState, RegisterBudget, Target};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString,
@@ -42,6 +42,7 @@ pub struct Options {
     pub spec_constants: BTreeMap<u32, String>,
     pub state: PipelineState,
     pub hlsl: HlslOptions,
+    pub budget: RegisterBudget,
 }
 
 impl Options {

@@ -17,6 +17,7 @@ pub enum Knob {
     Constant(u32),
     Wave,
     Chip,
+    Budget(core_pipeline::BudgetFile),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

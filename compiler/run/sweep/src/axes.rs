@@ -8,15 +8,19 @@ use run_data::{Axis, Knob, MAX_SWEEP_ROWS, Variant};
 /// A row's value on each axis, and its variant, or why there can be no such variant.
 pub type Combination = (Vec<String>, Result<Variant, String>);
 
-/// Reads `TILE=8,16,32`, `wave=32,64`, `target=gfx900,gfx1100`, or `3=0.5,1.0` for the
-/// specialisation constant with the id 3.
+/// Reads `TILE=8,16,32`, `wave=32,64`, `target=gfx900,gfx1100`, `max_vgprs=16,off`, or
+/// `3=0.5,1.0` for the specialisation constant with the id 3.
 pub fn parse_axis(text: &str) -> Result<Axis, String> {
     let (name, list) = text.split_once('=').ok_or("write it as NAME=VALUE,VALUE")?;
     let is_name = |name: &str| {
         name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
     };
-    let knob = match name.trim() {
+    let name = name.trim();
+    if let Ok(file) = name.parse() {
+        return Ok(Axis { knob: Knob::Budget(file), values: split_values(list) });
+    }
+    let knob = match name {
         "wave" => Knob::Wave,
         "target" | "chip" => Knob::Chip,
         name if is_name(name) => Knob::Named(name.to_owned()),
@@ -44,6 +48,7 @@ pub fn axis_name(axis: &Axis) -> String {
         Knob::Constant(id) => format!("constant {id}"),
         Knob::Wave => "wave".to_owned(),
         Knob::Chip => "target".to_owned(),
+        Knob::Budget(file) => file.to_string(),
     }
 }
 
@@ -147,6 +152,11 @@ fn apply(knob: &Knob, value: &str, variant: &mut Variant) -> Result<(), String> 
         Knob::Wave => {
             let size = value.parse().ok().filter(|size| matches!(size, 32 | 64));
             options.wave = Some(size.ok_or(format!("a wave has 32 or 64 lanes, not `{value}`"))?);
+        }
+        &Knob::Budget(file) => {
+            let budget = options.budget.with_typed(file, value);
+            options.budget =
+                budget.ok_or(format!("a budget is a number or `off`, not `{value}`"))?;
         }
         Knob::Chip => {
             variant.target =

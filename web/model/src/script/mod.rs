@@ -100,6 +100,9 @@ impl Interpreter<'_> {
             "wave" => options.wave = Some(parse(value)?),
             "ngg" => options.ngg = Some(parse_switch(value)?),
             "epilogs" => options.epilogs = parse_switch(value)?,
+            "max_vgprs" | "max_sgprs" | "max_gprs" => {
+                options.budget = options.budget.with_typed(parse(name)?, value)?;
+            }
             "fault" => options.faults = parse_list(value)?,
             "skip" => options.skip = parse_list(value)?,
             "groups" => inputs.workgroups = parse_list(value)?.try_into().ok()?,
@@ -137,6 +140,9 @@ impl Interpreter<'_> {
             "for" => pane.family = parse::<core_pipeline::Target>(value)?.family(),
             "show" => pane.presentation = parse(value)?,
             "against" => pane.baseline = parse(value)?,
+            "block" => pane.block = Some(parse(value)?),
+            "linear" => pane.linear = true,
+            "scalar" => pane.scalar = true,
             "timeline" => pane.timeline = true,
             "width" => {
                 let share = parse(value)?;
@@ -250,6 +256,15 @@ mod tests {
         let scripts =
             ["pane=isa; conceal", "pane=isa; find=exp", "layout=source|isa", "pane=isa; reveal"];
         assert_eq!(scripts.map(&mut is_concealed_after), [true, true, true, false]);
+    }
+
+    #[test]
+    fn a_budget_is_set_and_lifted_for_each_file() {
+        let mut workspace = Workspace::default();
+        run("max_vgprs=12; max_gprs=3; max_sgprs=20; max_sgprs=off", &mut workspace).unwrap();
+        let budget = workspace.options.budget;
+        assert_eq!((budget.vgprs, budget.sgprs, budget.gprs), (Some(12), None, Some(3)));
+        assert!(run("max_vgprs=few", &mut workspace).is_err());
     }
 
     #[test]

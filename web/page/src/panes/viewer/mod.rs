@@ -202,7 +202,10 @@ impl Viewer {
     pub fn view(self) -> AnyView {
         let presentation = self.pane.watch(|pane| pane.presentation);
         let main = move || match presentation.get() {
-            Presentation::Graph => graph::graph(self),
+            Presentation::Graph
+            | Presentation::Dominators
+            | Presentation::Dependences
+            | Presentation::Interference => graph::graph(self),
             Presentation::Grid => grid::grid(self),
             Presentation::Text | Presentation::Diff => text::text(self, None),
         };
