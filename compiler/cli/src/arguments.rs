@@ -156,7 +156,7 @@ pub struct PipelineArguments {
     /// The stages of one pipeline: GLSL, HLSL, Slang, WGSL, SPIR-V, .spvasm or .nir files; or one
     /// .shader_test, permalink or Shadertoy export; or for compile, one file of assembly (.s)
     #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    pub(crate) inputs: Vec<PathBuf>,
     /// The chip [default: gfx1030, or a link's own]
     #[arg(long, value_parser = values::targets())]
     target: Option<Target>,
@@ -171,7 +171,7 @@ pub struct PipelineArguments {
     language: Option<Language>,
     /// Also look here for included files
     #[arg(short = 'I', value_name = "FOLDER")]
-    include_folders: Vec<PathBuf>,
+    pub(crate) include_folders: Vec<PathBuf>,
     #[command(flatten)]
     flags: CompilerFlags,
 }

@@ -13,10 +13,10 @@ use shaderscope::{
 use crate::arguments::PipelineArguments;
 use crate::assembly::AssemblyInput;
 use crate::failure::{Failure, Outcome, show_message, show_report};
-use crate::listings::print_code;
+use crate::listings::{print_code, print_listing};
 use crate::output::{Stream, check_is_no_input, write_file};
 use crate::requests::request;
-use crate::{json, passes};
+use crate::{json, passes, watch};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {
@@ -46,16 +46,29 @@ pub struct Compile {
     /// Also write each stage's SPIR-V binary, as PREFIX.vert.spv and so on
     #[arg(long, value_name = "PREFIX")]
     save_spirv: Option<PathBuf>,
+    /// Compile again whenever an input or one of its includes is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     pipeline: PipelineArguments,
 }
 
 impl Compile {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
+        if !self.watch {
+            return self.compile(&mut Vec::new(), out);
+        }
+        let PipelineArguments { inputs, include_folders, .. } = &self.pipeline;
+        watch::repeat(inputs, include_folders, out, |read, out| self.compile(read, out))
+    }
+
+    /// Adds the files that it reads to `read`.
+    fn compile(&self, read: &mut Vec<PathBuf>, out: &mut impl Write) -> Outcome {
         if let Some(input) = self.pipeline.assembly()? {
             return self.assemble(&input, out);
         }
         let workspace = self.pipeline.workspace()?;
+        read.extend(self.pipeline.files(&workspace));
         let target = workspace.chips.main_target();
         let kind = self.kind(target).map_err(Failure::Usage)?;
         let dump = DumpRequest { after: self.after.clone(), ..DumpRequest::new(target, kind) };
@@ -168,7 +181,7 @@ fn print_dumps(report: &Report, after: Option<&PassRef>, out: &mut impl Write) -
         }
         match dump.executable {
             Some(index) => print_code(&dump.listing, &report.targets[0].executables[index], out)?,
-            None => write!(out, "{}", dump.listing)?,
+            None => print_listing(&dump.listing, out)?,
         }
     }
     Ok(())

@@ -24,6 +24,7 @@ pub mod test;
 // What the commands share.
 pub mod arguments;
 mod assembly;
+mod colour;
 mod data;
 pub mod failure;
 pub mod files;
@@ -33,7 +34,9 @@ mod listings;
 pub mod output;
 mod profile;
 mod requests;
+mod table;
 pub mod values;
+mod watch;
 
 /// The compiler makes many short-lived lists, which the C library's allocator is slow at.
 #[global_allocator]

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use shaderscope::{Executable, Family, Listing, Target};
 
+use crate::colour::{COMMENT, HEADING, paint, paint_line};
+
 /// The column at which a line's machine words start. R600's lines are longer.
 const GCN_WORDS_COLUMN: usize = 60;
 const R600_WORDS_COLUMN: usize = 90;
@@ -16,12 +18,20 @@ pub fn print_code(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let Executable { parts, target, stats, .. } = executable;
-    writeln!(out, "; {} on {target} as {}", parts.iter().join("+"), stats.hardware_stage)?;
+    let title = format!("; {} on {target} as {}", parts.iter().join("+"), stats.hardware_stage);
+    writeln!(out, "{}", paint(HEADING, &title))?;
     print_with_words(listing, *target, out)?;
     let mut figures = stats.figures.iter().map(|stat| format!("{} {}", stat.name, stat.value));
-    writeln!(out, "; {}", figures.join(", "))?;
+    writeln!(out, "{}", paint(HEADING, &format!("; {}", figures.join(", "))))?;
     for note in &stats.notes {
         writeln!(out, "; {note}")?;
+    }
+    Ok(())
+}
+
+pub fn print_listing(listing: &Listing, out: &mut impl Write) -> io::Result<()> {
+    for line in &listing.lines {
+        writeln!(out, "{}", paint_line(line))?;
     }
     Ok(())
 }
@@ -34,10 +44,12 @@ pub fn print_with_words(listing: &Listing, target: Target, out: &mut impl Write)
     };
     for line in &listing.lines {
         if line.words.is_empty() {
-            writeln!(out, "{}", line.text)?;
+            writeln!(out, "{}", paint_line(line))?;
         } else {
             let words = line.words.iter().map(|word| format!("{word:08x}")).join(" ");
-            writeln!(out, "{:width$} ; {words}", line.text)?;
+            let padding = " ".repeat(width.saturating_sub(line.text.chars().count()));
+            let comment = paint(COMMENT, &format!("; {words}"));
+            writeln!(out, "{}{padding} {comment}", paint_line(line))?;
         }
     }
     Ok(())

@@ -11,6 +11,7 @@ use shaderscope::run::{self, RunRequest};
 use shaderscope::{Options, Target};
 
 use crate::arguments::CompilerFlags;
+use crate::colour::{BAD, GOOD, paint};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::values;
@@ -96,8 +97,10 @@ fn print(out: &mut impl Write, path: &Path, outcome: &run::Outcome) -> io::Resul
     let path = path.display();
     // Scripts count on one line for each test.
     match outcome {
-        run::Outcome::Pass => writeln!(out, "pass {path}"),
-        run::Outcome::Fail(why) => writeln!(out, "fail {path}: {}", why.replace('\n', " ")),
+        run::Outcome::Pass => writeln!(out, "{} {path}", paint(GOOD, "pass")),
+        run::Outcome::Fail(why) => {
+            writeln!(out, "{} {path}: {}", paint(BAD, "fail"), why.replace('\n', " "))
+        }
         run::Outcome::Skip(why) => writeln!(out, "skip {path}: {}", why.replace('\n', " ")),
     }
 }

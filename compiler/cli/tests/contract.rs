@@ -483,10 +483,12 @@ fn report_compares_options_and_reads_lists_of_links() {
     );
     let Ran { status, out: listed, .. } = folder.run("report links.txt");
     assert_eq!(status, 1);
-    assert!(
-        listed.contains("first: instructions") && listed.contains("second: not compiled"),
-        "{listed}"
-    );
+    let [headings, first, second] = listed.lines().collect::<Vec<_>>()[..] else {
+        panic!("{listed}")
+    };
+    assert!(headings.starts_with("pipeline") && headings.contains(" instructions "), "{listed}");
+    assert!(first.contains("first") && first.len() == headings.len(), "{listed}");
+    assert!(second.contains("second") && second.contains("not compiled: "), "{listed}");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use itertools::Itertools;
 use shaderscope::Executable;
 
 /// A back end lists its most telling figures first.
@@ -18,12 +17,11 @@ impl Figures {
         Self(sweep::pipeline_figures(executables))
     }
 
-    pub fn summary(&self) -> String {
-        let listed = self.0.iter().take(FIGURES_LISTED);
-        listed.map(|(name, value)| format!("{name} {value}")).join(", ")
+    pub fn headline_names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().take(FIGURES_LISTED).map(|(name, _)| name.as_str())
     }
 
-    fn get(&self, name: &str) -> Option<u64> {
+    pub fn get(&self, name: &str) -> Option<u64> {
         self.0.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
     }
 }

@@ -2,6 +2,7 @@
 //! options; or a sweep of one pipeline.
 
 mod figures;
+mod listing;
 mod pipelines;
 pub(crate) mod sweep;
 
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 use indicatif::ProgressBar;
+use itertools::{Itertools, izip};
 use link::Workspace;
 use rayon::prelude::*;
 use shaderscope::{Diagnostic, Options, Target};
@@ -67,25 +69,24 @@ impl Report {
         }
         let pipelines = pipelines::gather(&self.inputs)?;
         let before = self.measure(&pipelines, &self.before)?;
-        let after = match &self.after {
-            Some(options) => Some(self.measure(&pipelines, options)?),
-            None => None,
-        };
-
-        let mut changes = Vec::new();
-        let mut has_failed = false;
-        for (index, pipeline) in pipelines.keys().enumerate() {
-            match (&before[index], after.as_ref().map(|after| &after[index])) {
-                (Err(why), _) | (_, Some(Err(why))) => {
-                    has_failed = true;
-                    writeln!(out, "{pipeline}: not compiled: {why}")?;
+        let names = pipelines.keys().map(String::as_str);
+        let mut has_failed = before.iter().any(Result::is_err);
+        match &self.after {
+            None => listing::print(&names.zip(&before).collect_vec(), out)?,
+            Some(options) => {
+                let after = self.measure(&pipelines, options)?;
+                has_failed |= after.iter().any(Result::is_err);
+                let mut changes = Vec::new();
+                for (pipeline, before, after) in izip!(names, &before, &after) {
+                    match (before, after) {
+                        (Ok(before), Ok(after)) => changes.push(Change { pipeline, before, after }),
+                        (Err(why), _) | (_, Err(why)) => {
+                            writeln!(out, "{pipeline}: not compiled: {why}")?;
+                        }
+                    }
                 }
-                (Ok(before), Some(Ok(after))) => changes.push(Change { pipeline, before, after }),
-                (Ok(figures), None) => writeln!(out, "{pipeline}: {}", figures.summary())?,
+                figures::compare(&changes, out)?;
             }
-        }
-        if after.is_some() {
-            figures::compare(&changes, out)?;
         }
         if has_failed { Err(Failure::Refused) } else { Ok(()) }
     }

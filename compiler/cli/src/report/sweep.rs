@@ -13,6 +13,7 @@ use sweep::{Sweeper, axis_name};
 use crate::data::{DataFlags, DispatchFlag};
 use crate::failure::{Failure, Outcome};
 use crate::requests::variant;
+use crate::table::{Row, Table};
 
 const PROGRESS_STEPS: u64 = 1000;
 /// The figures that the text shows, if a chip of the sweep has them. CSV and JSON have them all.
@@ -122,8 +123,8 @@ fn print_text(names: &[String], rows: &[SweepRow], out: &mut impl Write) -> io::
     let figures = SHOWN_FIGURES.into_iter().filter(|name| present.contains(name)).collect_vec();
     let first_cost = rows.iter().find_map(|row| row.cost);
     let headings = figures.iter().chain(&["cycles", "change", "error"]).map(|it| it.to_string());
-    // Each line has its cells, and then a remark.
-    let mut lines = vec![(names.iter().cloned().chain(headings).collect_vec(), String::new())];
+    let headings = names.iter().cloned().chain(headings).collect();
+    let mut table = Table { headings, name_columns: 0, rows: Vec::new() };
     for row in rows {
         let mut cells = row.settings.clone();
         cells.extend(figures.iter().map(|name| or_empty(row.figure(name))));
@@ -134,16 +135,9 @@ fn print_text(names: &[String], rows: &[SweepRow], out: &mut impl Write) -> io::
             size => format!("{size:.2e}"),
         })));
         let place = row.error.as_ref().map(|error| error.place.clone());
-        lines.push((cells, or_empty(row.failure.clone().or(place))));
+        table.rows.push(Row { cells, remark: or_empty(row.failure.clone().or(place)) });
     }
-
-    let width = |column: usize| lines.iter().map(|(cells, _)| cells[column].chars().count()).max();
-    let widths = (0..lines[0].0.len()).filter_map(width).collect_vec();
-    for (cells, remark) in &lines {
-        let mut padded = cells.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}"));
-        writeln!(out, "{}", format!("{}  {remark}", padded.join("  ")).trim_end())?;
-    }
-    Ok(())
+    table.print(out)
 }
 
 pub fn cycles(cost: Cost) -> u64 {
