@@ -83,6 +83,15 @@ pub fn describe_options(options: &Options) -> String {
     for pass in &options.skip {
         flags.push(format!("--skip {}", quoted(pass)));
     }
+    for placement in &options.order {
+        flags.push(format!("--order {}", quoted(&placement.to_string())));
+    }
+    for name in &options.skip_rules {
+        flags.push(format!("--skip-rule {}", quoted(name)));
+    }
+    for line in options.rules.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        flags.push(format!("--rule {}", quoted(line)));
+    }
     for (name, value) in &options.defines {
         flags.push(format!("-D {}", quoted(&format!("{name}={value}"))));
     }

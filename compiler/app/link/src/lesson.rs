@@ -15,7 +15,7 @@ const SCHEME: &str = "do:";
 #[rustfmt::skip]
 const COMMANDS: &[&str] = &[
     "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs",
-    "fault", "skip", "pane", "pass", "for", "show", "against", "width", "timeline", "conceal",
+    "fault", "skip", "order", "rule", "rules", "skip-rules", "pane", "pass", "for", "show", "against", "width", "timeline", "conceal",
     "reveal", "find", "absent", "groups", "meshlets", "mesh", "sweep",
     "max_vgprs", "max_sgprs", "max_gprs", "block", "linear", "scalar",
 ];
@@ -76,14 +76,18 @@ fn bare_address(text: &str) -> &str {
     text
 }
 
-/// Splits a script at each `;`. In an `edit`, one that no command follows is part of the shader's
-/// text.
+fn holds_code(command: &str) -> bool {
+    ["edit=", "rule=", "rules="].iter().any(|start| command.starts_with(start))
+}
+
+/// Splits a script at each `;`. In a shader's text or a rule's, one that no command follows is part
+/// of that text.
 pub fn commands(script: &str) -> Vec<String> {
     let mut commands: Vec<String> = Vec::new();
     for piece in script.trim_end().strip_suffix(';').unwrap_or(script).split(';') {
         let name = piece.trim().split('=').next().unwrap_or_default();
         match commands.last_mut() {
-            Some(open) if open.starts_with("edit=") && !COMMANDS.contains(&name) => {
+            Some(open) if holds_code(open) && !COMMANDS.contains(&name) => {
                 *open += &format!(";{piece}");
             }
             _ => commands.push(piece.trim_start().to_owned()),

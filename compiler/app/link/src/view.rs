@@ -170,6 +170,7 @@ pub enum PaneKind {
     Triage,
     Log,
     Lesson,
+    Rules,
 }
 
 impl PaneKind {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{Fault, PipelineState, RegisterBudget, Target};
+use crate::{Fault, PipelineState, Placement, RegisterBudget, Target};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString,
@@ -30,6 +30,12 @@ pub struct Options {
     pub faults: Vec<Fault>,
     /// Names of optional passes to leave out.
     pub skip: Vec<String>,
+    /// Optional passes to run somewhere else, or once more.
+    pub order: Vec<Placement>,
+    /// Algebraic rules of the user's own, one on each line. They are applied even if they are wrong.
+    pub rules: String,
+    /// Names of built-in algebraic rules to leave out, such as `float.mul_one`.
+    pub skip_rules: Vec<String>,
     /// Picks among the entry points of a module. For HLSL it may be several names between commas.
     pub entry: Option<String>,
     /// Runs the IR's validator after every pass.
@@ -49,6 +55,18 @@ impl Options {
     #[doc(hidden)]
     pub fn has_fault(&self, fault: Fault) -> bool {
         self.faults.contains(&fault)
+    }
+
+    /// Appends a line to the user's rules, unless they have it.
+    pub fn add_rule(&mut self, rule: &str) {
+        if self.rules.lines().any(|line| line.trim() == rule.trim()) {
+            return;
+        }
+        if !self.rules.is_empty() && !self.rules.ends_with('\n') {
+            self.rules.push('\n');
+        }
+        self.rules += rule;
+        self.rules.push('\n');
     }
 
     pub fn wave_size(&self, target: Target) -> u8 {

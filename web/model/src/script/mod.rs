@@ -105,6 +105,13 @@ impl Interpreter<'_> {
             }
             "fault" => options.faults = parse_list(value)?,
             "skip" => options.skip = parse_list(value)?,
+            "order" => {
+                let placements = value.split(',').filter(|text| !text.trim().is_empty());
+                options.order = placements.map(parse).collect::<Option<_>>()?;
+            }
+            "rule" => options.add_rule(value),
+            "rules" => options.rules = value.to_owned(),
+            "skip-rules" => options.skip_rules = parse_list(value)?,
             "groups" => inputs.workgroups = parse_list(value)?.try_into().ok()?,
             "meshlets" => inputs.shows_meshlets = parse_switch(value)?,
             "mesh" => inputs.mesh = parse_mesh(value)?,
@@ -265,6 +272,24 @@ mod tests {
         let budget = workspace.options.budget;
         assert_eq!((budget.vgprs, budget.sgprs, budget.gprs), (Some(12), None, Some(3)));
         assert!(run("max_vgprs=few", &mut workspace).is_err());
+    }
+
+    #[test]
+    fn a_script_changes_the_rules_and_the_order_of_the_passes() {
+        let mut workspace = Workspace::default();
+        let rule = "fmul(a, 4.0) => b = fadd(a, a); fadd(b, b)";
+        let script = format!(
+            "rule={rule}; skip-rules=float.mul_one late.fuse; \
+             order=opt_sink after opt_licm, opt_cse+1 after opt_dce@2"
+        );
+        run("rules=ineg(a) => a", &mut workspace).unwrap();
+        run(&script, &mut workspace).unwrap();
+        run(&script, &mut workspace).unwrap();
+        assert_eq!(workspace.options.rules, format!("ineg(a) => a\n{rule}\n"));
+        assert_eq!(workspace.options.skip_rules, ["float.mul_one", "late.fuse"]);
+        assert_eq!(workspace.options.order[1].to_string(), "opt_cse+1 after opt_dce@2");
+        run("rules=; skip-rules=; order=", &mut workspace).unwrap();
+        assert_eq!(workspace.options, Options::default());
     }
 
     #[test]

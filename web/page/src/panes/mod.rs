@@ -9,6 +9,7 @@ mod output;
 mod pass_example;
 mod preview;
 mod registers;
+mod rules;
 mod search;
 mod source;
 mod source_files;
@@ -45,6 +46,7 @@ pub fn describe(kind: PaneKind) -> (&'static str, &'static str) {
         PaneKind::Sweep => ("Sweep", "Measure macros, constants, wave sizes and chips"),
         PaneKind::Debugger => ("Debugger", "Step through one wave"),
         PaneKind::Triage => ("Triage", "Find the first bad pass, and shrink the source"),
+        PaneKind::Rules => ("Rules", "Switch algebraic rules off, or write your own"),
         PaneKind::Log => ("Mesa log", "Output of a real driver"),
         PaneKind::Lesson => ("Lesson", "A guided tour"),
     }
@@ -152,6 +154,7 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
         PaneKind::Sweep => measuring::sweep::content(pane),
         PaneKind::Debugger => debugger::content(pane),
         PaneKind::Triage => triage::content(pane),
+        PaneKind::Rules => rules::content(pane),
         PaneKind::Log => log::content(pane),
         PaneKind::Lesson => lesson::content(pane),
     };
