@@ -28,6 +28,7 @@ mod stage;
 mod syntax;
 mod type_names;
 mod units;
+mod vocabulary;
 
 use core_pipeline::Api;
 use core_source::{Diagnostic, SourceFile, SpirvModule};
@@ -42,6 +43,7 @@ use shader::Shader;
 pub use shadertoy::is_shadertoy;
 pub use stage::{declared_stage, guess_stage};
 use units::Units;
+pub use vocabulary::predeclared;
 
 /// Compiles and links the units of one pipeline.
 pub fn compile(files: &[SourceFile], units: &[Unit], options: &Options) -> Output {

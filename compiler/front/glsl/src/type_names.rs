@@ -113,6 +113,28 @@ pub fn builtin_type(word: &str) -> Option<BuiltinType> {
     Some(BuiltinType { ty, gate, reserved })
 }
 
+/// Words among which are the names of the numeric and the image types. [`builtin_type`] knows which.
+pub fn candidates() -> Vec<String> {
+    let mut words = vec!["void".to_owned()];
+    for Family { name, prefix, .. } in &FAMILIES {
+        words.push((*name).to_owned());
+        for size in 2..=4 {
+            words.push(format!("{prefix}vec{size}"));
+            words.push(format!("{prefix}mat{size}"));
+            words.extend((2..=4).map(|rows| format!("{prefix}mat{size}x{rows}")));
+        }
+    }
+    for prefix in TEXELS.map(|texel| family_of(texel).prefix) {
+        for (kind, _) in IMAGE_KINDS {
+            for (dim, _) in DIMS {
+                let suffixes = ["", "Array", "Shadow", "ArrayShadow", "MS", "MSArray"];
+                words.extend(suffixes.map(|suffix| format!("{prefix}{kind}{dim}{suffix}")));
+            }
+        }
+    }
+    words
+}
+
 fn numeric_type(word: &str, family: &Family) -> Option<BuiltinType> {
     let Family { scalar, name, prefix, mut gate } = *family;
     let shape = word.strip_prefix(prefix).unwrap_or_default();

@@ -18,6 +18,7 @@ mod entry;
 pub mod limits;
 mod syntax;
 mod types;
+mod vocabulary;
 
 use core_pipeline::{Options, Stage};
 use core_source::{Diagnostic, FileId, SourceFile, Span, SpirvModule};
@@ -27,6 +28,7 @@ use rustc_hash::FxHashSet;
 use check::{Checker, Settings};
 use entry::Choice;
 use syntax::SyntaxTree;
+pub use vocabulary::predeclared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {

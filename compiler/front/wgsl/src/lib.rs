@@ -123,3 +123,8 @@ fn parse(reporter: &Reporter) -> Result<(naga::Module, ModuleInfo), Diagnostic> 
     gaps::lower_external_textures(&mut module, &analysis, reporter.file)?;
     Ok((module, analysis))
 }
+
+/// The types, functions and enumerants that every module has.
+pub fn predeclared_names() -> impl Iterator<Item = &'static str> {
+    naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied()
+}

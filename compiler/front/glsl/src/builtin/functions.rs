@@ -499,6 +499,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     rows.flat_map(|(names, ..)| names.split(' '))
 }
 
+/// The subgroup functions whose names are put together from two tables.
+pub fn scan_names() -> impl Iterator<Item = String> {
+    let with_prefix = |prefix| REDUCTIONS.map(|(suffix, ..)| format!("{prefix}{suffix}"));
+    SCANS.into_iter().flat_map(move |(prefix, ..)| with_prefix(prefix))
+}
+
 pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
     let mut overloads = Vec::new();
     let mut add = |gate, stages, scalars: &[Scalar], patterns: &str, intrinsic| {

@@ -17,6 +17,7 @@ mod tabs;
 mod uniforms;
 
 use std::rc::Rc;
+pub use uniforms::predeclared;
 
 use core_source::Span;
 use preprocess::{Preprocessor, Token};

@@ -1,6 +1,7 @@
 //! Shadertoy's uniforms: which of them a toy needs, and their declarations.
 
 use core_source::Span;
+use hir::{NameKind, Predeclared};
 use preprocess::{Token, TokenKind, tokenize_synthetic};
 
 use crate::language::Language;
@@ -25,6 +26,14 @@ const VALUES: [(&str, &str, &str); 12] = [
     ("vec4", "iDate", ""),
     ("float", "iSampleRate", ""),
 ];
+
+/// All of them, with each channel as it is by default.
+pub fn predeclared() -> impl Iterator<Item = Predeclared> {
+    let channels = CHANNELS.map(|name| ("sampler2D", name, ""));
+    VALUES.into_iter().chain(channels).map(|(ty, name, size)| {
+        Predeclared::new(name, NameKind::Variable, vec![format!("uniform {ty} {name}{size}")])
+    })
+}
 
 /// The uniforms that a toy names and does not declare itself, each with its first mention.
 pub struct Uniforms {

@@ -106,6 +106,11 @@ const RAY_PIPELINE_WORDS: &[&str] = &[
 const EARLY_RESERVED: [(&str, Gate); 2] = [("packed", ALWAYS), ("row_major", since(130, NEVER))];
 
 /// Whether `word` is among `words`, which have spaces between them.
+/// The keywords of all versions.
+pub fn all() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.iter().flat_map(|(words, ..)| words.split(' '))
+}
+
 fn lists(words: &str, word: &str) -> bool {
     words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }

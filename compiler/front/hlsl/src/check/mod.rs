@@ -45,6 +45,7 @@ mod type_name;
 mod value;
 mod variable;
 
+pub use special_call::special_names;
 use std::rc::Rc;
 
 use core_pipeline::{HlslOptions, Stage};

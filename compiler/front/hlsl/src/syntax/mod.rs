@@ -13,6 +13,7 @@ mod names;
 mod statement;
 mod type_name;
 
+pub use names::KEYWORDS;
 use std::rc::Rc;
 
 use core_source::Span;

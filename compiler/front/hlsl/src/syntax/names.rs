@@ -10,16 +10,16 @@ use crate::builtin::type_names;
 /// Words that can never be names. Others, such as `sample` and `point`, are keywords only where
 /// a type follows them.
 #[rustfmt::skip]
+pub const KEYWORDS: &[&str] = &[
+    "break", "case", "cbuffer", "class", "column_major", "const", "continue", "default", "discard",
+    "do", "else", "enum", "extern", "false", "for", "groupshared", "if", "in", "inline", "inout",
+    "namespace", "nointerpolation", "operator", "out", "return", "row_major", "sizeof", "static",
+    "struct", "switch", "tbuffer", "template", "this", "true", "typedef", "typename", "uniform",
+    "using", "while",
+];
+
 pub fn is_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "break" | "case" | "cbuffer" | "class" | "column_major" | "const" | "continue" | "default"
-            | "discard" | "do" | "else" | "enum" | "extern" | "false" | "for" | "groupshared"
-            | "if" | "in" | "inline" | "inout" | "namespace" | "nointerpolation" | "operator"
-            | "out" | "return" | "row_major" | "sizeof" | "static" | "struct" | "switch"
-            | "tbuffer" | "template" | "this" | "true" | "typedef" | "typename" | "uniform"
-            | "using" | "while"
-    )
+    KEYWORDS.contains(&word)
 }
 
 /// Built-in functions and methods that take a type in `< >`.
