@@ -26,6 +26,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { StyleModule } from "style-mod";
+import * as assistant from "./editor-assistant.ts";
 import * as debugging from "./editor-debugging.ts";
 import * as heat from "./editor-heat.ts";
 import {
@@ -89,6 +90,7 @@ const extensions = [
     indentOnInput(),
     indentUnit.of("    "),
     directTyping,
+    assistant.extension,
   ],
   keymap.of([
     ...closeBracketsKeymap,
@@ -255,6 +257,10 @@ export class Editor {
       .map(([line, registers]) => new PressureMarker(registers).range(doc.line(line).from));
     if (markers.length + this.view.state.field(pressure.field).size === 0) return;
     this.view.dispatch({ effects: pressure.replace.of(RangeSet.of<GutterMarker>(markers, true)) });
+  }
+
+  connectAssistant(enquire: assistant.Enquire): void {
+    assistant.enquirers.set(this.view, enquire);
   }
 
   connectDebugger(

@@ -50,6 +50,15 @@ export async function openGpu(): Promise<unknown> {
   return new Gpu();
 }
 
+/** The palette is fetched when it first opens. */
+export function openPalette(commands: string, choose: (index: number) => void): void {
+  void import("./palette.ts").then(({ open }) => open(commands, choose));
+}
+
+export function galleryPictureUrl(example: string): string {
+  return new URL(`gallery/${example}.png`, import.meta.url).href;
+}
+
 /** Where build/bundle.ts puts the file that has this path in the repository. */
 export function passSourceUrl(path: string): string {
   return new URL(`${path}.txt`, import.meta.url).href;
@@ -80,6 +89,18 @@ function later(selector: string, act: (element: HTMLElement) => void): void {
 
 export function focusLater(selector: string): void {
   later(selector, (element) => element.focus({ preventScroll: true }));
+}
+
+export function clickLater(selector: string): void {
+  later(selector, (element) => element.click());
+}
+
+/** Draws the eye to an element that may have been there all along. */
+export function flashLater(selector: string): void {
+  const FLASH_MS = 900;
+  later(selector, (element) => {
+    element.animate({ boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] }, FLASH_MS);
+  });
 }
 
 /** Scrolls no further than it must, and never the page that holds this one in a frame. */

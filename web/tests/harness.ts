@@ -144,6 +144,12 @@ export class Visitor {
     await this.settle(state);
   }
 
+  /** Opens the example that most tests work on: it has a texture, uniforms and a branch. */
+  async start(): Promise<void> {
+    await this.go();
+    await this.choose("Examples", "Textured and lit");
+  }
+
   async reload(): Promise<void> {
     await this.page.reload();
     await this.settle();

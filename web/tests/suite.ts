@@ -44,7 +44,7 @@ async function run(
   };
   try {
     const first = await arrive();
-    if (isFirstOnPage) await first.go();
+    if (isFirstOnPage) await first.start();
     await body(first, arrive);
   } finally {
     for (const visitor of visitors) await visitor.page.context().close();
@@ -54,7 +54,7 @@ async function run(
   }
 }
 
-/** A test in Chromium, whose visitor has the page open. */
+/** A test in Chromium, whose visitor has the example "Textured and lit" open. */
 export function visit(name: string, body: Body): void {
   test(name, () => run("Chromium", body, true));
 }

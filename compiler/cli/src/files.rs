@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use link::Workspace;
+use link::{View, Workspace};
 use shaderscope::run::{Inputs, MAX_DATA_BYTES};
 use shaderscope::{Content, Diagnostic, Language, MAX_SOURCE_BYTES, Source};
 
@@ -87,7 +87,7 @@ pub fn open_with(inputs: &[PathBuf], opening: &Opening) -> Result<Workspace, Dia
         sources.push(Source { language: opening.language, ..source });
     }
     add_includes(&mut sources, opening.include_folders)?;
-    Ok(Workspace { sources, ..Workspace::default() })
+    Ok(Workspace { sources, view: View::opening(), ..Workspace::default() })
 }
 
 /// A link with data may be far longer than any source.
@@ -120,7 +120,7 @@ fn open_toy(path: &Path, wanted: Option<&str>) -> Result<Workspace, Diagnostic> 
     }
     let toy = toys.swap_remove(index);
     let inputs = Inputs { textures: toy.textures, ..Inputs::default() };
-    Ok(Workspace { sources: toy.sources, inputs, ..Workspace::default() })
+    Ok(Workspace { sources: toy.sources, inputs, view: View::opening(), ..Workspace::default() })
 }
 
 /// Whether the files can be told apart without their folders.

@@ -1,7 +1,7 @@
 //! The examples and lessons that ship with the page. Their files are under assets/.
 
 use core_source::Source;
-use link::Workspace;
+use link::{PaneKind, View, Workspace};
 
 /// What the About menu says of how near the figures come to Mesa's.
 pub const CLOSENESS: &str = "Its instruction and register counts are measured against \
@@ -31,7 +31,9 @@ impl Example {
     }
 
     pub fn workspace(&self) -> Workspace {
-        let mut workspace = Workspace { sources: self.sources(), ..Workspace::default() };
+        use PaneKind::*;
+        let view = View::of(&[&[Source], &[Nir, Aco], &[Isa, Clauses]]);
+        let mut workspace = Workspace { sources: self.sources(), view, ..Workspace::default() };
         crate::script::run(self.script, &mut workspace)
             .expect("a test runs every example's script");
         workspace
@@ -52,8 +54,9 @@ macro_rules! examples {
 
 pub const EXAMPLES: &[Example] = examples! {
     "Fragment" {
+        "A striped planet": "planet.frag" => "layout=explore",
         "Textured and lit": "lit.frag",
-        "A single colour": "flat.frag",
+        "A single colour": "flat.frag" => "layout=explore",
         "A loop and its phis": "phi.frag"
             => "layout=source|nir|aco; pane=nir; show=graph; width=150; pane=aco; show=graph",
         "Divergent branch": "divergence.frag"
@@ -161,7 +164,7 @@ pub fn first_visit() -> Workspace {
 }
 
 pub fn blank() -> Workspace {
-    EXAMPLES[1].workspace()
+    EXAMPLES[2].workspace()
 }
 
 #[cfg(test)]

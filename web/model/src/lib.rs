@@ -4,6 +4,7 @@
 //! natively.
 
 pub mod accuracy;
+pub mod assistance;
 pub mod breakpoints;
 pub mod contents;
 pub mod data_job;
@@ -19,6 +20,7 @@ pub mod liveness;
 pub mod matrix_picture;
 pub mod measured;
 pub mod naming;
+pub mod presets;
 pub mod protocol;
 pub mod script;
 mod shared;

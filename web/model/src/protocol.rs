@@ -14,6 +14,7 @@ use run_data::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
@@ -31,6 +32,7 @@ pub enum Job {
 /// A job that only the `runner` worker has the code for.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum RunJob {
+    Assist(Enquiry),
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
@@ -59,7 +61,8 @@ impl RunJob {
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
-            Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
+            Self::Assist(_)
+            | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
             | Self::Open(..)
@@ -97,6 +100,7 @@ pub enum Sharing {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Explored(Box<Answer>),
+    Assisted(Assistance),
     Previewed(Shared<Preview>),
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),

@@ -31,6 +31,8 @@ extern "C" {
     pub fn show_pressure(this: &Editor, counts: Vec<u32>);
     #[wasm_bindgen(method, js_name = connectDebugger)]
     pub fn connect_debugger(this: &Editor, describe: JsValue, set_breakpoints: JsValue);
+    #[wasm_bindgen(method, js_name = connectAssistant)]
+    pub fn connect_assistant(this: &Editor, enquire: JsValue);
     #[wasm_bindgen(method, js_name = showDebugging)]
     pub fn show_debugging(this: &Editor, is_open: bool, line: Option<u32>, breakpoints: Vec<u32>);
     #[wasm_bindgen(method, js_name = revealCurrentLine)]
@@ -71,6 +73,15 @@ extern "C" {
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = galleryPictureUrl)]
+    pub fn gallery_picture_url(example: &str) -> String;
+    /// Takes a JSON list of groups and titles, and calls `choose` with the index of one.
+    #[wasm_bindgen(js_name = openPalette)]
+    pub fn open_palette(commands: &str, choose: JsValue);
+    #[wasm_bindgen(js_name = flashLater)]
+    pub fn flash_later(selector: &str);
+    #[wasm_bindgen(js_name = clickLater)]
+    pub fn click_later(selector: &str);
     #[wasm_bindgen(js_name = passSourceUrl)]
     pub fn pass_source_url(path: &str) -> String;
     /// Gives a string, or `undefined` if the file could not be fetched.

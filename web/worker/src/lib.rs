@@ -4,6 +4,7 @@
 //! output waits for. `runner` is built for speed and also has the emulators, HLSL, Slang, WGSL and
 //! the log reader; it takes over once it has loaded.
 
+mod assistance;
 mod compare;
 pub mod data;
 mod debug;

@@ -13,7 +13,7 @@ use run_data::{Predicate, RunRequest};
 use shaderscope::run::{Reducer, bisect, export_shader_test};
 use shaderscope::{Content, Dump};
 
-use crate::{Send, data, debug, folder, log, measuring, sharing};
+use crate::{Send, assistance, data, debug, folder, log, measuring, sharing};
 
 /// The page hears of a long job's progress about this often.
 pub(crate) const PROGRESS_MILLISECONDS: f64 = 60.0;
@@ -25,6 +25,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         data::attach(inputs);
     }
     match job {
+        RunJob::Assist(enquiry) => Ok(Reply::Assisted(assistance::answer(&enquiry))),
         RunJob::Data(job) => data::answer(job, send),
         RunJob::Debug(job) => debug::answer(job),
         RunJob::Paint(request, painted) => {

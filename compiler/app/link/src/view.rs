@@ -33,14 +33,30 @@ pub struct View {
     pub embed: bool,
 }
 
+/// What a link means by leaving the view out. New work starts from [`View::opening`].
 impl Default for View {
     fn default() -> Self {
         use PaneKind::*;
-        Self::of(&[&[Source], &[Nir, Aco], &[Isa, Clauses]])
+        let mut view = Self::of(&[&[Source], &[Nir, Aco], &[Isa, Clauses]]);
+        for pane in view.panes_mut() {
+            pane.words = true;
+        }
+        view
     }
 }
 
 impl View {
+    /// The source, its picture and its machine code, above the steps that lie between them.
+    pub fn opening() -> Self {
+        use PaneKind::*;
+        const UPPER_SHARE: u16 = 145;
+        let mut view = Self::of(&[&[Source, Nir], &[Preview, Aco], &[Isa, Clauses]]);
+        for column in &mut view.columns {
+            column.panes[0].share = UPPER_SHARE;
+        }
+        view
+    }
+
     /// Columns of equal width, each of panes of equal height.
     pub fn of(columns: &[&[PaneKind]]) -> Self {
         let column =
@@ -318,7 +334,7 @@ impl Pane {
             presentation: Presentation::Text,
             baseline: Baseline::PreviousPass,
             timeline: false,
-            words: true,
+            words: kind != PaneKind::Isa,
             lines: None,
             log_step: None,
             maximised: false,

@@ -12,6 +12,7 @@ use link::{Column, MAX_PANES, Pane, PaneKind, View, Workspace};
 
 use crate::gallery;
 use crate::layout::ensure_pane;
+use crate::presets::Preset;
 
 /// Text that a script promises is, or is not, in a pane once the compiler has answered.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +91,10 @@ impl Interpreter<'_> {
             }
             "edit" => edit::replace(value, sources, &mut lesson.get_or_insert_default().edits)?,
             "define" => edit::define(value, sources)?,
-            "layout" => self.arrange(value)?,
+            "layout" => match value.parse::<Preset>() {
+                Ok(preset) => view.columns = preset.columns(),
+                Err(_) => self.arrange(value)?,
+            },
             "chip" => chips.choose(parse(value)?),
             "stage" => {
                 view.stage = Some(parse(value)?);

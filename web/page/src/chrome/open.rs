@@ -34,14 +34,13 @@ pub fn panel(app: App) -> AnyView {
             rows.is_empty().then(|| view! { <small>"Whatever you change is kept here."</small> });
         (rows, hint)
     };
-    let open_log = move || app.show_pane(PaneKind::Log, |pane| pane.maximised = true);
     view! {
         {menu_item("New shader", move || new_shader(app))}
         {file_item(app, "Open files…", OpenMode::Replace)}
         {folder_item(app, "Open a folder…")}
         <small>"GLSL, HLSL, Slang, WGSL, SPIR-V or NIR"</small>
         {file_item(app, "Add files to this pipeline…", OpenMode::Join)}
-        {menu_item("Open a log from Mesa…", open_log)}
+        {menu_item("Open a log from Mesa…", move || show_log(app))}
         <h2>"Save a copy"</h2>
         {this.save_field()}
         <h2>"Kept in this browser"</h2>
@@ -50,7 +49,11 @@ pub fn panel(app: App) -> AnyView {
     .into_any()
 }
 
-fn new_shader(app: App) {
+pub fn show_log(app: App) {
+    app.show_pane(PaneKind::Log, |pane| pane.maximised = true);
+}
+
+pub fn new_shader(app: App) {
     persistence::visit(app, "Untitled", Origin::Example, gallery::blank());
 }
 

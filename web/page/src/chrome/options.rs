@@ -1,10 +1,11 @@
 //! The compiler's switches: the common ones in the bar, the rest in a menu.
 
-use core_pipeline::{Fault, Options};
+use core_pipeline::{Fault, Options, Stage};
 use core_source::Language;
 use leptos::prelude::*;
-use link::{Baseline, PaneKind, Presentation, Variant};
+use link::Variant;
 
+use super::commands;
 use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::{checkbox, menu, menu_item, text_field};
@@ -39,18 +40,35 @@ pub fn switches(app: App) -> AnyView {
     );
     let epilogs =
         switch(app, "Epilogs", |options| options.epilogs, |options, on| options.epilogs = on);
+
+    // A switch is shown where it can change the code, and while it is not as it is by default.
+    let stages = Memo::new(move |_| app.last_good.get().stages());
+    let has_any = move |wanted: &[Stage]| stages.read().iter().any(|it| wanted.contains(it));
+    let offers_ngg = Memo::new(move |_| {
+        let has_choice = chip().has_ngg() && chip().has_legacy_geometry();
+        let feeds_rasteriser = has_any(&[Stage::Vertex, Stage::TessEval, Stage::Geometry]);
+        has_choice && (feeds_rasteriser || app.options.read().ngg.is_some())
+    });
+    let offers_epilogs = Memo::new(move |_| {
+        has_any(&[Stage::TessControl, Stage::Fragment]) || app.options.read().epilogs
+    });
     view! {
         <div class="switches">
-            <fieldset
-                disabled=move || !(chip().has_ngg() && chip().has_legacy_geometry())
-                title="Next-generation geometry: a choice on gfx1030 only"
+            <span
+                hidden=move || !offers_ngg.get()
+                title="Next-generation geometry, in place of the older hardware stages"
             >
                 {ngg}
-            </fieldset>
-            <fieldset disabled=move || !chip().has_wave32() title="32 lanes a wave, on RDNA">
+            </span>
+            <span hidden=move || !chip().has_wave32() title="32 lanes a wave, in place of 64">
                 {wave32}
-            </fieldset>
-            {epilogs}
+            </span>
+            <span
+                hidden=move || !offers_epilogs.get()
+                title="Exports colours and tessellation factors in a program of their own"
+            >
+                {epilogs}
+            </span>
             {menu("Options", move || more(app))}
             {menu("Compare", move || compare(app))}
         </div>
@@ -77,7 +95,6 @@ fn more(app: App) -> AnyView {
     );
     view! {
         {validate}
-        <h2>"Macros"</h2>
         {macros(app)} {entry_point(app)} {specialisation_constants(app)} {hlsl_flags(app)}
         <h2 class="danger">"Deliberate faults: these break the compiler"</h2>
         {Fault::ALL.into_iter().map(fault).collect_view()}
@@ -85,17 +102,24 @@ fn more(app: App) -> AnyView {
     .into_any()
 }
 
-fn macros(app: App) -> AnyView {
+fn macros(app: App) -> Option<AnyView> {
+    use Language::{Glsl, Hlsl, ShaderTest, Slang};
     let defines = app.options.get().defines;
+    let answer = app.latest.get();
+    let mut languages = answer.report.inputs.iter().map(|input| input.language);
+    if defines.is_empty() && !languages.any(|it| matches!(it, Glsl | Hlsl | Slang | ShaderTest)) {
+        return None;
+    }
     let typed =
         defines.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ");
     let parse = |word: &str| {
         let (name, value) = word.split_once('=').unwrap_or((word, "1"));
         (name.to_owned(), value.to_owned())
     };
-    text_field("NAME=value OTHER", Signal::stored(typed), move |text| {
+    let field = text_field("NAME=value OTHER", Signal::stored(typed), move |text| {
         app.options.edit(|options| options.defines = text.split_whitespace().map(parse).collect());
-    })
+    });
+    Some(view! { <h2>"Macros"</h2>{field} }.into_any())
 }
 
 fn entry_point(app: App) -> Option<AnyView> {
@@ -157,24 +181,13 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
 }
 
 fn compare(app: App) -> AnyView {
-    let show_diff = move |baseline| {
-        app.clear_selection();
-        app.show_pane(PaneKind::Isa, |pane| {
-            pane.presentation = Presentation::Diff;
-            pane.baseline = baseline;
-        });
-    };
-    let pin = move || {
-        storage::checkpoint();
-        app.pinned.set(Some(app.variant.get()));
-        show_diff(Baseline::Pinned);
-    };
+    let [pin, with_edit] = commands::comparisons(app).map(|it| menu_item(it.title, it.run));
     view! {
-        {menu_item("Pin this variant", pin)}
+        {pin}
         <small>
             "Then change the source, the chip or an option, and the ISA pane shows what that did."
         </small>
-        {menu_item("Compare with the previous edit", move || show_diff(Baseline::PreviousEdit))}
+        {with_edit}
         {app.pinned.get().map(|variant| pinned_variant(app, variant))}
     }
     .into_any()

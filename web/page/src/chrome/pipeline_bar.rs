@@ -1,11 +1,14 @@
-//! The second bar: a tab for each stage, and for each chip a diagram of which hardware stage runs
-//! what.
+//! The second bar: a tab for each stage, the steps from the source to each chip's code, and for each
+//! chip a diagram of which hardware stage runs what.
 
 use core_pipeline::{Executable, Family, Part, Stage, Target};
 use leptos::prelude::*;
+use link::PaneKind;
 use model::lazy_listing::name_parts;
 
+use super::commands;
 use crate::edit::Edit;
+use crate::panes;
 use crate::state::App;
 use crate::widgets::picker;
 
@@ -26,10 +29,34 @@ pub fn pipeline_bar(app: App) -> AnyView {
             <div class="tabs" role="group" aria-label="Stage">
                 {move || stages.get().into_iter().map(tab).collect_view()}
             </div>
+            <div class="steps" role="group" aria-label="Steps for both chips">
+                {step(app, PaneKind::Source, None)}
+                {step(app, PaneKind::Spirv, None)}
+                {step(app, PaneKind::Nir, None)}
+            </div>
             {chip(app, Family::Gcn, "GCN or RDNA chip")}
             {chip(app, Family::R600, "R600 chip")}
             {super::options::switches(app)}
         </div>
+    }
+    .into_any()
+}
+
+/// A form that the shader takes. Its button leads to the pane that shows it.
+fn step(app: App, kind: PaneKind, family: Option<Family>) -> AnyView {
+    let (name, about) = panes::describe(kind);
+    let is_open =
+        Memo::new(move |_| app.view.read().panes().any(|pane| commands::shows(pane, kind, family)));
+    view! {
+        <button
+            type="button"
+            class="step"
+            class:open=is_open
+            title=about
+            on:click=move |_| commands::go_to_pane(app, kind, family, |_| ())
+        >
+            {name}
+        </button>
     }
     .into_any()
 }
@@ -84,16 +111,10 @@ fn units(executables: &[Executable]) -> Vec<Unit> {
 fn chip(app: App, family: Family, label: &'static str) -> AnyView {
     let chips = move || {
         let of_family = Target::ALL.into_iter().filter(|chip| chip.family() == family);
-        let labelled = |chip: Target| {
-            let products = chip.products().join(", ");
-            (chip, format!("{chip} · {} · {products}", chip.architecture()))
-        };
-        of_family.map(labelled).collect()
+        of_family.map(|chip| (chip, commands::chip_title(chip))).collect()
     };
-    let choose = move |chip| {
-        app.clear_selection();
-        app.chips.edit(|chips| chips.choose(chip));
-    };
+    let choose = move |chip| commands::choose_chip(app, chip);
+    let own_ir = if family == Family::Gcn { PaneKind::Aco } else { PaneKind::Clauses };
     let diagram = Memo::new(move |_| {
         app.last_good.get().chip(family).map_or_else(Vec::new, |chip| units(&chip.executables))
     });
@@ -124,6 +145,9 @@ fn chip(app: App, family: Family, label: &'static str) -> AnyView {
     };
     view! {
         <div class="chip" role="group" aria-label=format!("Hardware stages of the {label}")>
+            <div class="steps">
+                {step(app, own_ir, Some(family))} {step(app, PaneKind::Isa, Some(family))}
+            </div>
             {picker(label, chips, move || app.chips.get().of(family), choose)}
             {move || diagram.get().into_iter().map(draw).collect_view()}
         </div>

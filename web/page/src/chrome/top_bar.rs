@@ -1,18 +1,16 @@
-//! The first bar: examples, lessons, files, panes, the theme and sharing.
+//! The first bar: examples, lessons, files, panes, layouts, the theme and sharing.
 
-use core_pipeline::Family;
 use leptos::prelude::*;
-use link::{PaneKind, View};
-use model::gallery::{self, EXAMPLES, LESSONS};
-use model::layout::add_pane;
+use link::PaneKind;
+use model::gallery::{self, EXAMPLES};
+use model::presets::Preset;
 use strum::VariantArray;
 
-use super::{open, theme};
-use crate::edit::Edit;
-use crate::persistence::Origin;
+use super::commands::{self, Command};
+use super::{open, palette, theme};
 use crate::state::{App, Status};
-use crate::widgets::{Icon, icon, icon_button, menu, menu_item};
-use crate::{export, host, panes, persistence, storage};
+use crate::widgets::{Icon, icon, icon_button, menu, menu_button, menu_item};
+use crate::{export, host, panes, storage};
 
 pub fn top_bar(app: App) -> AnyView {
     view! {
@@ -22,15 +20,17 @@ pub fn top_bar(app: App) -> AnyView {
                 {menu("Examples", move || examples(app))}
                 {menu("Lessons", move || lessons(app))}
                 {menu("Open", move || open::panel(app))}
-                {menu("Export", move || exports(app))}
+                {menu("Export", move || items(commands::exports(app)))}
                 {menu("Panes", move || pane_menu(app))}
                 {menu("About", about)}
             </nav>
+            {layouts(app)}
             <span class="workspace-name" title="The open workspace. Open lists them all.">
                 {move || app.save_status.get().name}
             </span>
             {status(app)}
             {profile_button(app)}
+            {palette::button(app)}
             {icon_button(Icon::Theme, "Switch between light and dark", theme::switch)}
             {super::share::share_menu(app)}
         </div>
@@ -90,66 +90,59 @@ fn status(app: App) -> AnyView {
     .into_any()
 }
 
+fn layouts(app: App) -> AnyView {
+    let shown = Memo::new(move |_| Preset::of(&app.view.read()));
+    let tab = move |&preset: &Preset| {
+        view! {
+            <button
+                type="button"
+                title=preset.about()
+                aria-pressed=move || (shown.get() == Some(preset)).to_string()
+                on:click=move |_| commands::arrange(app, preset)
+            >
+                {preset.to_string()}
+            </button>
+        }
+    };
+    view! {
+        <div class="tabs layouts" role="group" aria-label="Layout">
+            {Preset::VARIANTS.iter().map(tab).collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+fn items(commands: Vec<Command>) -> AnyView {
+    commands.into_iter().map(|it| menu_item(it.title, it.run)).collect_view().into_any()
+}
+
 fn examples(app: App) -> AnyView {
+    let card = move |example: &'static gallery::Example| {
+        let picture = host::gallery_picture_url(example.name());
+        let face = view! { <img src=picture alt="" loading="lazy" /><span>{example.title}</span> };
+        menu_button(face.into_any(), commands::example(app, example).run)
+    };
     let group = |examples: &'static [gallery::Example]| {
-        let item = |example: &'static gallery::Example| {
-            menu_item(example.title, move || {
-                persistence::visit(app, example.title, Origin::Example, example.workspace())
-            })
-        };
-        let items = examples.iter().map(item).collect_view();
-        view! { <section><h2>{examples[0].topic}</h2>{items}</section> }
+        let cards = examples.iter().map(card).collect_view();
+        view! { <section><h2>{examples[0].topic}</h2><div class="cards">{cards}</div></section> }
     };
     let topics = EXAMPLES.chunk_by(|a, b| a.topic == b.topic);
     view! { <div class="gallery">{topics.map(group).collect_view()}</div> }.into_any()
 }
 
 fn lessons(app: App) -> AnyView {
-    let item = |(index, &markdown): (usize, &&'static str)| {
-        menu_item(format!("{}. {}", index + 1, gallery::title_of(markdown)), move || {
-            panes::start_lesson(app, markdown)
-        })
-    };
     let write = menu_item("Write a lesson of your own…", move || panes::write_lesson(app));
-    view! { {LESSONS.iter().enumerate().map(item).collect_view()} <hr /> {write} }.into_any()
-}
-
-fn exports(app: App) -> AnyView {
-    let assembly = [Family::Gcn, Family::R600].map(|family| {
-        menu_item(format!("Assembly for {}", app.chips.get().of(family)), move || {
-            export::assembly(app, family)
-        })
-    });
-    view! {
-        {menu_item("Bug report (Markdown)", move || export::bug_report(app))}
-        {menu_item("Test for piglit (.shader_test)", move || export::shader_test(app))}
-        {menu_item("SPIR-V binaries", move || export::spirv(app))}
-        {Vec::from(assembly)}
-    }
-    .into_any()
+    view! { {items(commands::lessons(app))} <hr /> {write} }.into_any()
 }
 
 fn pane_menu(app: App) -> AnyView {
-    let item = |&kind: &PaneKind| {
+    let item = |kind: PaneKind| {
         let (title, about) = panes::describe(kind);
-        let add = move || {
-            // A second lesson pane would only repeat the first.
-            if kind == PaneKind::Lesson {
-                return app.show_pane(kind, |_| ());
-            }
-            app.view.edit(|view| add_pane(view, kind));
-            if let Some(newest) = app.view.read().panes().map(|pane| pane.key.0).max() {
-                host::reveal_later(&panes::selector(newest));
-            }
-        };
-        view! { <div class="line explained">{menu_item(title, add)}<small>{about}</small></div> }
+        let add = menu_item(title, move || commands::add_pane(app, kind));
+        view! { <div class="line explained">{add}<small>{about}</small></div> }
     };
-    let reset = move || app.view.edit(|view| view.columns = View::default().columns);
-    let kinds = PaneKind::VARIANTS
-        .iter()
-        .filter(|&&kind| kind != PaneKind::Lesson || app.lesson.read().is_some());
-    view! { {kinds.map(item).collect_view()} <hr /> {menu_item("Reset the layout", reset)} }
-        .into_any()
+    let reset = menu_item("Reset the layout", move || commands::arrange(app, Preset::Explore));
+    view! { {commands::pane_kinds(app).map(item).collect_view()} <hr /> {reset} }.into_any()
 }
 
 fn about() -> AnyView {
@@ -171,8 +164,11 @@ fn about() -> AnyView {
                 <li>
                     <kbd>"←"</kbd><kbd>"→"</kbd>" step through the passes that changed something."
                 </li>
+                <li><kbd>"Ctrl"</kbd><kbd>"K"</kbd>" finds any action, pass, example or chip."</li>
                 <li>
-                    "In the editor: "<kbd>"F8"</kbd>" next error; "
+                    "In the editor: "<kbd>"Ctrl"</kbd><kbd>"Space"</kbd>" completes; "
+                    <kbd>"F12"</kbd>" goes to a definition; "<kbd>"Ctrl"</kbd><kbd>"F"</kbd>
+                    " finds and replaces; "<kbd>"F8"</kbd>" next error; "
                     <kbd>"Esc"</kbd>" then "<kbd>"Tab"</kbd>" leaves it."
                 </li>
             </ul>

@@ -1,5 +1,6 @@
 //! The panes, and the frame that all of them share.
 
+mod assistant;
 mod debugger;
 mod findings;
 mod lesson;

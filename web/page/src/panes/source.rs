@@ -10,7 +10,7 @@ use model::liveness::pressure_by_source_line;
 use model::text::{declares_entry_point, from_utf16, to_utf16};
 use serde_json::json;
 
-use super::{Content, Handle, debugger, source_files, source_settings};
+use super::{Content, Handle, assistant, debugger, source_files, source_settings};
 use crate::compiler::register_queries;
 use crate::edit::Edit;
 use crate::focus::Focus;
@@ -217,6 +217,7 @@ impl SourcePane {
             // The editor may have turned to another file, or back to one whose marks are old.
             shown_key.edit(|shown| *shown = key);
         });
+        assistant::connect(app, self.file, self.editor);
         debugger::editor::connect(app, self.file, self.editor, shown_key);
         Effect::new(move || self.show_diagnostics());
         Effect::new(move || self.show_related());

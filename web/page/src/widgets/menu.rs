@@ -28,11 +28,17 @@ pub fn menu(label: &'static str, content: impl Fn() -> AnyView + Send + Sync + '
 
 /// A choice that closes its menu.
 pub fn menu_item(label: impl Into<String>, choose: impl Fn() + 'static) -> AnyView {
-    let press = move || {
+    menu_button(label.into().into_any(), Box::new(choose))
+}
+
+/// The same with any content.
+pub fn menu_button(face: AnyView, choose: Box<dyn Fn()>) -> AnyView {
+    let press = move |_| {
         choose();
         close_menu();
     };
-    view! { <div class="item">{super::button(label, press)}</div> }.into_any()
+    view! { <div class="item"><button type="button" on:click=press>{face}</button></div> }
+        .into_any()
 }
 
 pub fn file_item(app: App, label: &'static str, mode: OpenMode) -> AnyView {
