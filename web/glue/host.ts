@@ -1,6 +1,7 @@
 // What the Rust page imports. web/page/src/host.rs declares the same items.
 
 import copy from "clipboard-copy";
+import type { Act, State } from "./lesson/types.ts";
 
 export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
@@ -9,6 +10,7 @@ export { markMatches } from "./find.ts";
 export { droppedFolder, pickedFolder, pickShader } from "./folders.ts";
 export { WorkerPool } from "./worker-pool.ts";
 export { drawLine } from "./line.ts";
+export { describeProgress, workspaceOfLesson } from "./progress.ts";
 export * as library from "./storage/library.ts";
 
 export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob | string): void {
@@ -32,16 +34,16 @@ export function downloadView(name: string, root: HTMLElement): void {
   });
 }
 
-/** The parser is fetched when the first lesson opens. */
-export function showMarkdown(
-  root: Element,
-  markdown: string,
-  follow: (commands: string) => void,
-): void {
-  import("./markdown.ts").then(
-    ({ render }) => render(root, markdown, follow),
-    () => root.replaceChildren(markdown),
+/** What draws a lesson is fetched when the first one opens. */
+export function showLesson(root: Element, state: string, board: string, act: Act): void {
+  import("./lesson/pane.ts").then(
+    ({ show }) => show(root, state, board, act),
+    () => root.replaceChildren((JSON.parse(state) as State).markdown),
   );
+}
+
+export function fetchLesson(name: string): Promise<string | undefined> {
+  return fetchText(new URL(`lessons/${name}.md`, import.meta.url).href);
 }
 
 /** All that draws on the GPU is fetched when the preview first does so. */

@@ -16,6 +16,22 @@ parser.validateLink = () => true;
 type Token = ReturnType<typeof parser.parse>[number];
 type Follow = (commands: string) => void;
 
+/** A fenced block, such as one that opens with `exercise Title`. */
+export interface Fence {
+  kind: string;
+  name: string;
+  /** From 1. */
+  line: number;
+  /** It is in no list and no quotation. */
+  isAtMargin: boolean;
+}
+
+function fenceOf({ info, map, level }: Token): Fence {
+  const [kind = ""] = info.trim().split(/[ \t]/, 1);
+  const name = info.trim().slice(kind.length).trim();
+  return { kind, name, line: (map?.[0] ?? 0) + 1, isAtMargin: level === 0 };
+}
+
 /**
  * An address without `<` and `>` around it must write a space as `%20`. Unlike
  * `decodeURIComponent`, this leaves a stray `%` alone, as in `find=%phi`.
@@ -56,7 +72,13 @@ function element(token: Token, follow: Follow): HTMLElement | undefined {
   return made;
 }
 
-export function render(root: Element, markdown: string, follow: Follow): void {
+/** `standIn` may give something to show in place of a fenced block. */
+export function render(
+  root: Element,
+  markdown: string,
+  follow: Follow,
+  standIn?: (fence: Fence) => Node | undefined,
+): void {
   root.replaceChildren();
   const parents = [root];
   const tokens = parser
@@ -68,6 +90,11 @@ export function render(root: Element, markdown: string, follow: Follow): void {
       continue;
     }
     const parent = parents.at(-1) ?? root;
+    const replacement = token.type === "fence" ? standIn?.(fenceOf(token)) : undefined;
+    if (replacement) {
+      parent.append(replacement);
+      continue;
+    }
     const made = parents.length < DEEPEST ? element(token, follow) : undefined;
     if (made) parent.append(made);
     if (token.nesting > 0) parents.push(made ?? parent);

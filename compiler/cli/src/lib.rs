@@ -14,6 +14,7 @@ pub mod export;
 pub mod link;
 pub mod lint;
 pub mod log;
+pub mod mark;
 pub mod passes;
 pub mod reduce;
 pub mod report;

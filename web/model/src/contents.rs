@@ -5,7 +5,7 @@ use core_pipeline::Options;
 use link::Workspace;
 use run_data::Inputs;
 
-use crate::gallery::title_of;
+use crate::catalogue::title_of;
 
 const MOST_NAMES: usize = 6;
 
@@ -59,6 +59,15 @@ pub fn of_link(workspace: &Workspace) -> Vec<String> {
     }
     if let Some(lesson) = lesson {
         parts.push(format!("The lesson “{}”", title_of(&lesson.markdown)));
+        if !lesson.answers.is_empty() {
+            parts.push(format!("Your answers to {}", counted(lesson.answers.len(), "exercise")));
+        }
+        if let Some(open) = &lesson.open {
+            parts.push(format!("What you put aside: {}", of_sources(&open.set_aside.sources)));
+        }
+        if !lesson.student.is_empty() {
+            parts.push("Your name".to_owned());
+        }
     }
     if *options != Options::default() {
         parts.push(format!("The options {}", link::describe_options(options)));

@@ -46,6 +46,7 @@ pub enum RunJob {
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
+    Lesson(LessonJob),
     ReadLog(LogQuestion),
 }
 
@@ -67,9 +68,19 @@ impl RunJob {
             | Self::ExportAssembly(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::Lesson(_)
             | Self::ReadLog(_) => None,
         }
     }
+}
+
+/// Each holds a workspace as JSON, which the page has the code to write anyway.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum LessonJob {
+    /// Answered with the JSON of the exercises and their verdicts.
+    Check(String),
+    /// Answered with the Markdown of an exercise on the workspace's shaders.
+    Template(String),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -120,6 +131,7 @@ pub enum Reply {
     OpenedSource(Source),
     OpenedLog(SourceFile),
     Folder(FolderReply),
+    Lesson(String),
     ReadLog(Shared<LogAnswer>),
     Refused(Diagnostic),
 }

@@ -93,8 +93,15 @@ extern "C" {
     pub fn mark_matches(root: &Element, needle: &str, current: i32) -> usize;
     #[wasm_bindgen(js_name = downloadView)]
     pub fn download_view(name: &str, root: &Element);
-    #[wasm_bindgen(js_name = showMarkdown)]
-    pub fn show_markdown(root: &Element, markdown: &str, follow: JsValue);
+    #[wasm_bindgen(js_name = showLesson)]
+    pub fn show_lesson(root: &Element, state: &str, board: &str, act: JsValue);
+    /// Gives what [`fetch_text`] does.
+    #[wasm_bindgen(js_name = fetchLesson)]
+    pub async fn fetch_lesson(name: &str) -> JsValue;
+    #[wasm_bindgen(js_name = describeProgress)]
+    pub fn describe_progress(lesson: &str) -> String;
+    #[wasm_bindgen(js_name = workspaceOfLesson)]
+    pub fn workspace_of_lesson(lesson: &str) -> Option<String>;
     #[wasm_bindgen(js_name = drawLine)]
     pub fn draw_line(line: &Element, pieces: &str);
     pub fn paint(canvas: &HtmlCanvasElement, width: u32, height: u32, rgba: &[u8]);

@@ -213,7 +213,7 @@ fn fill_entry(app: App, resumed: JsValue) {
 
 fn name_of_link(workspace: &Workspace) -> String {
     const MOST_CHARS: usize = 80;
-    let lesson = workspace.lesson.as_ref().map(|lesson| gallery::title_of(&lesson.markdown));
+    let lesson = workspace.lesson.as_ref().map(|it| model::catalogue::title_of(&it.markdown));
     let log = workspace.log.as_ref().map(|log| log.name.as_str());
     let source = workspace.sources.first().map(|source| source.name.as_str());
     let name: String =
@@ -243,6 +243,11 @@ pub fn visit_link(app: App, link: &str) {
         Ok(workspace) => visit(app, &name_of_link(&workspace), Origin::Link, workspace),
         Err(error) => app.warn(describe(&error)),
     }
+}
+
+/// Reads a kept workspace without opening it.
+pub async fn peek(id: String) -> Option<Workspace> {
+    read(storage::find(id).await).ok().map(|(_, workspace)| workspace)
 }
 
 const GONE: &str = "That is no longer in the browser's storage.";

@@ -8,6 +8,7 @@ mod assistance;
 mod compare;
 pub mod data;
 mod debug;
+mod exercises;
 mod explore;
 mod folder;
 mod lint;

@@ -44,6 +44,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
             export_assembly(&variant, variant.chips.of(family))
         }
         RunJob::Open(name, bytes) => open(&name, bytes),
+        RunJob::Lesson(job) => crate::exercises::answer(job, send),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
         RunJob::ReadLog(question) => log::answer(&question),
     }

@@ -7,7 +7,7 @@ use core_pipeline::Family;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Chips, LinkError, Pane, Workspace};
+use crate::{Chips, Lesson, LinkError, Pane, Workspace};
 
 pub const MAX_PANES: usize = 32;
 pub const MAX_SOURCES: usize = 256;
@@ -27,6 +27,9 @@ pub fn to_json(workspace: &Workspace) -> String {
     }
     for source in items(&mut value, "/sources") {
         drop_defaults(source, &json!({ "language": null, "stage": null, "pasted": false }));
+    }
+    if let Some(lesson) = value.get_mut("lesson") {
+        drop_defaults(lesson, &json!(Lesson::default()));
     }
     value.to_string()
 }
@@ -97,7 +100,8 @@ fn count_objects(json: &[u8]) -> usize {
 
 fn check(workspace: &Workspace) -> Result<(), LinkError> {
     let view = &workspace.view;
-    let variants = || workspace.pinned.iter().chain(&workspace.previous_edit);
+    let of_lesson = || workspace.lesson.iter().flat_map(Lesson::variants);
+    let variants = || workspace.pinned.iter().chain(&workspace.previous_edit).chain(of_lesson());
     let has_too_many_sources = workspace.sources.len() > MAX_SOURCES
         || variants().any(|variant| variant.sources.len() > MAX_SOURCES);
     let has_too_many_panes = view.columns.len().max(view.panes().count()) > MAX_PANES;

@@ -1,12 +1,12 @@
 //! A lesson, and the commands in its links: `[Look](<do: pane=nir; find=phi>)`.
 //!
-//! docs/lessons.md lists the commands, and the page's model carries them out.
+//! docs/lessons.md lists the commands, and the crate `lesson` carries them out.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Baseline;
+use crate::{Answer, Baseline, OpenExercise, Variant};
 
 /// A link whose address starts so holds a script.
 const SCHEME: &str = "do:";
@@ -17,21 +17,32 @@ const COMMANDS: &[&str] = &[
     "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs",
     "fault", "skip", "order", "rule", "rules", "skip-rules", "pane", "pass", "for", "show", "against", "width", "timeline", "conceal",
     "reveal", "find", "absent", "groups", "meshlets", "mesh", "sweep",
-    "max_vgprs", "max_sgprs", "max_gprs", "block", "linear", "scalar",
+    "max_vgprs", "max_sgprs", "max_gprs", "block", "linear", "scalar", "files",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lesson {
     pub markdown: String,
     /// The `edit` commands that have been carried out, each with how many more of its new text than
     /// of its old one the sources then had. While that holds, the edit is not made again.
     pub edits: BTreeMap<String, i32>,
+    /// By the exercise's title.
+    pub answers: BTreeMap<String, Answer>,
+    pub open: Option<OpenExercise>,
+    /// The name that the answers are handed in under.
+    pub student: String,
 }
 
 impl Lesson {
     pub fn new(markdown: impl Into<String>) -> Self {
         Self { markdown: markdown.into(), ..Self::default() }
+    }
+
+    /// All that it keeps out of the editor.
+    pub(crate) fn variants(&self) -> impl Iterator<Item = &Variant> {
+        let answers = self.answers.values().map(|answer| &answer.work);
+        answers.chain(self.open.iter().map(|open| &open.set_aside))
     }
 
     /// Whether one of its links makes a pane compare with this.

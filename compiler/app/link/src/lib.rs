@@ -3,6 +3,7 @@
 //!
 //! docs/links.md describes the format.
 
+mod answer;
 mod bug_report;
 mod error;
 mod fragment;
@@ -12,6 +13,7 @@ mod measuring;
 mod view;
 mod workspace;
 
+pub use answer::{Answer, OpenExercise, Pick};
 pub use bug_report::{bug_report, describe_options};
 pub use error::LinkError;
 pub use fragment::{

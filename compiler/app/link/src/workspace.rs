@@ -46,7 +46,8 @@ impl Workspace {
         if !seen.has(PaneKind::Log) {
             self.leave_out_log();
         }
-        if !seen.has(PaneKind::Lesson) {
+        // While an exercise is open, the source itself is part of the lesson.
+        if !seen.has(PaneKind::Lesson) && self.open_exercise().is_none() {
             self.leave_out_lesson();
         }
         if !seen.compares_with(Baseline::PreviousEdit) {

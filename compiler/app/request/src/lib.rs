@@ -1,5 +1,6 @@
 //! What the page and the command line ask of the compiler, and its answer.
 
+pub mod figures;
 mod pass_example;
 mod report;
 mod request;

@@ -13,6 +13,7 @@ use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
 use shaderscope_cli::lint::Lint;
 use shaderscope_cli::log::Log;
+use shaderscope_cli::mark::Mark;
 use shaderscope_cli::output::{Stdout, print_completions, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
@@ -104,6 +105,12 @@ enum Command {
         "report shaders/ --before='--skip opt_algebraic' --after=''",
     ]))]
     Report(Report),
+    /// Check students' links against a lesson's exercises, and print a CSV of marks
+    #[command(after_help = examples(&[
+        "mark handed-in/ --lesson week3.md > marks.csv",
+        "mark handed-in/ --lesson loops",
+    ]))]
+    Mark(Mark),
     /// Disassemble raw machine code
     #[command(after_help = examples(&[
         "disasm code.bin --target cayman",
@@ -142,6 +149,7 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
         Command::Link(link) => link.run(out),
         Command::Export(export) => export.run(out),
         Command::Report(report) => report.run(out),
+        Command::Mark(mark) => mark.run(out),
         Command::Disasm(disasm) => disasm.run(out),
         Command::Log(log) => log.run(out),
         Command::Lint(lint) => lint.run(out),

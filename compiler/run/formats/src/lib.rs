@@ -6,12 +6,14 @@
 //! | [`picture`] | PNG, JPEG | A [`run_data::ImageFile`] and its pixels; a PNG of a run's picture |
 //! | [`mesh`] | glTF, GLB, OBJ | A [`run_data::MeshFile`] |
 //! | [`toy`] | Shadertoy's JSON | A file for each tab, and what its channels hold |
+//! | [`spreadsheet`] | The cells of a `.csv` | Text that is no formula |
 //!
 //! The libraries for these are large, so only what runs shaders may depend on this crate.
 
 pub mod buffer;
 pub mod mesh;
 pub mod picture;
+pub mod spreadsheet;
 pub mod toy;
 
 use std::borrow::Cow;

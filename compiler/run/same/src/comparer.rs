@@ -47,7 +47,7 @@ pub struct PipelineComparer {
     /// Why the first round that failed did so.
     first_failure: Option<String>,
     /// Why no agreement will show that the two are the same.
-    doubt: Option<String>,
+    pub(crate) doubt: Option<String>,
 }
 
 /// Whether the two could differ by the compiler's doing, and not only by their sources.

@@ -51,6 +51,11 @@ impl Comparer {
         self.so_far.clone().filter(|_| self.waiting.is_empty())
     }
 
+    /// Why the verdict will not be "same", if that is known before it is in.
+    pub fn doubt(&self) -> Option<&str> {
+        self.waiting.last()?.1.doubt.as_deref()
+    }
+
     /// From 0 to 1. A difference ends the work early.
     pub fn progress(&self) -> f32 {
         let current = self.waiting.last().map_or(0.0, |(_, comparer)| comparer.progress());

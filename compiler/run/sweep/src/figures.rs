@@ -3,7 +3,7 @@
 use core_pipeline::Executable;
 
 /// For these figures, more is better, and a pipeline has as little as its poorest program.
-const GAINS: [&str; 1] = ["max_waves"];
+const GAINS: [&str; 2] = ["max_waves", "waves"];
 /// A pipeline has as much of these as its hungriest program.
 const PEAKS: [&str; 4] = ["vgprs", "sgprs", "gprs", "stack"];
 

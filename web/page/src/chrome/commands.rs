@@ -4,7 +4,8 @@ use core_pipeline::{Family, Fault, Options, Target};
 use core_session::{IrKind, PassRef};
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation};
-use model::gallery::{self, EXAMPLES, Example, LESSONS};
+use model::catalogue::LESSONS;
+use model::gallery::{EXAMPLES, Example};
 use model::layout;
 use model::presets::Preset;
 use strum::VariantArray;
@@ -74,12 +75,10 @@ pub fn example(app: App, example: &'static Example) -> Command {
     })
 }
 
-pub fn lessons(app: App) -> Vec<Command> {
-    let lesson = |(&markdown, number): (&&'static str, u32)| {
-        let title = format!("{number}. {}", gallery::title_of(markdown));
-        Command::new(title, move || panes::start_lesson(app, markdown))
-    };
-    LESSONS.iter().zip(1..).map(lesson).collect()
+fn lessons(app: App) -> Vec<Command> {
+    let lesson =
+        |entry| Command::new(panes::lesson_label(entry), move || panes::open_lesson(app, entry));
+    LESSONS.iter().map(lesson).collect()
 }
 
 pub fn exports(app: App) -> Vec<Command> {
@@ -180,7 +179,9 @@ pub fn choose_chip(app: App, chip: Target) {
 
 pub fn arrange(app: App, preset: Preset) {
     match preset {
-        Preset::Learn if app.lesson.read().is_none() => return (lessons(app)[0].run)(),
+        Preset::Learn if app.lesson.read().is_none() => {
+            return panes::open_lesson(app, &LESSONS[0]);
+        }
         Preset::Compare if app.pinned.read().is_none() => {
             app.pinned.set(Some(app.variant.get()));
             app.show_toast("Pinned. Now change something");

@@ -18,7 +18,7 @@ pub fn top_bar(app: App) -> AnyView {
             {title()}
             <nav aria-label="Main">
                 {menu("Examples", move || examples(app))}
-                {menu("Lessons", move || lessons(app))}
+                {menu("Lessons", move || panes::lesson_menu(app))}
                 {menu("Open", move || open::panel(app))}
                 {menu("Export", move || items(commands::exports(app)))}
                 {menu("Panes", move || pane_menu(app))}
@@ -128,11 +128,6 @@ fn examples(app: App) -> AnyView {
     };
     let topics = EXAMPLES.chunk_by(|a, b| a.topic == b.topic);
     view! { <div class="gallery">{topics.map(group).collect_view()}</div> }.into_any()
-}
-
-fn lessons(app: App) -> AnyView {
-    let write = menu_item("Write a lesson of your own…", move || panes::write_lesson(app));
-    view! { {items(commands::lessons(app))} <hr /> {write} }.into_any()
 }
 
 fn pane_menu(app: App) -> AnyView {

@@ -24,7 +24,7 @@ use leptos::prelude::*;
 use link::{Pane, PaneKind};
 
 pub use debugger::editor::InSource;
-pub use lesson::{start_lesson, write_lesson};
+pub use lesson::{lesson_label, lesson_menu, open_lesson, write_lesson};
 pub use source_settings::entry_point_picker;
 
 use crate::edit::Edit;

@@ -75,7 +75,7 @@ fn shown_figures(executables: &[Executable]) -> Vec<(String, u64)> {
 fn to_csv(table: &SweepTable) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let mut write = |cells: Vec<String>| {
-        let record = cells.into_iter().map(as_plain_text);
+        let record = cells.into_iter().map(|cell| formats::spreadsheet::as_plain_text(&cell));
         writer.write_record(record).expect("all rows are as long as the heading");
     };
     let names = table.columns.iter().map(|column| column.name.clone());
@@ -87,11 +87,4 @@ fn to_csv(table: &SweepTable) -> String {
     }
     let bytes = writer.into_inner().expect("writing to memory does not fail");
     String::from_utf8(bytes).expect("the cells are text")
-}
-
-/// A spreadsheet takes a cell such as `-N+1` for a formula, unless an apostrophe comes first.
-fn as_plain_text(cell: String) -> String {
-    let is_number = cell.parse().is_ok_and(f64::is_finite);
-    let looks_like_formula = cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number;
-    if looks_like_formula { format!("'{cell}") } else { cell }
 }

@@ -1,6 +1,6 @@
-//! Where a new pane goes.
+//! Where a new pane goes, and how one layout gives way to another.
 
-use link::{Column, MAX_PANES, Pane, PaneKind, View};
+use link::{Column, Key, MAX_PANES, Pane, PaneKind, View};
 
 /// Once every column has so many panes, a new column is better than a further split.
 const FULL_COLUMN: usize = 2;
@@ -48,4 +48,28 @@ pub fn add_pane(view: &mut View, kind: PaneKind) {
         }
         _ => view.columns.push(Column::of(vec![Pane::of(kind)])),
     }
+}
+
+/// Gives `view` the panes of `new`. The lesson's pane stays the same one, so that its reader keeps
+/// their place, and a kind of pane that waits to be revealed goes on waiting.
+pub fn rearrange(view: &mut View, new: &View) {
+    let mut new = View { embed: view.embed, sweep: view.sweep.clone(), ..new.clone() };
+    ensure_pane(&mut new, PaneKind::Lesson);
+    for pane in new.panes_mut() {
+        pane.concealed |= view.panes().any(|old| old.kind == pane.kind && old.concealed);
+    }
+    if let Some((old_column, old_pane)) = lesson_keys(view)
+        && let Some((column, pane)) = lesson_keys(&mut new)
+    {
+        *column = *old_column;
+        *pane = *old_pane;
+    }
+    *view = new;
+}
+
+/// Those of the lesson's column, and of its pane.
+fn lesson_keys(view: &mut View) -> Option<(&mut Key, &mut Key)> {
+    view.columns.iter_mut().find_map(|Column { key, panes, .. }| {
+        Some((key, &mut panes.iter_mut().find(|pane| pane.kind == PaneKind::Lesson)?.key))
+    })
 }

@@ -8,8 +8,10 @@ mod edit;
 use std::str::FromStr;
 
 use core_pipeline::{Options, Part};
+use core_source::Source;
 use link::{Column, MAX_PANES, Pane, PaneKind, View, Workspace};
 
+use crate::fences::{fences, files};
 use crate::gallery;
 use crate::layout::ensure_pane;
 use crate::presets::Preset;
@@ -28,7 +30,7 @@ pub struct Outcome {
     /// The pane that its last `pane` command named.
     pub pane: Option<PaneKind>,
     pub expectation: Option<Expectation>,
-    /// An example has taken the place of the sources.
+    /// An example, or the lesson's files, have taken the place of the sources.
     pub has_opened_example: bool,
 }
 
@@ -86,8 +88,12 @@ impl Interpreter<'_> {
         let Workspace { sources, options, view, chips, inputs, lesson, .. } = self.workspace;
         match name {
             "example" => {
-                self.open_example(value)?;
-                self.outcome.has_opened_example = true;
+                let example = gallery::EXAMPLES.iter().find(|example| example.name() == value)?;
+                self.open(example.sources());
+            }
+            "files" => {
+                let sources = files(value, &fences(&lesson.as_ref()?.markdown)).ok()?;
+                self.open(sources);
             }
             "edit" => edit::replace(value, sources, &mut lesson.get_or_insert_default().edits)?,
             "define" => edit::define(value, sources)?,
@@ -168,20 +174,19 @@ impl Interpreter<'_> {
         Some(())
     }
 
-    fn open_example(&mut self, name: &str) -> Option<()> {
-        let example = gallery::EXAMPLES.iter().find(|example| example.name() == name)?;
+    fn open(&mut self, sources: Vec<Source>) {
+        self.outcome.has_opened_example = true;
         let view = &mut self.workspace.view;
         *view = View {
             columns: std::mem::take(&mut view.columns),
             embed: view.embed,
             ..View::default()
         };
-        self.workspace.sources = example.sources();
+        self.workspace.sources = sources;
         self.workspace.options = Options::default();
         if let Some(lesson) = &mut self.workspace.lesson {
             lesson.edits.clear();
         }
-        Some(())
     }
 
     /// `layout=source|nir aco` has a bar between columns. Concealed panes stay concealed.
@@ -223,10 +228,8 @@ mod tests {
     }
 
     fn after(text: &str, scripts: &[&str]) -> String {
-        let mut workspace = Workspace {
-            sources: vec![core_source::Source::text("a", text)],
-            ..Workspace::default()
-        };
+        let mut workspace =
+            Workspace { sources: vec![Source::text("a", text)], ..Workspace::default() };
         for script in scripts {
             run(script, &mut workspace).unwrap();
         }

@@ -1,4 +1,4 @@
-//! The examples and lessons that ship with the page. Their files are under assets/.
+//! The examples that ship with the page. Their files are under assets/.
 
 use core_source::Source;
 use link::{PaneKind, View, Workspace};
@@ -46,7 +46,7 @@ macro_rules! examples {
         &[$($(Example {
             topic: $topic,
             title: $title,
-            files: &[$(($file, include_str!(concat!("../../../assets/examples/", $file)))),+],
+            files: &[$(($file, include_str!(concat!("../../../../assets/examples/", $file)))),+],
             script: concat!("" $(, $script)?),
         },)+)+]
     };
@@ -137,28 +137,6 @@ pub const EXAMPLES: &[Example] = examples! {
     }
 };
 
-macro_rules! lessons {
-    ($($name:literal)+) => {
-        &[$(include_str!(concat!("../../../assets/lessons/", $name, ".md"))),+]
-    };
-}
-
-/// In reading order.
-pub const LESSONS: &[&str] = lessons! {
-    "ssa" "folding" "divergence" "registers" "wait-counts" "vliw"
-    "stage" "interp-flag" "export-end" "tcs-epilog" "block-ids" "meshlets"
-};
-
-/// A lesson's first heading.
-pub fn title_of(markdown: &str) -> &str {
-    markdown.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
-}
-
-/// The commands of a built-in lesson's first link.
-pub fn first_script(markdown: &str) -> Option<&str> {
-    link::scripts(markdown).next()
-}
-
 pub fn first_visit() -> Workspace {
     EXAMPLES[0].workspace()
 }
@@ -170,15 +148,6 @@ pub fn blank() -> Workspace {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_lesson_starts_by_opening_an_example() {
-        for lesson in LESSONS {
-            let mut workspace = Workspace::default();
-            crate::script::run(first_script(lesson).unwrap(), &mut workspace).unwrap();
-            assert!(!workspace.sources.is_empty(), "{}", title_of(lesson));
-        }
-    }
 
     #[test]
     fn every_example_sets_up_a_view_with_its_source() {
