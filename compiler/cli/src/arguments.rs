@@ -7,6 +7,7 @@ use link::Workspace;
 use shaderscope::{Api, Diagnostic, Fault, Language, Options, PipelineState, Stage, Target};
 
 use crate::assembly::{AssemblyInput, is_assembly};
+use crate::copy::is_copy;
 use crate::dxc::DxcFlags;
 use crate::failure::{Failure, Outcome, show_message};
 use crate::{files, values};
@@ -154,7 +155,7 @@ impl CompilerFlags {
 #[derive(Args)]
 pub struct PipelineArguments {
     /// The stages of one pipeline: GLSL, HLSL, Slang, WGSL, SPIR-V, .spvasm or .nir files; or one
-    /// .shader_test, permalink or Shadertoy export; or for compile, one file of assembly (.s)
+    /// .shader_test, permalink, copy or Shadertoy export; or for compile, one file of assembly (.s)
     #[arg(required = true, value_name = "INPUT")]
     pub(crate) inputs: Vec<PathBuf>,
     /// The chip [default: gfx1030, or a link's own]
@@ -184,7 +185,8 @@ impl PipelineArguments {
     }
 
     fn has_assembly(&self) -> bool {
-        self.language.is_none() && self.inputs.iter().any(|path| is_assembly(path))
+        self.language.is_none()
+            && self.inputs.iter().any(|path| is_assembly(path) && !is_copy(path))
     }
 
     /// Reads the input if it is assembly.
@@ -210,7 +212,9 @@ impl PipelineArguments {
     pub fn workspace_on(&self, usual: Target) -> Outcome<Workspace> {
         if self.has_assembly() {
             let error = Diagnostic::error("this command takes no assembly");
-            return Err(error.with_help("`compile` and `lint` do").into());
+            return Err(error
+                .with_help("`compile` and `lint` do; `copy` writes assembly that can be run")
+                .into());
         }
         let mut workspace = files::open_with(
             &self.inputs,
@@ -220,8 +224,9 @@ impl PipelineArguments {
                 include_folders: &self.include_folders,
             },
         )?;
-        let has_own_chip =
-            workspace.provenance.is_some() || workspace.chips != Workspace::default().chips;
+        let has_own_chip = workspace.provenance.is_some()
+            || workspace.has_copy()
+            || workspace.chips != Workspace::default().chips;
         if let Some(target) = self.target.or((!has_own_chip).then_some(usual)) {
             workspace.chips.choose(target);
         }

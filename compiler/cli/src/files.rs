@@ -9,6 +9,7 @@ use link::Workspace;
 use shaderscope::run::{Inputs, MAX_DATA_BYTES};
 use shaderscope::{Content, Diagnostic, Language, MAX_SOURCE_BYTES, Source};
 
+use crate::copy;
 use crate::failure::show_message;
 use crate::includes::add_includes;
 
@@ -87,7 +88,7 @@ pub fn open_with(inputs: &[PathBuf], opening: &Opening) -> Result<Workspace, Dia
         sources.push(Source { language: opening.language, ..source });
     }
     add_includes(&mut sources, opening.include_folders)?;
-    Ok(Workspace { sources, ..Workspace::default() })
+    copy::with_pipeline(Workspace { sources, ..Workspace::default() })
 }
 
 /// A link with data may be far longer than any source.

@@ -8,6 +8,7 @@
 pub mod bisect;
 pub mod check;
 pub mod compile;
+pub mod copy;
 pub mod disasm;
 pub mod dxc;
 pub mod export;

@@ -42,7 +42,7 @@ pub struct Link {
 
 /// The sender's folders are no business of the reader. They stay only as far as two files with one
 /// name need them.
-fn hide_folders(sources: &mut [Source]) {
+pub(crate) fn hide_folders(sources: &mut [Source]) {
     let paths: Vec<PathBuf> =
         sources.iter().map(|source| path::absolute(&source.name).unwrap_or_default()).collect();
     let keeps_folders = !have_distinct_names(&paths);
@@ -57,6 +57,9 @@ impl Sharing {
     /// The workspace as the reader gets it, and its link.
     pub fn share(&self, mut workspace: Workspace) -> (Workspace, String) {
         hide_folders(&mut workspace.sources);
+        if let Some(pinned) = &mut workspace.pinned {
+            hide_folders(&mut pinned.sources);
+        }
         if let Some(note) = &self.note {
             workspace.note = note.clone();
         }

@@ -46,7 +46,14 @@ pub use {
     explore::{check_optional, explore_front, first_nir},
     foreign::{lint, read_log},
     inputs::{Front, MAX_SOURCE_BYTES, header_language, included_names, to_editable},
+    request::CopyHeader,
 };
+
+/// Listings of NIR, ACO IR and machine code that are edited and compiled onward.
+#[cfg(feature = "workbench")]
+pub mod copy {
+    pub use compile::copy::make;
+}
 
 /// Runs what the compiler makes, in an emulator or in the NIR interpreter.
 pub mod run {

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use core_pipeline::{Api, Pipeline};
-use core_session::{PassInfo, Session};
+use core_session::{Ir, PassInfo, Session};
 use core_source::Diagnostic;
 use itertools::Itertools;
 
@@ -36,6 +36,9 @@ static BEFORE_LAYOUT: Steps =
     &[Check(layout::check_interface_sizes), Run(&lower::inline_functions::PASS)];
 
 static LAYOUT: &[&PipelinePass] = &[&layout::passthrough::PASS, &layout::PASS];
+
+/// After this pass a stage has its place in the pipeline, and cannot declare other resources.
+pub static LAYOUT_PASS: &PassInfo = &layout::PASS.info;
 
 /// Sorts the stages, inlines their functions, adds a control shader if one is missing, and
 /// describes the pipeline.
@@ -212,11 +215,25 @@ static FINISH: Steps = &[
         ],
     ),
     Run(&opt::sink::PASS),
-    // What a back end counts on, whichever optional passes were skipped.
+    All(FOR_BACK_END),
+];
+
+/// What a back end counts on, whichever optional passes were skipped.
+static FOR_BACK_END: Steps = &[
     Run(&lower::normalize::CONTROL_FLOW),
     Run(&lower::index::PASS),
     Run(&gather_info::PASS),
     Run(&divergence::PASS),
+];
+
+/// The user's copy may have come in after the pass that lowers something in it. It is optimised no
+/// more than that calls for, so that it stays as it was written.
+static AFTER_A_COPY: Steps = &[
+    When(
+        lower::leftovers::has_any,
+        &[All(AFTER_FRONT_END), All(BEFORE_LAYOUT), All(LOWER), All(AFTER_UNROLLING), All(FINISH)],
+    ),
+    All(FOR_BACK_END),
 ];
 
 fn is_opengl(_: &Shader, context: &Context) -> bool {
@@ -260,6 +277,11 @@ pub fn run(
     let mut runner = Runner { options: &options, pipeline, session };
     for phase in PHASES {
         runner.phase(phase, shaders)?;
+    }
+    while let Some((_, parts)) = runner.session.replaced.pop() {
+        if let Some(position) = shaders.iter().position(|shader| shader.parts() == parts) {
+            runner.stage(AFTER_A_COPY, shaders, position)?;
+        }
     }
     limits::check_final_size(shaders)
 }

@@ -130,8 +130,8 @@ impl Runner<'_, '_> {
                 let (earlier, later) = shaders.split_at_mut(consumer);
                 changed = (pass.run)(&mut earlier[producer], &mut later[0], self.pipeline)?;
             }
-            self.session.finish_partly(&pass.info, &shaders[producer], changed.producer)?;
-            self.session.finish(&pass.info, &shaders[consumer], changed.consumer)?;
+            self.session.finish_partly(&pass.info, &mut shaders[producer], changed.producer)?;
+            self.session.finish(&pass.info, &mut shaders[consumer], changed.consumer)?;
 
             if changed.producer {
                 self.stage(then, shaders, producer)?;
@@ -143,7 +143,7 @@ impl Runner<'_, '_> {
         Ok(())
     }
 
-    fn stage(
+    pub fn stage(
         &mut self,
         steps: Steps,
         shaders: &mut [Shader],

@@ -6,10 +6,16 @@
 //! ```text
 //! sources --Front::new--> SPIR-V --link--> NIR --optimise--> NIR --generate--> machine code
 //! ```
+//!
+//! The user may have edited a [`copy`] of any program on that way, which then takes its place.
+
+#[cfg(feature = "workbench")]
+mod assembly;
+pub mod copy;
 
 use core_pipeline::{Executable, Family, Options, Part, Pipeline, Target};
-use core_session::{Ir, Session};
-use core_source::{Diagnostic, Source};
+use core_session::{Ir, IrKind, Session};
+use core_source::{Diagnostic, Severity, Source};
 use inputs::Front;
 use nir::Shader;
 
@@ -27,9 +33,33 @@ pub fn compile(
         return Err(front.diagnostics);
     }
     let mut session = Session::new(target, options);
-    let lowered = lower(&front, &mut session).map_err(|error| vec![error])?;
-    let code = generate(&lowered, &mut session).map_err(|error| vec![error])?;
-    Ok(code.executables)
+    match compile_front(&front, &mut session) {
+        (_, Ok(code)) => Ok(code.executables),
+        (_, Err(error)) => {
+            // An assembler reports several errors at once.
+            session.diagnostics.retain(|earlier| earlier.severity == Severity::Error);
+            session.diagnostics.push(error);
+            Err(session.diagnostics)
+        }
+    }
+}
+
+/// All that follows the front ends. It also gives the last NIR, if it got that far.
+pub fn compile_front(
+    front: &Front,
+    session: &mut Session,
+) -> (Vec<Shader>, Result<MachineCode, Diagnostic>) {
+    #[cfg(feature = "workbench")]
+    if let Some(file) = front.assembly() {
+        return (Vec::new(), assembly::assemble(front, file, session));
+    }
+    match lower(front, session) {
+        Ok(lowered) => {
+            let code = generate(&lowered, session);
+            (lowered.shaders, code)
+        }
+        Err(error) => (Vec::new(), Err(error)),
+    }
 }
 
 /// The stages of a pipeline in NIR, in pipeline order, and the layout and state that they share.
@@ -48,6 +78,17 @@ pub fn lower(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic>
 
 /// Translates every stage to NIR, and gives their resources and varyings places.
 pub fn link(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> {
+    if front.assembly().is_some() {
+        let message = "plain assembly does not say how it is launched, so it cannot be run";
+        let help = "edit a copy of a shader's ISA instead, which keeps its pipeline";
+        return Err(Diagnostic::chip_limit(message).with_help(help));
+    }
+    #[cfg(feature = "workbench")]
+    copy::install(front, session)?;
+    link_original(front, session)
+}
+
+fn link_original(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> {
     let mut shaders = Vec::new();
     for stage in &front.stages {
         let mut shader = stage.to_nir(session)?;
@@ -65,7 +106,8 @@ pub fn optimise(linked: &mut Linked, session: &mut Session) -> Result<(), Diagno
         Family::Gcn => aco_isel::nir_options(session.target),
         Family::R600 => r600::nir_options(session.target),
     };
-    nir::pipeline::run(&mut linked.shaders, &linked.pipeline, &options, session)
+    nir::pipeline::run(&mut linked.shaders, &linked.pipeline, &options, session)?;
+    session.check_replacements(IrKind::Nir)
 }
 
 /// Refuses a task or mesh shader on a chip without them, at the call that only such a shader has.
@@ -119,5 +161,6 @@ pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, 
             code.programs = code.executables.iter().map(|it| it.parts.clone()).collect();
         }
     }
+    session.check_replacements(IrKind::Isa)?;
     Ok(code)
 }

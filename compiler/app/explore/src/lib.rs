@@ -11,7 +11,7 @@ mod recorder;
 use compile::MachineCode;
 use core_pipeline::{Options, Target};
 use core_session::{Event, Ir, IrKind, PassRef, Session};
-use core_source::{Diagnostic, Source};
+use core_source::{Diagnostic, Language, Severity, Source};
 use inputs::{Front, StageInput};
 use request::{Dump, DumpRequest, Report, Request, TargetReport};
 
@@ -37,7 +37,27 @@ pub fn explore_front(front: &Front, request: &Request) -> Report {
     for &target in &request.targets {
         report.targets.push(explore_target(front, request, target, &mut report.dumps));
     }
+    refuse_faulty_listings(&mut report);
     report
+}
+
+/// Assembly and copies are read only once a chip's compilation comes to them. But a mistake in one
+/// is a mistake in the input, and is reported as that in any other source is.
+fn refuse_faulty_listings(report: &mut Report) {
+    let is_in_listing = |diagnostic: &&Diagnostic| {
+        let input = diagnostic.span.and_then(|span| report.inputs.get(span.file.index()));
+        diagnostic.severity == Severity::Error
+            && input.is_some_and(|it| matches!(it.language, Language::Assembly | Language::Copy))
+    };
+    for chip in &report.targets {
+        let errors: Vec<_> = chip.diagnostics.iter().filter(is_in_listing).cloned().collect();
+        if !errors.is_empty() {
+            report.diagnostics.extend(errors);
+            report.targets.clear();
+            report.dumps.clear();
+            return;
+        }
+    }
 }
 
 /// SPIR-V is made before any pass runs, so no recorder sees it.
@@ -77,13 +97,7 @@ fn explore_target(
         session.trace.collect_remarks();
     }
 
-    let (shaders, generated) = match compile::lower(front, &mut session) {
-        Ok(lowered) => {
-            let generated = compile::generate(&lowered, &mut session);
-            (lowered.shaders, generated)
-        }
-        Err(error) => (Vec::new(), Err(error)),
-    };
+    let (shaders, generated) = compile::compile_front(front, &mut session);
     let Session { trace, mut diagnostics, .. } = session;
     let code = generated.unwrap_or_else(|error| {
         diagnostics.push(error);

@@ -4,6 +4,7 @@
 //! docs/links.md describes the format.
 
 mod bug_report;
+mod copies;
 mod error;
 mod fragment;
 mod json;
@@ -13,6 +14,7 @@ mod view;
 mod workspace;
 
 pub use bug_report::{bug_report, describe_options};
+pub use copies::take_pipeline;
 pub use error::LinkError;
 pub use fragment::{
     FORMAT_VERSION, MAX_DECODED_BYTES, MAX_LINK_BYTES, MAX_PASTEABLE_CHARS, decode, encode,

@@ -70,8 +70,9 @@ impl Workspace {
             PaneKind::Triage,
             PaneKind::Lesson,
         ];
-        // The verdict on a pinned variant comes from runs, too.
-        if !runs.into_iter().any(|kind| seen.has(kind)) && self.pinned.is_none() {
+        // The verdict on a pinned variant or a copy comes from runs, too.
+        let has_verdict = self.pinned.is_some() || self.has_copy();
+        if !runs.into_iter().any(|kind| seen.has(kind)) && !has_verdict {
             self.inputs = Inputs::default();
         }
 

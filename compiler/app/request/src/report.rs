@@ -8,6 +8,8 @@ use core_session::{IrKind, PassRef, PassRole};
 use core_source::{Diagnostic, FileId, Language, Position, Source, SourceFile, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::CopyHeader;
+
 /// All that came of one request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -65,6 +67,10 @@ pub struct InputInfo {
     /// All that SPIR-V or WGSL declares, whether chosen or not.
     pub entry_points: Vec<(String, Stage)>,
     pub spec_constants: Vec<SpecConstant>,
+    /// What it is a copy of, if it is one.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub copy: Option<CopyHeader>,
 }
 
 /// A specialisation constant: a value that is fixed when the pipeline is compiled.

@@ -6,6 +6,7 @@ use clap::Parser;
 use shaderscope_cli::bisect::Bisect;
 use shaderscope_cli::check::Check;
 use shaderscope_cli::compile::Compile;
+use shaderscope_cli::copy::Copy;
 use shaderscope_cli::disasm::Disasm;
 use shaderscope_cli::dxc;
 use shaderscope_cli::export::Export;
@@ -55,6 +56,13 @@ enum Command {
         "compile a.comp.spv --spec 0=64 --emit json",
     ]))]
     Compile(Compile),
+    /// Write a copy of NIR, ACO IR or machine code that can be edited, compiled and run
+    #[command(after_help = examples(&[
+        "copy a.vert a.frag --output frag.s",
+        "copy a.comp --after schedule --output comp.aco",
+        "same a.comp --as comp.aco",
+    ]))]
+    Copy(Copy),
     /// Run the front end alone; GLSL needs no main
     #[command(after_help = examples(&["check lighting.frag -D SHADOWS"]))]
     Check(Check),
@@ -133,6 +141,7 @@ enum Command {
 fn run(command: Command, out: &mut Stdout) -> Outcome {
     match command {
         Command::Compile(compile) => compile.run(out),
+        Command::Copy(copy) => copy.run(out),
         Command::Check(check) => check.run(),
         Command::Test(test) => test.run(out),
         Command::Run(run) => run.run(out),

@@ -9,7 +9,7 @@ use core_listing::Trace;
 use core_pipeline::{Fault, Options, Part, Target};
 use core_source::{Diagnostic, Severity};
 
-use crate::{Ir, IrKind, PassInfo, PassRef};
+use crate::{Ir, IrKind, PassInfo, PassRef, Replacer};
 
 /// The most that a back end's program may grow to, spills included. Each instruction costs up to
 /// 2 kB on its way out.
@@ -46,8 +46,11 @@ pub struct Session<'a> {
     pub trace: Trace,
     /// Warnings, and objections that did not stop the compilation.
     pub diagnostics: Vec<Diagnostic>,
+    /// The programs that the replacer has replaced, in that order.
+    pub replaced: Vec<(IrKind, Vec<Part>)>,
     observer: Option<Observer<'a>>,
-    /// How often each pass has run on each program. Only kept for an observer.
+    replacer: Option<Box<dyn Replacer>>,
+    /// How often each pass has run on each program. Only kept for an observer or a replacer.
     runs: BTreeMap<(IrKind, Vec<Part>, &'static str), u32>,
     /// The forms whose validator has objected already.
     invalid_forms: Vec<IrKind>,
@@ -60,7 +63,9 @@ impl<'a> Session<'a> {
             options,
             trace: Trace::default(),
             diagnostics: Vec::new(),
+            replaced: Vec::new(),
             observer: None,
+            replacer: None,
             runs: BTreeMap::new(),
             invalid_forms: Vec::new(),
         }
@@ -69,6 +74,15 @@ impl<'a> Session<'a> {
     pub fn observed_by(mut self, observer: Observer<'a>) -> Self {
         self.observer = Some(observer);
         self
+    }
+
+    pub fn replace_with(&mut self, replacer: Box<dyn Replacer>) {
+        self.replacer = Some(replacer);
+    }
+
+    /// To be called once all passes on this form have run.
+    pub fn check_replacements(&self, kind: IrKind) -> Result<(), Diagnostic> {
+        self.replacer.as_ref().map_or(Ok(()), |replacer| replacer.check_placed(kind))
     }
 
     pub fn has_fault(&self, fault: Fault) -> bool {
@@ -102,7 +116,7 @@ impl<'a> Session<'a> {
     pub fn finish(
         &mut self,
         pass: &'static PassInfo,
-        ir: &dyn Ir,
+        ir: &mut dyn Ir,
         changed: bool,
     ) -> Result<(), Diagnostic> {
         self.report(pass, ir, changed, false)
@@ -113,7 +127,7 @@ impl<'a> Session<'a> {
     pub fn finish_partly(
         &mut self,
         pass: &'static PassInfo,
-        ir: &dyn Ir,
+        ir: &mut dyn Ir,
         changed: bool,
     ) -> Result<(), Diagnostic> {
         self.report(pass, ir, changed, true)
@@ -122,10 +136,13 @@ impl<'a> Session<'a> {
     fn report(
         &mut self,
         pass: &'static PassInfo,
-        ir: &dyn Ir,
+        ir: &mut dyn Ir,
         changed: bool,
         partial: bool,
     ) -> Result<(), Diagnostic> {
+        let run = self.count_run(pass, ir);
+        // The caller does not learn of a replacement, so that the same passes follow as without it.
+        let changed = self.offer_to_replacer(pass, run, ir)? || changed;
         if changed {
             check_size(pass, ir)?;
         }
@@ -135,11 +152,9 @@ impl<'a> Session<'a> {
         // The observer sees an invalid program too, since that is the one that a user wants to see.
         let skipped = self.skips(pass);
         if let Some(observer) = &mut self.observer {
-            let run = self.runs.entry((ir.kind(), ir.parts(), pass.name)).or_default();
-            *run += 1;
             observer(&Event {
                 pass,
-                run: *run,
+                run,
                 ir,
                 trace: &self.trace,
                 changed,
@@ -153,6 +168,30 @@ impl<'a> Session<'a> {
             Some(objection) => self.handle_objection(pass, ir.kind(), &objection),
             None => Ok(()),
         }
+    }
+
+    /// Which run of the pass on this program has just ended; 0 if nobody needs to know.
+    fn count_run(&mut self, pass: &'static PassInfo, ir: &dyn Ir) -> u32 {
+        if self.observer.is_none() && self.replacer.is_none() {
+            return 0;
+        }
+        let run = self.runs.entry((ir.kind(), ir.parts(), pass.name)).or_default();
+        *run += 1;
+        *run
+    }
+
+    fn offer_to_replacer(
+        &mut self,
+        pass: &'static PassInfo,
+        run: u32,
+        ir: &mut dyn Ir,
+    ) -> Result<bool, Diagnostic> {
+        let Some(replacer) = &mut self.replacer else { return Ok(false) };
+        let is_replaced = replacer.replace(pass, run, ir, &mut self.diagnostics)?;
+        if is_replaced {
+            self.replaced.push((ir.kind(), ir.parts()));
+        }
+        Ok(is_replaced)
     }
 
     fn has_any_fault(&self) -> bool {

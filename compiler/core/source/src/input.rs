@@ -22,7 +22,14 @@ pub enum Language {
     Slang,
     /// HLSL or Slang that other files include or import.
     HlslHeader,
+    /// A whole program for a chip of either family, which says nothing of how it is launched.
+    Assembly,
+    /// NIR, ACO IR or assembly that takes the place of one program of the other inputs' pipeline.
+    Copy,
 }
+
+/// What the comment starts with that makes a text a copy.
+pub const COPY_MARK: &str = "// copy form=";
 
 impl Language {
     /// Whether it is only read where another file includes it.
@@ -90,5 +97,19 @@ impl Source {
 
     pub fn binary(name: impl Into<String>, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), content: Content::Binary(bytes), ..Self::default() }
+    }
+
+    /// Whether it is in [`Language::Copy`].
+    pub fn is_copy(&self) -> bool {
+        self.copy_header().is_some()
+    }
+
+    /// The line that says what it is a copy of. Only comments and blank lines come before it.
+    #[doc(hidden)]
+    pub fn copy_header(&self) -> Option<&str> {
+        let lines = self.content.text().trim_start_matches('\u{feff}').lines().map(str::trim);
+        let is_comment = |line: &&str| line.starts_with("//") || line.starts_with(';');
+        let mut comments = lines.filter(|line| !line.is_empty()).take_while(is_comment);
+        comments.find(|line| line.starts_with(COPY_MARK))
     }
 }

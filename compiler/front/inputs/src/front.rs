@@ -10,6 +10,7 @@ use request::{InputInfo, Report};
 use shader_test::ShaderTest;
 use shadertoy::Project;
 
+use crate::copies::CopyInput;
 use crate::stage::{Code, StageInput};
 use crate::{dialects, open, recognise};
 
@@ -26,6 +27,8 @@ pub struct Front {
     pub inputs: Vec<InputInfo>,
     /// In pipeline order.
     pub stages: Vec<StageInput>,
+    /// In the order of their files.
+    pub copies: Vec<CopyInput>,
     pub api: Api,
     pub diagnostics: Vec<Diagnostic>,
     /// The `.shader_test` among the inputs.
@@ -93,6 +96,7 @@ impl Front {
             if let Err(error) = front.check_entry(options).and_then(|()| front.check_stages()) {
                 front.diagnostics.push(error);
             }
+            front.choose_copies();
             front.warn_of_unknown_constants(options);
         }
         front.name_dialects(options);
@@ -147,6 +151,7 @@ impl Front {
                 stages: Vec::new(),
                 entry_points: Vec::new(),
                 spec_constants: Vec::new(),
+                copy: None,
             });
             if let Err(error) = front.read_source(source, file, sources, options) {
                 front.diagnostics.push(error.at(Span::whole_file(file)));
@@ -178,6 +183,15 @@ impl Front {
             Language::Nir => self.add_nir(source, file),
             #[cfg(feature = "wgsl")]
             Language::Wgsl => self.add_wgsl(source, file, options),
+            #[cfg(feature = "workbench")]
+            Language::Copy => self.add_copy(source, file),
+            #[cfg(feature = "workbench")]
+            Language::Assembly if all.len() == 1 => Ok(()),
+            #[cfg(feature = "workbench")]
+            Language::Assembly => {
+                let error = Diagnostic::error("assembly is a whole program, so give it alone");
+                Err(error.with_help("if it is a copy, put back its first line, `// copy form=…`"))
+            }
             Language::SpirvAssembly => {
                 let module = spirv::assemble(source.content.text(), file)?;
                 self.add_spirv(SpirvModule { stage: source.stage, ..module }, file, options)
@@ -277,7 +291,11 @@ impl Front {
 
     /// The stages are sorted, so any two that clash are neighbours, and a compute shader is last.
     fn check_stages(&self) -> Result<(), Diagnostic> {
-        if self.stages.is_empty() {
+        if let ([], [copy, ..]) = (&self.stages[..], &self.copies[..]) {
+            let error = Diagnostic::error("this copy has come without its original").at(copy.span);
+            return Err(error.with_help("add the shaders that it was made from"));
+        }
+        if self.stages.is_empty() && self.assembly().is_none() {
             return Err(Diagnostic::error("there is no shader to compile"));
         }
         for [first, second] in self.stages.array_windows() {

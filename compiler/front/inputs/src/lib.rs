@@ -1,6 +1,6 @@
 //! Tells what each input is, and calls its front end.
 //!
-//! Every input but NIR text becomes SPIR-V, one module for each stage. None of this depends on the
+//! Every source language becomes SPIR-V, one module for each stage. None of this depends on the
 //! chip, so one [`Front`] serves any number of compilations.
 //!
 //! | File | Job |
@@ -12,9 +12,11 @@
 //! | `glsl_units` | GLSL, whose files are compiled together |
 //! | `hlsl_signs`, `hlsl_files` | The same two for HLSL and Slang |
 //! | `tabs` | Picks one pass of a Shadertoy project |
+//! | `copies` | Edited listings, which come in later than any front end |
 //! | `stage` | One stage's code, and its way into NIR |
 //! | `dialects` | One useful message for a text in a language that we lack |
 
+mod copies;
 mod dialects;
 mod folder;
 mod front;
@@ -27,6 +29,7 @@ mod recognise;
 mod stage;
 mod tabs;
 
+pub use copies::CopyInput;
 pub use folder::{Folder, FolderFile};
 pub use front::{Front, check, to_spirv};
 pub use open::{MAX_SOURCE_BYTES, open_file, to_editable};

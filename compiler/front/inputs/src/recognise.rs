@@ -21,6 +21,9 @@ pub(crate) const HLSL_HEADER_SUFFIXES: [&str; 5] = ["hlsli", "fxh", "hlslh", "us
 /// A line that starts so is WGSL.
 const WGSL_STARTS: [&str; 5] = ["@vertex", "@fragment", "@compute", "@workgroup_size", "@group("];
 
+/// A line that starts so ends a program of machine code.
+const ASSEMBLY_ENDS: [&str; 3] = ["s_endpgm", "EXPORT_DONE ", "CF_END"];
+
 /// The name without its folders, on any system.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -84,13 +87,21 @@ pub fn header_language(includer: &Source) -> Language {
 /// The language, as far as the source shows it by itself.
 pub(crate) fn own_language(source: &Source) -> Result<Language, Diagnostic> {
     let Content::Text(text) = &source.content else { return Ok(Language::SpirvBinary) };
+    if source.is_copy() {
+        return Ok(Language::Copy);
+    }
     if let Some(chosen) = source.language
         && chosen != Language::SpirvBinary
     {
         return Ok(chosen);
     }
     let suffix = suffixes(&source.name).next().unwrap_or_default();
-    let named = if source.pasted { None } else { language_of_suffix(&suffix)? };
+    let named = match suffix.as_str() {
+        _ if source.pasted => None,
+        // `language_of_suffix` also picks a folder's shaders, where most such files are for a CPU.
+        "s" => Some(Language::Assembly),
+        suffix => language_of_suffix(suffix)?,
+    };
     // libretro's shaders are GLSL in files named `.slang`. Slang too may have a `#version`.
     let mut code = crate::dialects::lines_of_code(text).into_iter();
     let is_glsl = code.find(|line| !line.is_empty()).is_some_and(|it| it.starts_with("#version"))
@@ -142,6 +153,8 @@ fn language_of_text(text: &str) -> Option<Language> {
         Some(Language::SpirvAssembly)
     } else if starts_a_line("shader: MESA_SHADER_") {
         Some(Language::Nir)
+    } else if ASSEMBLY_ENDS.into_iter().any(starts_a_line) {
+        Some(Language::Assembly)
     } else if WGSL_STARTS.into_iter().any(starts_a_line) {
         Some(Language::Wgsl)
     } else {

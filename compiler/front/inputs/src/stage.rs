@@ -38,14 +38,14 @@ impl StageInput {
     fn translate(&self, session: &mut Session) -> Result<Shader, Diagnostic> {
         match &self.code {
             Code::Spirv { module, entry } => {
-                let shader = spirv::spirv_to_nir(module, entry.as_deref(), session)?;
-                session.finish(&spirv::PASS, &shader, true)?;
+                let mut shader = spirv::spirv_to_nir(module, entry.as_deref(), session)?;
+                session.finish(&spirv::PASS, &mut shader, true)?;
                 Ok(shader)
             }
             Code::Nir { text, index } => {
                 session.begin(&nir::PARSE);
-                let shader = nir::parse(text, self.file, &session.trace)?.swap_remove(*index);
-                session.finish(&nir::PARSE, &shader, true)?;
+                let mut shader = nir::parse(text, self.file, &session.trace)?.swap_remove(*index);
+                session.finish(&nir::PARSE, &mut shader, true)?;
                 Ok(shader)
             }
         }

@@ -3,7 +3,6 @@
 use core_pipeline::{Options, Stage};
 use core_source::Diagnostic;
 use itertools::Itertools;
-use shadertoy::Project;
 
 use crate::front::Front;
 
@@ -11,9 +10,7 @@ impl Front {
     /// Leaves the units of the tab that the options pick. The other tabs are only checked, so that
     /// a mistake in any of them shows.
     pub(crate) fn choose_tab(&mut self, options: &Options) {
-        let sources = &self.files[..self.inputs.len()];
-        let files: Vec<_> = sources.iter().map(|file| (&*file.name, &*file.text)).collect();
-        let Some(project) = Project::of(&files) else { return };
+        let Some(project) = self.project_of_files() else { return };
         // A file may have a tab's name by chance, as the header or the vertex shader of a lone toy.
         let is_pass = |&(_, file): &(_, usize)| {
             let mut units = self.glsl_units.iter();

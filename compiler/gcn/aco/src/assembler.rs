@@ -109,7 +109,11 @@ pub fn assemble(program: &Program) -> Result<Assembly, Diagnostic> {
 /// The SGPRs and the VGPRs up to the highest that the code or the launch writes.
 fn count_registers(program: &Program) -> (u32, u32) {
     let definitions = program.instructions().flat_map(|instr| &instr.definitions);
-    let written = definitions.map(|definition| definition.range().end);
+    count_with_launch(program, definitions.map(|definition| definition.range().end))
+}
+
+/// The same, where the registers that the code names stop at `ends`.
+pub fn count_with_launch(program: &Program, ends: impl Iterator<Item = usize>) -> (u32, u32) {
     let launched = program.config.args.iter().map(|argument| {
         let file_start = if argument.file == RegisterFile::Vector { FIRST_VGPR } else { 0 };
         file_start + usize::from(argument.register) + usize::from(argument.dwords)
@@ -118,7 +122,7 @@ fn count_registers(program: &Program) -> (u32, u32) {
     let mut sgprs = 0;
     let mut vgprs = 0;
     // vcc, exec and the other special registers lie between the two files, and count for neither.
-    for end in written.chain(launched) {
+    for end in ends.chain(launched) {
         if end <= program.chip.sgpr_limit.into() {
             sgprs = sgprs.max(end);
         } else if end > FIRST_VGPR {

@@ -44,6 +44,7 @@
 mod analysis;
 mod assembler;
 mod builder;
+mod edited;
 pub mod ir;
 mod legality;
 mod machine_code;
@@ -58,5 +59,5 @@ mod writer;
 pub use builder::{Builder, PhiType};
 pub use gcn_isa::{Opcode, Reg};
 pub use ir::*;
-pub use machine_code::assembly_text;
+pub use machine_code::{MachineCode, assembly_text};
 pub use pipeline::{PASSES, compile};

@@ -1,18 +1,17 @@
 //! The passes from selected instructions to machine code, in order.
 
 use core_listing::Listing;
-use core_pipeline::{Executable, Hardware, Part};
+use core_pipeline::{Executable, Part};
 use core_session::{Ir, IrKind, PassInfo, Session};
 use core_source::Diagnostic;
 
 use self::Step::{Driven, Plain};
 use crate::analysis::lifetimes::{self, Lifetimes};
 use crate::analysis::liveness::Liveness;
-use crate::analysis::occupancy;
 use crate::machine_code::MachineCode;
 use crate::passes::optimizer::{combine, extracts, propagate};
 use crate::passes::*;
-use crate::{Program, assembler, print, statistics, validate};
+use crate::{Program, assembler, print, validate};
 
 /// The back end, but for the assembler that ends it.
 const STEPS: &[Step] = &[
@@ -125,7 +124,9 @@ fn narrow(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
 }
 
 fn allocate_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
-    let live = work.live.take().unwrap_or_else(|| Liveness::new(&mut work.program));
+    // Nor is it true of a program that the user's copy has replaced since.
+    let kept = work.live.take().filter(|_| session.replaced.is_empty());
+    let live = kept.unwrap_or_else(|| Liveness::new(&mut work.program));
     session.run(pass, &mut work.program, |program, _| register_allocation::run(program, &live))?;
     Ok(())
 }
@@ -170,19 +171,9 @@ fn assemble(mut program: Program, session: &mut Session) -> Result<Executable, D
         ));
     }
     let assembly = assembler::assemble(&program)?;
-    let vgprs = occupancy::allocated_vgprs(&program, assembly.vgprs);
-    program.config.vgprs = vgprs.min(program.chip.vgpr_limit.into());
-    program.config.sgprs = occupancy::allocated_sgprs(&program, assembly.sgprs);
-    let executable = Executable {
-        target: program.target,
-        parts: program.executable_parts(),
-        wave_size: program.wave.0,
-        code: assembly.bytes(),
-        hardware: Hardware::Gcn(program.config.clone()),
-        stats: statistics::collect(&program, &assembly),
-    };
-    session.finish(&assembler::PASS, &MachineCode { program, assembly }, true)?;
-    Ok(executable)
+    let mut code = MachineCode::new(program, assembly);
+    session.finish(&assembler::PASS, &mut code, true)?;
+    Ok(code.executable())
 }
 
 impl Ir for Program {

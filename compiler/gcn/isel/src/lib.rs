@@ -67,8 +67,8 @@ pub fn select(
     session: &mut Session,
 ) -> Result<Vec<aco::Program>, Diagnostic> {
     session.begin(&PASS);
-    let programs = program::Plan::new(shaders, pipeline, session)?.programs()?;
-    for program in &programs {
+    let mut programs = program::Plan::new(shaders, pipeline, session)?.programs()?;
+    for program in &mut programs {
         session.finish(&PASS, program, true)?;
     }
     Ok(programs)

@@ -74,7 +74,7 @@ fn run(
     (pipeline.attributes, pipeline.vertex_stride) = state::attributes(shaders);
     pipeline.color_targets = state::color_targets(shaders);
 
-    let Some((last, earlier)) = shaders.split_last() else { return Ok(()) };
+    let Some((last, earlier)) = shaders.split_last_mut() else { return Ok(()) };
     for shader in earlier {
         session.finish_partly(&PASS.info, shader, has_changed)?;
     }

@@ -75,8 +75,8 @@ fn run(
     let defaults_mode =
         if has_opengl_resources(shaders, pipeline.api) { Mode::Uniform } else { Mode::ShaderTemp };
     let vertices = pipeline.state.patch_control_points.unwrap_or(1);
-    let control = control_shader(evaluation, vertices, defaults_mode);
-    session.finish_partly(&PASS.info, &control, true)?;
+    let mut control = control_shader(evaluation, vertices, defaults_mode);
+    session.finish_partly(&PASS.info, &mut control, true)?;
     shaders.insert(1, control);
     Ok(())
 }

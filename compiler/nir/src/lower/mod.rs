@@ -12,6 +12,7 @@ pub mod indirect_io;
 pub mod inline_functions;
 pub mod invariant;
 pub mod io;
+pub mod leftovers;
 pub mod local_arrays;
 mod memory;
 pub mod memory_model;

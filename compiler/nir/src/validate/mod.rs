@@ -25,14 +25,19 @@ mod stage;
 use cranelift_entity::EntityRef;
 
 use crate::{
-    Function, If, Info, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Value, ValueMap,
-    Variable, limits,
+    Function, If, Info, InstrId, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Value,
+    ValueMap, Variable, limits,
 };
 
 /// An error is the first thing that was found to be wrong.
 type Check = Result<(), String>;
 
 pub fn validate(shader: &Shader) -> Check {
+    validate_and_blame(shader, &mut None)
+}
+
+/// After an error, `blamed` is the instruction that has it, if one does.
+pub fn validate_and_blame(shader: &Shader, blamed: &mut Option<InstrId>) -> Check {
     ensure!(shader.entry.index() < shader.functions.len(), "there is no entry point");
     ensure!(shader.main().params.is_empty(), "the entry point has parameters");
     stage::check_interface(shader)?;
@@ -41,8 +46,8 @@ pub fn validate(shader: &Shader) -> Check {
         check_variable(var)?;
     }
     for func in &shader.functions {
-        let mut validator =
-            Validator { shader, func, states: func.value_map(), in_scope: Vec::new() };
+        let states = func.value_map();
+        let mut validator = Validator { shader, func, states, in_scope: Vec::new(), blamed };
         validator.region(&func.body, &[], &[], None)?;
     }
     Ok(())
@@ -97,6 +102,7 @@ struct Validator<'a> {
     states: ValueMap<State>,
     /// In the order of their definitions, so that a region can take its own out again.
     in_scope: Vec<Value>,
+    blamed: &'a mut Option<InstrId>,
 }
 
 impl Validator<'_> {
@@ -112,7 +118,10 @@ impl Validator<'_> {
         self.define_phis(header)?;
         for node in &region.nodes {
             match node {
-                Node::Instr(value) => self.instr(*value)?,
+                Node::Instr(value) => {
+                    self.instr(*value)
+                        .inspect_err(|_| *self.blamed = Some(self.func[*value].id))?;
+                }
                 Node::If(branch) => self.branch(branch, innermost)?,
                 Node::Loop(repeat) => self.repeat(repeat)?,
             }

@@ -22,5 +22,6 @@ mod select;
 mod tests;
 mod vectors;
 
+pub use assemble::Assembly;
 pub use options::nir_options;
 pub use pipeline::{PASSES, compile};

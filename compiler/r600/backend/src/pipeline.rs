@@ -105,7 +105,7 @@ pub(crate) fn finish(
     mut program: Program,
     session: &mut Session,
 ) -> Result<Executable, Diagnostic> {
-    session.finish(&select::PASS, &program, true)?;
+    session.finish(&select::PASS, &mut program, true)?;
     // The fetch shader's results are read by its caller, so to the optimiser it would all look
     // dead.
     if program.parts[0] != Part::Fetch {
@@ -113,8 +113,8 @@ pub(crate) fn finish(
     }
     let program = fit_in_gprs(program, session)?;
     session.begin(&assemble::PASS);
-    let assembly = assemble::run(program, &session.trace)?;
-    session.finish(&assemble::PASS, &assembly, true)?;
+    let mut assembly = assemble::run(program, &session.trace)?;
+    session.finish(&assemble::PASS, &mut assembly, true)?;
     assembly.executable(session.target)
 }
 
@@ -182,7 +182,7 @@ fn allocate(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
     session.begin(pass);
     work.fits = regalloc::run(&mut work.program);
     if work.fits {
-        session.finish(pass, &work.program, true)?;
+        session.finish(pass, &mut work.program, true)?;
     }
     Ok(())
 }

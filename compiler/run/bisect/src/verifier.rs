@@ -7,6 +7,7 @@ use std::cell::RefCell;
 
 use core_pipeline::Stage;
 use core_session::IrKind;
+use core_source::{Diagnostic, Source};
 use run_data::{Bisection, Finding, RunRequest, Symptom, Verdict};
 use sim::Result;
 use sim_nir::{PerturbLevel, RunOptions};
@@ -36,6 +37,11 @@ pub struct Verifier {
 
 impl Verifier {
     pub fn new(request: &RunRequest, effort: Effort) -> Result<Self> {
+        // It would blame the pass after which the user's edits come in.
+        if request.sources.iter().any(Source::is_copy) {
+            let error = Diagnostic::error("a pipeline with an edited copy cannot be bisected");
+            return Err(error.with_help("`same` compares a copy with its original"));
+        }
         Ok(Self { runs: Runs::new(request, effort)?, coverage: RefCell::default() })
     }
 

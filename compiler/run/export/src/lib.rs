@@ -44,6 +44,10 @@ pub fn export_front(front: &Front, request: &RunRequest) -> Result<String> {
     if let Some(error) = front.first_error() {
         return Err(error.clone());
     }
+    if !front.copies.is_empty() {
+        let error = Diagnostic::error("a .shader_test cannot hold an edited copy");
+        return Err(error.with_help(ALTERNATIVES));
+    }
     if let Some(input) = front.inputs.iter().find(|input| input.language == Language::ShaderTest) {
         return Ok(front.files[input.file.index()].text.clone());
     }

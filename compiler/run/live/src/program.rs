@@ -116,6 +116,9 @@ fn check_state(pipeline: &Pipeline) -> Result<()> {
 }
 
 fn link(subject: &Subject) -> Result<(compile::Linked, Vec<StageCode>)> {
+    if !subject.front.copies.is_empty() {
+        return Err(Diagnostic::error("only the emulator runs an edited copy"));
+    }
     let mut session = Session::new(subject.target, &subject.options);
     let linked = compile::link(&subject.front, &mut session)?;
     let mut stages = Vec::new();

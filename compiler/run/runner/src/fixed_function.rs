@@ -33,7 +33,10 @@ void main() { gl_FragColor = gl_Color; }
 /// lacks none.
 pub fn completed(front: &Front, sources: &[Source]) -> Option<Vec<Source>> {
     let test = active_test(front)?;
-    let [source] = sources else { return None };
+    let (source, copies) = sources.split_first()?;
+    if !copies.iter().all(Source::is_copy) {
+        return None;
+    }
     let text = source.content.text();
     let has_fragment = test.has_stage(Stage::Fragment);
     let section = if has_fragment && test.shaders.iter().all(|it| it.stage == Stage::Fragment) {
@@ -43,5 +46,6 @@ pub fn completed(front: &Front, sources: &[Source]) -> Option<Vec<Source>> {
     } else {
         return None;
     };
-    Some(vec![Source::text(&source.name, format!("{text}{section}"))])
+    let completed = Source::text(&source.name, format!("{text}{section}"));
+    Some([&[completed], copies].concat())
 }

@@ -2,6 +2,7 @@
 
 use core_pipeline::PipelineState;
 use core_session::{Event, Session};
+use core_source::Diagnostic;
 use profile::{Origins, Profiler};
 use sim::{Program, Result};
 use sim_nir::RunOptions;
@@ -21,6 +22,10 @@ pub fn program(subject: &Subject, state: &PipelineState, profiler: &Profiler) ->
     let stand_in = subject.stand_in(&lowered.shaders)?;
     let emulated = subject.emulated(&lowered, &executables, stand_in.as_deref())?;
     Ok(profiler.attach(emulated, &executables, origins, |auditor| {
+        // The search for races and other defects would be of the original.
+        if subject.front.has_late_copy() {
+            return Err(Diagnostic::warning("a copy has no unoptimised form to search"));
+        }
         let run_options = RunOptions { auditor: Some(&auditor), ..RunOptions::default() };
         let stand_in = subject.stand_in(&unoptimised)?;
         subject.interpreted(&unoptimised, &lowered.pipeline, stand_in.as_deref(), run_options)

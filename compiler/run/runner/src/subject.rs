@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use compile::Linked;
 use core_pipeline::{Executable, Family, Options, Pipeline, PipelineState, Stage, Target};
-use core_session::Session;
+use core_session::{IrKind, Session};
 use core_source::{Diagnostic, Position};
 use inputs::Front;
 use nir::Shader;
@@ -127,8 +127,13 @@ impl Subject {
         linked: &mut Linked,
         session: &mut Session,
     ) -> Result<Vec<Executable>> {
+        compile::copy::check_state(&self.front, self.target, &self.options, session.options)?;
         compile::optimise(linked, session)?;
         if self.interpret {
+            if let Some(copy) = self.front.copies.iter().find(|it| it.header.kind > IrKind::Nir) {
+                let message = "the interpreter runs NIR, so only the emulator can run this copy";
+                return Err(Diagnostic::chip_limit(message).at(copy.span));
+            }
             return Ok(Vec::new());
         }
         Ok(compile::generate(linked, session)?.executables)

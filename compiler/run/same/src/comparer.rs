@@ -17,7 +17,7 @@ use crate::reach::{self, Unreached};
 use crate::round::{self, Meaning, Round};
 use crate::side::{self, Machine, Side};
 use crate::tally::Tally;
-use crate::{commands, modes};
+use crate::{commands, copies, modes};
 
 /// Where only one side runs out of steps, it is tried again with this many times as many.
 const SECOND_CHANCE: u64 = 16;
@@ -79,7 +79,9 @@ fn read_both(variants: &[Variant; 2]) -> Result<[Subject; 2], Refusal> {
     let subjects = for_both(variants.each_ref(), side::read)?;
     let are_toys = subjects.iter().all(|subject| subject.front.is_shadertoy());
     let has_vulkan = variants.iter().any(|variant| variant.options.api == Some(Api::Vulkan));
-    if !(are_toys && has_vulkan) {
+    // A copy fits only the uniforms that it was made for.
+    let has_copy = subjects.iter().any(|subject| !subject.front.copies.is_empty());
+    if !(are_toys && has_vulkan) || has_copy {
         return Ok(subjects);
     }
     for_both(variants.clone(), |mut variant| {
@@ -104,17 +106,24 @@ impl PipelineComparer {
         let subjects = read_both(&request.variants)?;
         let [first_points, second_points] =
             for_both(subjects.each_ref(), side::patch_points_needed)?;
-        let wants_machine = needs_machine_code(&request.variants);
-        let [(first, first_machine), (second, second_machine)] = for_both(subjects, |subject| {
-            Side::new(subject, first_points.max(second_points), wants_machine)
-        })?;
+        // A copy needs the very state and stages that it was made with.
+        let has_copy = subjects.iter().any(|subject| subject.front.has_late_copy());
+        let points = first_points.max(second_points).filter(|_| !has_copy);
+        let wants_machine = needs_machine_code(&request.variants) && !has_copy;
+        let [(first, first_machine), (second, second_machine)] =
+            for_both(subjects, |subject| Side::new(subject, points, wants_machine))?;
         let sides = [first, second];
+        let machines = if has_copy {
+            Some(for_both(sides.each_ref(), copies::machine)?)
+        } else {
+            first_machine.zip(second_machine).map(Into::into)
+        };
         let interpreters =
             for_both(sides.each_ref(), |side| side.interpreter(RunOptions::default()))?;
         let given = Given::alternatives(&sides[0], &request.inputs)
             .map_err(|error| Refusal { side: 0, error })?;
         Ok(Self {
-            machines: first_machine.zip(second_machine).map(Into::into),
+            machines,
             generator: Generator {
                 matching: Matching::new(&sides),
                 constants: Constants::of(&sides),
@@ -277,11 +286,13 @@ impl PipelineComparer {
         notes.extend(modes::blind_spots(&self.sides, &self.generator.matching));
         let doubt = self.doubt.clone().or_else(|| self.races.doubt(&self.sides));
         let doubt = doubt.or_else(|| self.tally.doubt()).or(hidden_edit);
+        let doubt = doubt.or_else(|| copies::doubt(&self.sides, &self.unreached));
         notes.retain(|note| Some(note) != doubt.as_ref());
         self.sameness(doubt.map_or(Likeness::Same, Likeness::CannotTell), notes)
     }
 
-    fn differs(&self, divergence: Divergence) -> Sameness {
+    fn differs(&self, mut divergence: Divergence) -> Sameness {
+        copies::forget_lines(&self.sides, &mut divergence);
         let has_same_work = matches!(self.generator.dispatch, Some(Dispatch::Invocations(_)));
         let note = modes::workgroup_note(&self.sides).filter(|_| !has_same_work);
         self.sameness(Likeness::Differs(Box::new(divergence)), Vec::from_iter(note))

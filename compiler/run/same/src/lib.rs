@@ -13,6 +13,7 @@
 //! | `execution`, `results` | Run one side, and list what it computed |
 //! | `round`, `contrast` | Compare two such lists, and allow for rounding |
 //! | `modes`, `commands` | Compare what the shaders declare, and what a test's commands draw |
+//! | `copies` | Runs an edited copy, which only the machine code holds |
 //! | `races` | Looks for a race that only one side has |
 //! | `tally`, `reach` | Keep account of the results and the code that were not compared |
 //! | `describe` | Puts a difference into words |
@@ -20,6 +21,7 @@
 mod commands;
 mod comparer;
 mod contrast;
+mod copies;
 mod describe;
 mod execution;
 mod generate;

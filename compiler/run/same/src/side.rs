@@ -231,7 +231,7 @@ impl Machine {
 }
 
 /// If this is the program that exports vertices.
-fn params_of(executable: &Executable) -> Option<Vec<Slot>> {
+pub fn params_of(executable: &Executable) -> Option<Vec<Slot>> {
     match &executable.hardware {
         Hardware::Gcn(config) => matches!(config.stage, gcn::HwStage::Vertex | gcn::HwStage::Ngg)
             .then(|| config.params.iter().map(|param| param.slot).collect()),

@@ -18,7 +18,7 @@ mod instr;
 
 use core_listing::{InstrId, Trace};
 use core_pipeline::Stage;
-use core_session::{Ir, PassInfo, pass};
+use core_session::{PassInfo, pass};
 use core_source::{Diagnostic, FileId, Span};
 use cranelift_entity::EntitySet;
 
@@ -26,6 +26,7 @@ use self::cursor::{Cursor, Parsed, set_field};
 use self::declarations::{Declarations, look_up};
 use super::{fields, names};
 use crate::Shader;
+use crate::validate::validate_and_blame;
 
 pub static PARSE: PassInfo = pass!("parse_nir", "Reads NIR from the text of a dump.");
 
@@ -39,10 +40,10 @@ pub fn parse(text: &str, file: FileId, trace: &Trace) -> Result<Vec<Shader>, Dia
         let first_line = lines.span(lines.position);
         let shader = shader(&mut lines)
             .map_err(|problem| Diagnostic::error(problem).at(lines.last_span()))?;
-        if let Err(problem) = shader.validate() {
-            return Err(
-                Diagnostic::error(format!("this NIR is not valid: {problem}")).at(first_line)
-            );
+        let mut blamed = None;
+        if let Err(problem) = validate_and_blame(&shader, &mut blamed) {
+            let line = blamed.and_then(|id| trace.span(id)).or(first_line);
+            return Err(Diagnostic::error(format!("this NIR is not valid: {problem}")).at(line));
         }
         shaders.push(shader);
     }

@@ -23,9 +23,11 @@
 
 mod clauses;
 mod control;
+mod edited;
 mod stats;
 
-use core_listing::{Listing, Trace};
+use core_listing::{InstrId, Listing, Trace};
+use core_pipeline::executable::r600::Config;
 use core_pipeline::{Executable, Hardware, Part, Target};
 use core_session::{Ir, IrKind, PassInfo};
 use core_source::Diagnostic;
@@ -53,19 +55,49 @@ pub struct Assembly {
 
 pub fn run(mut source: Program, trace: &Trace) -> Result<Assembly, Diagnostic> {
     let control::Output { mut code, lines, stack_entries } = control::translate(&source, trace);
-    if stack_entries > MAX_STACK_ENTRIES {
-        let name = source.chip.name;
-        return Err(Diagnostic::chip_limit(format!(
-            "branches and loops nest too deeply for {name}'s control-flow stack"
-        )));
-    }
-    source.config.stack_entries = stack_entries;
+    reserve_stack(&mut source, stack_entries)?;
     code.lay_out();
     Ok(Assembly { source, code, lines })
 }
 
+fn reserve_stack(program: &mut Program, entries: u32) -> Result<(), Diagnostic> {
+    if entries > MAX_STACK_ENTRIES {
+        let name = program.chip.name;
+        return Err(Diagnostic::chip_limit(format!(
+            "branches and loops nest too deeply for {name}'s control-flow stack"
+        )));
+    }
+    program.config.stack_entries = entries;
+    Ok(())
+}
+
 impl Assembly {
-    pub fn executable(self, target: Target) -> Result<Executable, Diagnostic> {
+    pub fn config(&self) -> &Config {
+        &self.source.config
+    }
+
+    pub fn code(&self) -> &r600_isa::Program {
+        &self.code
+    }
+
+    /// Other code for the same launch. It names GPRs up to `named_gprs`, and `ids` has one for each
+    /// line of its listing.
+    pub fn edited(
+        &self,
+        code: r600_isa::Program,
+        named_gprs: u32,
+        ids: impl Iterator<Item = InstrId>,
+    ) -> Result<Self, Diagnostic> {
+        let mut source = self.source.clone();
+        source.config.gprs = named_gprs.max(edited::unnamed_gprs(&source, &code));
+        // Spilling is the allocator's doing, and this code has not been through it.
+        source.spills = 0;
+        reserve_stack(&mut source, edited::stack_entries(&code))?;
+        let lines = ids.map(|id| control::LineOrigin { id, position: None }).collect();
+        Ok(Self { source, code, lines })
+    }
+
+    pub(crate) fn executable(self, target: Target) -> Result<Executable, Diagnostic> {
         let words = self
             .code
             .encode()

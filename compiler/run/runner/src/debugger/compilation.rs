@@ -7,9 +7,9 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use core_listing::{InstrId, Lineage, Listing};
-use core_pipeline::{Executable, Part, PipelineState, Stage};
-use core_session::{Event, IrKind, Session};
+use core_listing::{InstrId, Lineage};
+use core_pipeline::{Executable, PipelineState, Stage};
+use core_session::{Event, Ir, IrKind, Session};
 use core_source::Diagnostic;
 use nir::Shader;
 use run_data::Address;
@@ -84,20 +84,8 @@ impl Onlooker {
             if shader.stage() == debugged {
                 self.sightings.add(event.pass.name, shader);
             }
-        } else if event.ir.kind() == IrKind::Isa
-            && let Some(&part) = event.ir.parts().first()
-        {
-            self.note_addresses(part, &event.ir.listing());
-        }
-    }
-
-    fn note_addresses(&mut self, part: Part, listing: &Listing) {
-        // An ALU group runs as one step, at the address of its first instruction.
-        let mut groups = BTreeMap::new();
-        for line in listing.lines.iter().filter(|line| !line.words.is_empty()) {
-            let Some(own) = line.address else { continue };
-            let offset = line.vliw.map_or(own, |slot| *groups.entry(slot.group).or_insert(own));
-            self.code.entry((part, offset)).or_default().extend(line.id);
+        } else if event.ir.kind() == IrKind::Isa {
+            note_addresses(&mut self.code, event.ir);
         }
     }
 
@@ -112,5 +100,17 @@ impl Onlooker {
             return Err(Diagnostic::warning("this shader has a sampler inside a structure"));
         }
         Ok(early)
+    }
+}
+
+/// Adds the instructions of one program's machine code.
+pub fn note_addresses(code: &mut BTreeMap<Address, Vec<InstrId>>, program: &dyn Ir) {
+    let Some(&part) = program.parts().first() else { return };
+    // An ALU group runs as one step, at the address of its first instruction.
+    let mut groups = BTreeMap::new();
+    for line in program.listing().lines.iter().filter(|line| !line.words.is_empty()) {
+        let Some(own) = line.address else { continue };
+        let offset = line.vliw.map_or(own, |slot| *groups.entry(slot.group).or_insert(own));
+        code.entry((part, offset)).or_default().extend(line.id);
     }
 }

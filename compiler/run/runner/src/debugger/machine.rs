@@ -99,7 +99,10 @@ fn code_of(subject: &Subject, state: &PipelineState, part: Part) -> Option<Vec<u
 /// A compute shader may write a pixel of its image from any invocation, so only a run can tell from
 /// which.
 pub fn find_writer(request: &RunRequest, pixel: [u32; 2]) -> Result<[u32; 3]> {
-    let subject = Rc::new(Subject::new(&RunRequest { interpret: true, ..request.clone() })?);
+    let mut interpreted = RunRequest { interpret: true, ..request.clone() };
+    // The interpreter cannot run a copy of machine code, so this is the original's writer.
+    interpreted.sources.retain(|source| !source.is_copy());
+    let subject = Rc::new(Subject::new(&interpreted)?);
     let [_, height] = request.inputs.size;
     if let Workload::Scene(mut scene) = Workload::shared(&subject, &request.inputs)?
         && let Some(writer) = scene.find_writer(in_rows_of(pixel, height, scene.api()))?

@@ -10,10 +10,12 @@
 //! | `tape` | Moves about in a run of any length |
 //! | `compilation`, `points`, `alignment` | Find which step of one run goes with which of the other |
 //! | `lines` | Steps by line |
+//! | `code_lines` | Does so in an edited copy, where the machine code runs alone |
 //! | `variables`, `fates` | Give the values, and the pass that removed the code of each |
 //! | `paint` | Paints a variable in all pixels |
 
 mod alignment;
+mod code_lines;
 mod compilation;
 mod fates;
 mod lines;
@@ -32,6 +34,7 @@ use sim::Result;
 
 pub use self::paint::paint;
 
+use self::code_lines::CodeLines;
 use self::machine::{MachineRun, find_writer, registers_at};
 use self::source::SourceRun;
 use self::tape::Tape;
@@ -43,6 +46,8 @@ pub struct Debugger {
     machine: Tape,
     /// Or why the source cannot be followed.
     source: Result<SourceRun>,
+    /// In place of the source's run, if the pipeline has a copy.
+    code_lines: Option<CodeLines>,
 }
 
 /// Runs the wave that holds `watch`; in a test, that of the last draw which has one.
@@ -54,8 +59,13 @@ pub fn debug(request: &RunRequest, watch: Watch) -> Result<Debugger> {
     };
     let watch = writer.map_or(watch, Watch::Invocation);
     let mut machine = MachineRun::new(&subject, &request.inputs, watch)?;
-    let source = SourceRun::new(&subject, &request.inputs, watch, &mut machine);
-    Ok(Debugger { writer, error: machine.error, machine: machine.tape, source })
+    let (source, code_lines) = if subject.front.copies.is_empty() {
+        (SourceRun::new(&subject, &request.inputs, watch, &mut machine), None)
+    } else {
+        let lines = CodeLines::new(&subject, &machine.state)?;
+        (Err(Diagnostic::warning("a copy has registers, but no variables")), Some(lines))
+    };
+    Ok(Debugger { writer, error: machine.error, machine: machine.tape, source, code_lines })
 }
 
 impl Debugger {
@@ -120,6 +130,10 @@ impl Debugger {
             Move::Run(direction) => return self.run(from, direction, seek),
             Move::Line(direction) | Move::LineOverCalls(direction) => direction,
         };
+        if let Some(lines) = &self.code_lines {
+            let stop = lines.step(&mut self.machine, from.steps, direction);
+            return stop.map_or(self.end(direction), |steps| self.at_step(steps));
+        }
         // Where the source cannot be followed, the next instruction may lead to where it can.
         let (Some(visits), Ok(source)) = (self.visits(from), &mut self.source) else {
             return self.moved(from, Move::Instruction(direction), seek);
@@ -140,7 +154,9 @@ impl Debugger {
 
     /// Goes to whichever breakpoint the machine code meets first.
     fn run(&mut self, from: Cursor, direction: Direction, seek: &Seek) -> Cursor {
-        let is_breakpoint = |address| seek.breakpoints.contains(&address);
+        let mut addresses = seek.breakpoints.clone();
+        addresses.extend(self.code_lines.iter().flat_map(|it| it.stops(&seek.line_breakpoints)));
+        let is_breakpoint = |address| addresses.contains(&address);
         let in_code = self.machine.nearest(from.steps, direction, is_breakpoint);
         let in_source = self.line_breakpoint(from, direction, seek);
         let stops = in_source.into_iter().chain(in_code.map(|steps| self.at_step(steps)));
@@ -204,6 +220,13 @@ impl Debugger {
 
     /// Fills in the line and the variables, and gives the remark that goes with them.
     fn add_source(&mut self, moment: &mut Moment) -> Option<String> {
+        if let Some(lines) = &self.code_lines {
+            if moment.cursor.steps == moment.length && self.error.is_none() {
+                return Some("The wave has ended.".to_owned());
+            }
+            moment.line = lines.at(moment.address);
+            return None;
+        }
         let visits = self.visits(moment.cursor);
         let source = match &mut self.source {
             Ok(source) => source,
