@@ -5,6 +5,7 @@
 
 mod answer;
 mod bug_report;
+mod copies;
 mod error;
 mod fragment;
 mod json;
@@ -15,6 +16,7 @@ mod workspace;
 
 pub use answer::{Answer, OpenExercise, Pick};
 pub use bug_report::{bug_report, describe_options};
+pub use copies::take_pipeline;
 pub use error::LinkError;
 pub use fragment::{
     FORMAT_VERSION, MAX_DECODED_BYTES, MAX_LINK_BYTES, MAX_PASTEABLE_CHARS, decode, encode,
