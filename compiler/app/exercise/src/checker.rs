@@ -139,7 +139,8 @@ impl Checker {
         if compiled.stages() != self.original.stages() {
             return Err("it must have the original's stages, in the same language".to_owned());
         }
-        Ok(compiled)
+        // The emulator sees a hazard only on the paths that the data takes.
+        compiled.finding().map_or(Ok(compiled), Err)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use core_pipeline::{Executable, Stage};
-use core_source::{Diagnostic, Language};
+use core_source::{Diagnostic, Language, Source};
 use itertools::Itertools;
 use request::{Dump, DumpRequest, Report, Request};
 use run_data::{Cost, Inputs, Variant};
@@ -60,6 +60,15 @@ impl Compiled {
         }
     }
 
+    /// The first thing that `lint` has found in a copy.
+    pub fn finding(&self) -> Option<String> {
+        let is_in_copy = |diagnostic: &&Diagnostic| {
+            let source = diagnostic.span.and_then(|it| self.variant.sources.get(it.file.index()));
+            source.is_some_and(Source::is_copy)
+        };
+        self.diagnostics().find(is_in_copy).map(|warning| self.describe(warning))
+    }
+
     fn executables(&self) -> impl Iterator<Item = &Executable> {
         self.report.targets.iter().flat_map(|chip| &chip.executables)
     }
@@ -67,7 +76,7 @@ impl Compiled {
     /// Each stage, with the language that it is written in.
     pub fn stages(&self) -> Vec<(Stage, Language)> {
         let mut stages = Vec::new();
-        for input in &self.report.inputs {
+        for input in self.report.inputs.iter().filter(|input| input.language != Language::Copy) {
             stages.extend(input.stages.iter().map(|&stage| (stage, input.language)));
         }
         stages.sort_by_key(|&(stage, _)| stage);

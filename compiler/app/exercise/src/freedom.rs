@@ -3,7 +3,10 @@
 //! The variant that is checked starts as the original, and takes from the answer only what is
 //! listed. So a switch that nobody thought of, or that a later release adds, is not allowed.
 
+use core_session::IrKind;
+use core_source::Source;
 use link::Variant;
+use request::CopyHeader;
 use strum::{EnumString, VariantNames};
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
@@ -19,6 +22,9 @@ pub enum Freedom {
     Order,
     Rules,
     Budget,
+    Nir,
+    Aco,
+    Isa,
 }
 
 impl Freedom {
@@ -34,6 +40,19 @@ impl Freedom {
             Self::Order => "the order of the passes",
             Self::Rules => "the algebraic rules",
             Self::Budget => "the register budget",
+            Self::Nir => "a copy of the NIR",
+            Self::Aco => "a copy of the ACO IR",
+            Self::Isa => "a copy of the ISA",
+        }
+    }
+
+    /// The listing that it allows a copy of.
+    pub fn copied(self) -> Option<IrKind> {
+        match self {
+            Self::Nir => Some(IrKind::Nir),
+            Self::Aco => Some(IrKind::Aco),
+            Self::Isa => Some(IrKind::Isa),
+            _ => None,
         }
     }
 
@@ -41,7 +60,7 @@ impl Freedom {
         let options = &mut checked.options;
         let given = answer.options.clone();
         match self {
-            Self::Source => checked.sources = answer.sources.clone(),
+            Self::Source => checked.sources = answer.clone().original().sources,
             Self::Constants => {
                 options.defines = given.defines;
                 options.spec_constants = given.spec_constants;
@@ -58,6 +77,8 @@ impl Freedom {
                 options.skip_rules = given.skip_rules;
             }
             Self::Budget => options.budget = given.budget,
+            // Copies come after the sources, whichever those are.
+            Self::Nir | Self::Aco | Self::Isa => {}
         }
     }
 }
@@ -74,8 +95,19 @@ pub fn allowed(
     }
 
     let mut ignored = Vec::new();
-    if checked.sources != answer.sources {
+    if checked.sources != answer.clone().original().sources {
         ignored.push("Changes to the source do not count here.".to_owned());
+    }
+    let is_allowed = |copy: &&Source| {
+        let header = copy.copy_header().and_then(|line| line.parse::<CopyHeader>().ok());
+        header.is_some_and(|header| freedoms.iter().any(|it| it.copied() == Some(header.kind)))
+    };
+    let (copies, others): (Vec<_>, Vec<_>) =
+        answer.sources.iter().filter(|source| source.is_copy()).partition(is_allowed);
+    // Without the language that the answer chose for it, which could make it a shader.
+    checked.sources.extend(copies.iter().map(|it| Source::text(&it.name, it.content.text())));
+    if let Some(copy) = others.first() {
+        ignored.push(format!("The copy {} does not count here.", code(&copy.name)));
     }
     if checked.target != answer.chips.of(checked.target.family()) {
         ignored.push(format!("Another chip does not count: this is for {}.", checked.target));

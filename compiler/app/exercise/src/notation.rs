@@ -285,12 +285,15 @@ fn read_change(line: usize, entries: &[Entry]) -> Result<Kind, Problem> {
 
 /// A script that shows the source, and the listing that the exercise speaks of first.
 fn default_panes(kind: &Kind, chip: core_pipeline::Target) -> String {
-    let level = match kind {
-        Kind::Question { level, .. } => Some(level),
-        Kind::Change { goals, .. } => goals.first().and_then(Goal::pattern).map(|it| &it.level),
+    let (level, copied) = match kind {
+        Kind::Question { level, .. } => (Some(level), None),
+        Kind::Change { goals, freedoms } => (
+            goals.first().and_then(Goal::pattern).map(|pattern| &pattern.level),
+            freedoms.iter().find_map(|freedom| freedom.copied()),
+        ),
     };
     let otherwise = if chip.family() == Family::R600 { IrKind::Clauses } else { IrKind::Isa };
-    let ir = level.map_or(otherwise, |level| level.ir);
+    let ir = level.map(|level| level.ir).or(copied).unwrap_or(otherwise);
     let pass = level.and_then(|level| level.after.as_ref()).map(|pass| format!("pass={pass}"));
     format!("layout=lesson|source|{ir}; pane={ir}; for={chip}; {}", pass.unwrap_or_default())
 }

@@ -1,7 +1,7 @@
 //! What the page and the command line ask of the compiler, and its answer.
 
-pub mod figures;
 mod copy_header;
+pub mod figures;
 mod pass_example;
 mod report;
 mod request;
