@@ -63,6 +63,7 @@ mod runner;
 mod text;
 mod validate;
 
+pub use analysis::range::trailing_zeros;
 pub use builder::Builder;
 pub use core_listing::InstrId;
 pub use ir::*;

@@ -164,11 +164,15 @@ fn explain_occupancy(stats: &mut Stats, program: &Program, assembly: &Assembly) 
     stats.occupancy = Some(occupancy);
     stats.notes.push(occupancy.to_string());
     if limiter == Limiter::Vgprs {
-        let excess = assembly.vgprs - occupancy::vgprs_for_waves(program, waves + 1);
+        // The allocator spreads over registers that it does not need, so the demand is what counts,
+        // unless that would fit and only the allocator could not manage.
+        let fewer = occupancy::vgprs_for_waves(program, waves + 1);
+        let demand = program.statistics.demand.vgprs as u32 + u32::from(program.reserved_vgprs);
+        let excess = if demand > fewer { demand } else { assembly.vgprs } - fewer;
         stats.add(
             "vgprs_to_gain_a_wave",
             excess,
-            "How many of the used VGPRs must go for one more wave to fit.",
+            "How many of the VGPRs that are live at once must go for one more wave to fit.",
         );
         stats.notes.push(format!("With {excess} fewer VGPRs, another wave would fit."));
     }

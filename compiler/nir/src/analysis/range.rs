@@ -1,9 +1,10 @@
-//! Bounds on an integer, found by looking a few instructions back.
+//! Bounds on an integer, and its alignment, found by looking a few instructions back.
 
 use crate::{AluOp, Function, Intrinsic, Op, Src, eval, limits};
 
 /// How many instructions back the search goes. Each level can double the work.
 const DEPTH: u32 = 5;
+const ALIGNMENT_DEPTH: u32 = 6;
 /// The most lanes in a wave, or waves in a workgroup.
 const MAX_LANES_OR_WAVES: u64 = 64;
 /// Samples and views each have a bit in a 32-bit mask.
@@ -12,6 +13,27 @@ const MAX_SAMPLES_OR_VIEWS: u64 = 32;
 /// The largest that an integer can be, read as unsigned.
 pub fn upper_bound(func: &Function, workgroup_size: Option<[u32; 3]>, src: Src) -> u64 {
     Integers { func, workgroup_size }.bound(src, DEPTH)
+}
+
+/// How many of an integer's lowest bits are certainly zero.
+pub fn trailing_zeros(func: &Function, src: Src) -> u32 {
+    zeros_within(func, src, ALIGNMENT_DEPTH)
+}
+
+fn zeros_within(func: &Function, src: Src, depth: u32) -> u32 {
+    if let Some(constant) = func.constant(src) {
+        return constant.trailing_zeros();
+    }
+    let instr = &func[func.chase(src).value];
+    let of = |index: usize| zeros_within(func, instr.srcs[index], depth - 1);
+    match instr.alu().filter(|_| depth > 0) {
+        Some(AluOp::Iadd | AluOp::Isub | AluOp::Ior) => of(0).min(of(1)),
+        Some(AluOp::Ineg) => of(0),
+        Some(AluOp::Imul) => of(0) + of(1),
+        Some(AluOp::Iand) => of(0).max(of(1)),
+        Some(AluOp::Ishl) => of(0) + func.constant(instr.srcs[1]).unwrap_or(0) as u32 % 32,
+        _ => 0,
+    }
 }
 
 struct Integers<'a> {

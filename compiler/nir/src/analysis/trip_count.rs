@@ -1,8 +1,8 @@
 //! Finds a loop's counters and exits, and from them how often it runs.
 //!
-//! A *counter*, or basic induction variable, is a header phi that each iteration steps by the same
-//! amount. A *terminator* is an `if (c) break` directly in the body. Where `c` compares a counter
-//! with a constant, stepping the counter tells when the loop leaves.
+//! A *counter*, or basic induction variable, is a header phi that starts at a constant, and that
+//! each iteration steps by another. A *terminator* is an `if (c) break` directly in the body. Where
+//! `c` compares a counter with a constant, stepping the counter tells when the loop leaves.
 //!
 //! This understands just the loops that Mesa's `nir_loop_analyze` does, since a loop that only we
 //! could unroll would give figures unlike the driver's. So `i * i < 9` has no trip count, and nor
@@ -30,7 +30,7 @@ pub struct Counter {
     pub phi: Value,
     /// The instruction that gives the next iteration's value.
     pub next: Value,
-    initial: Src,
+    initial: u64,
 }
 
 pub struct Terminator<'a> {
@@ -193,14 +193,14 @@ impl<'a> LoopAnalysis<'a> {
         }
     }
 
-    /// The counter's value in each iteration, if its start and its step are constants.
+    /// The counter's value in each iteration, unless it is a float that is multiplied.
     pub fn values(&self, counter: Counter) -> Option<impl Iterator<Item = u64>> {
         let step = &self.func[counter.next];
         let op = step.alu().filter(|&op| op != AluOp::Fmul)?;
         let amount = step.srcs.iter().find_map(|&src| self.func.constant(src))?;
         let bits = step.shape.bits;
         let advance = move |&value: &u64| Some(self.func.evaluate(op, bits, [value, amount, 0, 0]));
-        Some(std::iter::successors(Some(self.func.constant(counter.initial)?), advance))
+        Some(std::iter::successors(Some(counter.initial), advance))
     }
 }
 
@@ -208,6 +208,7 @@ fn find_counters(func: &Function, repeat: &Loop) -> Vec<Counter> {
     use AluOp::*;
     let mut counters = Vec::new();
     for (position, &phi) in repeat.header_phis.iter().enumerate() {
+        let Some(initial) = func.constant(repeat.initial[position]) else { continue };
         let next = func.chase(repeat.body.exit.args[position]).value;
         let Some(op @ (Iadd | Fadd | Imul | Fmul | Ishl | Ishr | Ushr)) = func[next].alu() else {
             continue;
@@ -218,7 +219,7 @@ fn find_counters(func: &Function, repeat: &Loop) -> Vec<Counter> {
         let [first, second] = [func[next].srcs[0], func[next].srcs[1]];
         let is_stepped = steps(first, second) || (op.is_commutative() && steps(second, first));
         if is_stepped && func[phi].shape.components == 1 && func[next].shape.components == 1 {
-            counters.push(Counter { phi, next, initial: repeat.initial[position] });
+            counters.push(Counter { phi, next, initial });
         }
     }
     counters

@@ -258,10 +258,10 @@ intrinsics! {
         "Replaces a value in a storage buffer if it is the expected one, and gives the old value.";
     GetSsboSize "get_ssbo_size" (element) {Binding Access} [PURE]
         "A storage buffer's size in bytes.";
-    LoadShared "load_shared" (offset) {Base Access Align} [LOAD]
-        "Reads the workgroup's shared memory.";
-    StoreShared "store_shared" (value, offset) {Base Access Align} []
-        "Writes the workgroup's shared memory.";
+    LoadShared "load_shared" (offset) {Base Range Access Align} [LOAD]
+        "Reads the workgroup's shared memory, from an array of range bytes if that is known.";
+    StoreShared "store_shared" (value, offset) {Base Range Access Align} []
+        "Writes the workgroup's shared memory, in an array of range bytes if that is known.";
     SharedAtomic "shared_atomic" (offset, data) {Base AtomicOp} [ATOMIC]
         "Updates shared memory in one step and gives the old value.";
     SharedAtomicSwap "shared_atomic_swap" (offset, compare, data) {Base AtomicOp} [ATOMIC]

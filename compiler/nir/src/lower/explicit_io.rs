@@ -169,6 +169,8 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
     // points at.
     let mut align_mul = if is_address { widest_scalar(&var.ty, 4) } else { VEC4_BYTES };
     let mut component_stride = None;
+    // The size of each array that has a dynamic index.
+    let mut indexed_sizes = Vec::new();
     for &step in steps {
         let distance = step_distance(&ty, step, &mut component_stride)?;
         match step {
@@ -182,6 +184,7 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
                     let index = if is_address { b.resize(index, BaseType::Int, 64) } else { index };
                     let scaled = b.alu_imm(AluOp::Imul, index, distance.into());
                     dynamic = Some(b.add_term(dynamic, scaled));
+                    indexed_sizes.push(size_of(&ty));
                     align_mul = align_mul.min(Indices::align_mul_of_stride(distance));
                 }
             },
@@ -192,6 +195,8 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
     let range = match (var.mode, dynamic) {
         (Mode::PushConst, None) => size_of(&ty),
         (Mode::PushConst, Some(_)) => size_of(&var.ty).saturating_sub(base),
+        // The variable itself is about to go, and unrolling wants to know the array's length.
+        (Mode::Shared, _) if indexed_sizes.len() == 1 => indexed_sizes[0],
         _ => 0,
     };
     let BindingRef { desc_set, binding } = var.binding_ref();

@@ -1,5 +1,6 @@
 //! Facts about a program that several passes need.
 
+pub mod allowance;
 pub mod dataflow;
 pub mod dominance;
 pub mod exec_regions;

@@ -100,7 +100,8 @@ pub fn reported_waves(program: &Program) -> (u32, Limiter) {
     limits.into_iter().min_by_key(|&(waves, _)| waves).unwrap_or(limits[0])
 }
 
-fn physical_vgprs(program: &Program) -> u32 {
+/// The VGPRs of a SIMD, which its waves share.
+pub fn physical_vgprs(program: &Program) -> u32 {
     program.chip.physical_vgprs(program.wave.lanes()).into()
 }
 

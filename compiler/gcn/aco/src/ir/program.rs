@@ -61,6 +61,8 @@ pub struct Program {
     /// Hands out instruction ids, and remembers where each comes from.
     pub trace: Trace,
     pub phase: Phase,
+    /// The VGPRs that the allocator could choose from. The reserved ones lie above them.
+    pub offered_vgprs: u16,
     /// VGPRs that are kept from the allocator, because their inactive lanes are written too.
     pub reserved_vgprs: u16,
     /// The first of those that holds spilled SGPRs.
@@ -83,6 +85,7 @@ impl Program {
             temps: Temps::default(),
             trace,
             phase: Phase::Selected,
+            offered_vgprs: 0,
             reserved_vgprs: 0,
             preserves_special_floats: false,
             first_spill_vgpr: 0,
@@ -202,8 +205,8 @@ impl Program {
         start.definitions.get(index)?.temp()
     }
 
-    /// Reserves a VGPR. They count down from v255 until lowering moves them next to the allocated
-    /// ones.
+    /// Reserves a VGPR. They count down from v255 until lowering moves them next to those that
+    /// the allocator had.
     pub fn reserved_vgpr(&mut self, index: u16) -> Reg {
         self.reserved_vgprs = self.reserved_vgprs.max(index + 1);
         Reg::vgpr(self.chip.vgpr_limit - 1 - index)

@@ -9,11 +9,11 @@
 //! p_logical_start
 //! p_logical_end
 //! ...
-//! v1: %13:v[1] = p_phi %12:v[1], 7  // the then side's value is already in v1
+//! v1: %12:v[1] = p_phi %11:v[1], 7  // the then side's value is already in v1
 //! =>
 //! BB4
 //! p_logical_start
-//! v1: %13:v[1] = p_parallelcopy 7
+//! v1: %12:v[1] = p_parallelcopy 7
 //! p_logical_end
 //! ```
 

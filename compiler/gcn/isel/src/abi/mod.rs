@@ -19,7 +19,7 @@ pub use meshlet::{GroupWord, MeshletLayout, NGG_LDS_BYTES, OutputArray};
 pub use ngg_feedback::{GroupCapture, StreamPrimitives};
 pub use patches::{PatchLayout, PatchPlan, is_own_input};
 pub use record::{Outputs, Record, SLOT_BYTES, SlotSet};
-pub use resources::{DescriptorPart, PUSH_CONSTANT_BYTES, Resources, prepare_set_addresses};
+pub use resources::{DescriptorPart, PUSH_CONSTANT_BYTES, Resources};
 pub use vertex_exports::{ExportState, VertexExports, export_primitive};
 
 use aco::{Instruction, Opcode, Operand};

@@ -104,17 +104,6 @@ fn element_layout(kind: DescriptorKind, has_fmask: bool) -> (u32, Option<u32>, O
     }
 }
 
-/// Makes the 64-bit address of each set ahead of any branch, where value numbering lets all later
-/// uses share it.
-pub fn prepare_set_addresses(e: &mut Emitter) {
-    let args: Vec<Arg> = e.config().args.iter().map(|argument| argument.arg).collect();
-    for arg in args {
-        if matches!(arg, Arg::DescriptorSet(_)) {
-            e.pointer(e.arg(arg));
-        }
-    }
-}
-
 fn set_address(e: &mut Emitter, set: u32) -> Operand {
     let low = match e.find_arg(Arg::DescriptorSetTable) {
         Some(table) => {

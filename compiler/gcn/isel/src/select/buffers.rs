@@ -147,14 +147,24 @@ impl Selector<'_> {
             || !access.address.variable.is_vgpr();
         used.result(match used.size {
             size if is_uniform && call.instr.can_reorder() && self.e.has_scalar_load(size) => {
-                // A scalar load's two offsets don't wrap round, and the variable one may be
-                // negative.
-                let offset = self.e.as_uniform(access.address.variable);
-                let offset = self.e.add(offset, access.address.constant);
-                self.e.scalar_load_sized(access.descriptor, Address::new(offset, 0), size)
+                let address = self.scalar_address(call, access.address);
+                self.e.scalar_load_sized(access.descriptor, address, size)
             }
             size => self.e.buffer_load(access, size),
         })
+    }
+
+    /// A scalar load's two offsets don't wrap round, and the variable one may be negative. So they
+    /// are added first, unless the constant only fills bits that are zero in the other.
+    fn scalar_address(&mut self, call: Call, address: Address) -> Address {
+        let chip = self.e.chip();
+        let variable = self.e.as_uniform(address.variable);
+        let zeros = nir::trailing_zeros(self.function, call.src("offset"));
+        let room = 1u32.checked_shl(zeros).unwrap_or(u32::MAX).min(chip.smem_offset_max / 2);
+        if chip.smem_has_two_offsets && variable.constant().is_none() && address.constant < room {
+            return Address::new(variable, address.constant);
+        }
+        Address::new(self.e.add(variable, address.constant), 0)
     }
 
     pub(super) fn load_push_constant(&mut self, call: Call) -> Dwords {

@@ -32,7 +32,7 @@ use core_source::Diagnostic;
 use nir::{Function, Indices, Instr, Intrinsic, Op, Shader, Src, Value};
 use rustc_hash::FxHashMap;
 
-use crate::abi::{Outputs, Resources, prepare_set_addresses};
+use crate::abi::{Outputs, Resources};
 use crate::emit::{Dwords, Emitter, UNDEFINED, or_zero};
 
 /// The dwords that an instruction results in, or why it cannot be compiled.
@@ -113,7 +113,7 @@ impl<'a> Selector<'a> {
         let config = e.config();
         config.scratch_bytes =
             config.scratch_bytes.max(shader.info.scratch_size.next_multiple_of(4));
-        let placement = placement::Placement::of(function, e.chip());
+        let placement = placement::Placement::of(function, &e.program);
         Self {
             e,
             shader,
@@ -136,10 +136,6 @@ impl<'a> Selector<'a> {
     /// Selects the whole shader.
     pub fn run(&mut self, abi: &mut dyn StageAbi) -> Selected<()> {
         self.set_float_mode()?;
-        if has_control_flow(self.function) {
-            self.e.because("descriptor set address");
-            prepare_set_addresses(self.e);
-        }
         self.region(&self.function.body, abi)
     }
 
@@ -165,7 +161,9 @@ impl<'a> Selector<'a> {
             }
         };
         if self.placement.is_read_back[value.index()] {
-            result[0] = self.e.as_uniform(result[0]);
+            for dword in result.iter_mut().filter(|dword| !dword.is_undefined()) {
+                *dword = self.e.as_uniform(*dword);
+            }
         }
         self.define(value, &result);
         Ok(())
@@ -209,10 +207,6 @@ impl<'a> Selector<'a> {
         Diagnostic::chip_limit(format!("{} has no {what}", self.e.chip().name))
             .at(self.shader.trace.span(id))
     }
-}
-
-fn has_control_flow(function: &Function) -> bool {
-    function.body.nodes.iter().any(|node| !matches!(node, nir::Node::Instr(_)))
 }
 
 /// The registers that one component takes. Narrow ones have a whole register, whose upper bits mean

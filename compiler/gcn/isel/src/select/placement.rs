@@ -9,6 +9,7 @@
 //! SGPR if more uniform arithmetic follows, which so stays off the vector unit. On every chip that
 //! goes for a float that has been converted to an integer, and for a load, as it does in ACO.
 
+use aco::Program;
 use gcn_isa::Chip;
 use nir::{Access, AluOp, Exit, Function, Instr, Intrinsic, Node, Op, Region, Src, Value};
 
@@ -24,11 +25,12 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn of(function: &Function, chip: &Chip) -> Self {
-        let is_read_back = find_read_backs(function, chip);
+    pub fn of(function: &Function, program: &Program) -> Self {
+        let chip = program.chip;
+        let is_read_back = find_read_backs(function, program);
         let in_vgprs = vec![false; function.instrs.len()];
         let mut prediction = Prediction { function, chip, is_read_back: &is_read_back, in_vgprs };
-        if super::has_control_flow(function) {
+        if function.body.has_control_flow() {
             for _ in 0..ROUNDS {
                 prediction.region(&function.body);
             }
@@ -52,10 +54,17 @@ fn has_scalar_form(function: &Function, instr: &Instr, chip: &Chip) -> bool {
     }
 }
 
-fn find_read_backs(function: &Function, chip: &Chip) -> Vec<bool> {
+fn find_read_backs(function: &Function, program: &Program) -> Vec<bool> {
+    let chip = program.chip;
+    // RDNA reads LDS for each half of a wave64 in turn, and another wave may write in between.
+    // Reading one lane back keeps the result as uniform as it is taken to be.
+    let halves_may_disagree =
+        chip.has_simd32 && program.wave.lanes() == 64 && program.has_several_waves();
     let mut is_read_back = vec![false; function.instrs.len()];
     let uniform_alu = |instr: &Instr| instr.alu().filter(|_| !instr.divergent);
-    function.for_each_instr(|_, instr| {
+    function.for_each_instr(|value, instr| {
+        is_read_back[value.index()] |=
+            halves_may_disagree && instr.is(Intrinsic::LoadShared) && !instr.divergent;
         let is_arithmetic = |op: AluOp| op != AluOp::Mov && !op.is_vec();
         if !uniform_alu(instr)
             .is_some_and(|op| is_arithmetic(op) && has_scalar_form(function, instr, chip))

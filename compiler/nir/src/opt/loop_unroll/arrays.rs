@@ -3,7 +3,10 @@
 use crate::analysis::trip_count::{Counter, LoopAnalysis};
 use crate::edit::{Path, Step};
 use crate::layout::{descriptor_arrays, size_of};
-use crate::{AluOp, BaseType, Function, Instr, Intrinsic, Mode, Src, Type, Value, Variables};
+use crate::{
+    AluOp, BaseType, Function, Indices, Instr, Intrinsic, Mode, Src, Type, VEC4_BYTES, Value,
+    Variables,
+};
 
 /// How many additions are followed to find the scaled index in an offset.
 const OFFSET_DEPTH: u32 = 3;
@@ -81,8 +84,8 @@ fn find_term<T>(
     test(sum.value)
 }
 
-/// The length of the array in a buffer that the instruction reaches with a counter. Only offsets
-/// are left of the path, so the array is looked up in the buffer's declaration.
+/// The length of the array in a buffer or in shared memory that the instruction reaches with a
+/// counter. Only offsets are left of the path, so a buffer's array is looked up in its declaration.
 pub fn buffer_array_length(
     func: &Function,
     variables: &Variables,
@@ -90,13 +93,16 @@ pub fn buffer_array_length(
     access: &Instr,
 ) -> Option<u32> {
     let (intrinsic, indices) = access.intrinsic()?;
+    let (_, stride) = scaled_counter(func, analysis, byte_offset(access)?)?;
     let mode = match intrinsic {
         Intrinsic::LoadUbo => Mode::Ubo,
         Intrinsic::LoadSsbo | Intrinsic::StoreSsbo => Mode::Ssbo,
         Intrinsic::LoadPushConstant => Mode::PushConst,
+        Intrinsic::LoadShared | Intrinsic::StoreShared => {
+            return shared_array_length(indices, stride as u32);
+        }
         _ => return None,
     };
-    let (_, stride) = scaled_counter(func, analysis, byte_offset(access)?)?;
     let buffers = variables.iter().map(|(_, variable)| variable);
     buffers.filter(|it| it.mode == mode && it.binding_ref() == indices.binding_ref()).find_map(
         |it| {
@@ -104,6 +110,13 @@ pub fn buffer_array_length(
             length_at(&contents, indices.base.checked_sub(it.offset)?, stride)
         },
     )
+}
+
+/// In `a[2 * i]` the factor has become part of the stride, but the alignment is still that of an
+/// element. Such an index is no counter.
+fn shared_array_length(indices: &Indices, stride: u32) -> Option<u32> {
+    let is_element_size = Indices::align_mul_of_stride(stride).min(VEC4_BYTES) == indices.align_mul;
+    (is_element_size && stride > 0 && indices.range > 0).then(|| indices.range.div_ceil(stride))
 }
 
 /// The length of the array with this stride that holds byte `offset` of a value of type `ty`.

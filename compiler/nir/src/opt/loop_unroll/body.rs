@@ -32,7 +32,7 @@ pub struct Body {
     /// A counter picks one of an array of inputs or outputs.
     pub indexes_interface: bool,
     pub local_arrays: Vec<Walk>,
-    /// The lengths of the arrays in buffers that a counter indexes.
+    /// The lengths of the arrays in buffers and shared memory that a counter indexes.
     pub buffer_arrays: Vec<u32>,
 }
 

@@ -18,6 +18,7 @@ use core_session::pass;
 
 use super::groups::{self, Member};
 use crate::analysis::address::{Address, Space};
+use crate::analysis::range::trailing_zeros;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
@@ -32,9 +33,6 @@ pub static PASS: Pass = Pass::new(
     ),
     run,
 );
-
-/// How far down an offset's arithmetic is followed to learn its alignment.
-const MAX_DEPTH: u32 = 6;
 
 /// One access that replaces several.
 struct Unit {
@@ -116,7 +114,7 @@ impl Alignment {
     /// The best of what the offset's arithmetic shows, and of what each access says of itself.
     fn of(func: &Function, members: &[Member]) -> Alignment {
         let stem = members[0].address.stem;
-        let zeros = stem.root.map_or(u32::MAX, |root| trailing_zeros(func, root, MAX_DEPTH));
+        let zeros = stem.root.map_or(u32::MAX, |root| trailing_zeros(func, root));
         let mut best = Alignment { modulus: 1 << zeros.min(VEC4_BYTES.ilog2()), remainder: 0 };
         for Member { address, .. } in members {
             let modulus = i64::from(address.indices.align_mul);
@@ -126,23 +124,6 @@ impl Alignment {
             }
         }
         best
-    }
-}
-
-/// How many of an integer's lowest bits are certainly zero.
-fn trailing_zeros(func: &Function, src: Src, depth: u32) -> u32 {
-    if let Some(constant) = func.constant(src) {
-        return constant.trailing_zeros();
-    }
-    let instr = &func[func.chase(src).value];
-    let of = |index: usize| trailing_zeros(func, instr.srcs[index], depth - 1);
-    match instr.alu().filter(|_| depth > 0) {
-        Some(AluOp::Iadd | AluOp::Isub | AluOp::Ior) => of(0).min(of(1)),
-        Some(AluOp::Ineg) => of(0),
-        Some(AluOp::Imul) => of(0) + of(1),
-        Some(AluOp::Iand) => of(0).max(of(1)),
-        Some(AluOp::Ishl) => of(0) + func.constant(instr.srcs[1]).unwrap_or(0) as u32 % 32,
-        _ => 0,
     }
 }
 

@@ -81,7 +81,7 @@ impl Lowering {
         } else if Opcode::v_swap_b32.exists_on(self.chip) {
             None
         } else {
-            self.spare.free_vgpr()
+            self.spare.vgpr
         };
         // Where the old value of the blocked register is afterwards.
         let saved = if let Some(spare) = spare {

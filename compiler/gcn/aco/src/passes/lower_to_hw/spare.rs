@@ -13,8 +13,10 @@ pub struct Spare {
     pub descriptor: Reg,
     /// For breaking a cycle of copies.
     pub sgpr: Reg,
-    /// The reserved VGPRs, then one that is free if the file has room for it.
-    first_vgpr: Reg,
+    /// One that was on offer but is never used, and so costs no wave.
+    pub vgpr: Option<Reg>,
+    /// Like ACO's linear VGPRs, the reserved ones take the top of what the wave can have.
+    first_reserved: Reg,
     reserved_count: u16,
 }
 
@@ -40,22 +42,19 @@ impl Spare {
         let has_descriptor =
             program.config.scratch_bytes > 0 && !Opcode::scratch_load_dword.exists_on(program.chip);
         let sgpr = Reg(if has_descriptor { descriptor.0 + 4 } else { sgprs_end });
+        let offer_end = FIRST_VGPR as u16 + program.offered_vgprs;
         Self {
             descriptor,
             sgpr,
-            first_vgpr: Reg(vgprs_end),
+            vgpr: (vgprs_end < offer_end).then_some(Reg(vgprs_end)),
+            first_reserved: Reg(vgprs_end.max(offer_end)),
             reserved_count: program.reserved_vgprs,
         }
     }
 
     /// Where [`Program::reserved_vgpr`] number `index` has gone. They still count downwards.
     pub fn reserved_vgpr(self, index: u16) -> Reg {
-        Reg(self.first_vgpr.0 + self.reserved_count - 1 - index)
-    }
-
-    pub fn free_vgpr(self) -> Option<Reg> {
-        let number = self.first_vgpr.0 + self.reserved_count;
-        (number < END_OF_VGPRS).then_some(Reg(number))
+        Reg(self.first_reserved.0 + self.reserved_count - 1 - index)
     }
 
     /// Moves the reserved VGPRs that `instr` names down from the top of the file, so that the wave

@@ -18,6 +18,9 @@ const MAX_CHAIN: usize = 4;
 struct Group {
     /// Where its latest member went, or where it is planned to go.
     home: Option<Reg>,
+    /// Where its latest phi went. A member that finds this free goes back there, which saves the
+    /// copy at the end of the loop.
+    phi_home: Option<Reg>,
     /// It would like to start so many registers after this value.
     within: Option<(Temp, i16)>,
     /// The last instruction that defines a member.
@@ -153,10 +156,14 @@ impl Hints {
 
     /// A vector that is taken apart should lie so that its first part with a wish is in place.
     fn note_split(&mut self, split: &Instruction) {
-        let has_wish = |&(_, part): &(usize, Temp)| self.group(part).within.is_some();
-        let Some((index, part)) = split.results().enumerate().find(has_wish) else { return };
-        if let Some(whole) = split.operands[0].temp() {
-            self.group_mut(whole).within.get_or_insert((part, -(index as i16)));
+        let Some(whole) = split.operands[0].temp() else { return };
+        let mut offset = 0;
+        for part in split.results() {
+            if self.group(part).within.is_some() {
+                self.group_mut(whole).within.get_or_insert((part, -offset));
+                return;
+            }
+            offset += part.size() as i16;
         }
     }
 
@@ -189,9 +196,10 @@ impl Hints {
 
     /// The registers that would save a copy, the best first.
     pub fn wishes(&self, temp: Temp) -> impl Iterator<Item = Reg> {
-        self.chain(temp).filter_map(|(other, distance)| {
-            let home = self.group(other).home?;
-            home.0.checked_add_signed(distance).map(Reg)
+        self.chain(temp).flat_map(|(other, distance)| {
+            let group = self.group(other);
+            let homes = group.phi_home.into_iter().chain(group.home);
+            homes.filter_map(move |home| home.0.checked_add_signed(distance).map(Reg))
         })
     }
 
@@ -233,6 +241,10 @@ impl Hints {
         {
             self.plan(pair, reg);
         }
+    }
+
+    pub fn note_phi_home(&mut self, result: Temp, reg: Reg) {
+        self.group_mut(result).phi_home = Some(reg);
     }
 
     pub fn is_wanted(&self, register: usize, now: Position) -> bool {

@@ -12,16 +12,17 @@
 //! v4: %18 = image_sample_lz
 //! v1: %19,  v1: %20,  v1: %21,  v1: %22 = p_split_vector %18
 //! =>
-//! v1: %12:v[0] = v_fract_f32 %10:v[2]
-//! v1: %13:v[1] = v_fract_f32 %11:v[3]
-//! v4: %18:v[0-3] = image_sample_lz  // its coordinates die here, so v0 and v1 are free again
+//! v1: %12:v[2] = v_fract_f32 %10:v[2]  // it takes the place of its operand, which dies
+//! v1: %13:v[3] = v_fract_f32 %11:v[3]
+//! v4: %18:v[0-3] = image_sample_lz  // its coordinates die here, so v2 and v3 are free again
 //! v1: %19:v[0],  v1: %20:v[1],  v1: %21:v[2],  v1: %22:v[3] = p_split_vector %18:v[0-3]
 //! ```
 //!
 //! A value of class `v2b` takes only its own half of a register, and another may take the rest.
 //!
 //! A value's *home* is the first register that it is in at the moment. `hints` says which home
-//! would save a copy, `placement` finds one, and `checker` proves the outcome right.
+//! would save a copy, `rotation` which to try otherwise, `placement` finds one, and `checker`
+//! proves the outcome right.
 
 mod checker;
 mod file;
@@ -31,13 +32,14 @@ mod rotation;
 
 use core_session::{PassInfo, pass};
 use core_source::{Diagnostic, Severity};
-use gcn_isa::{Reg, Type};
+use gcn_isa::{Class, Reg, Type};
 
 pub use checker::check;
 use file::RegisterFile;
 use hints::Hints;
 use rotation::Rotation;
 
+use crate::analysis::allowance::{self, Counted};
 use crate::analysis::lifetimes::Position;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
@@ -57,10 +59,9 @@ pub const PASS: PassInfo = pass!(
 
 pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
     let limit = occupancy::register_limit(program);
+    let demand = Counted::new(program, live).peak;
+    let vgprs = initial_vgprs(program, demand);
     let rotation = Rotation::new(program);
-    let needed = initial_vgprs(program, live);
-    let vgprs = if rotation.is_some() { Rotation::vgprs(program, needed) } else { needed };
-    let vgprs = vgprs.min(limit.vgprs);
     let mut allocator = Allocator {
         file: RegisterFile::new(Demand { vgprs, sgprs: limit.sgprs }),
         homes: program.temps.map(Reg(0)),
@@ -85,20 +86,19 @@ pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
     for block in allocator.program.block_ids() {
         allocator.connect(block);
     }
-    program.statistics.demand = live.peak;
+    program.offered_vgprs = allocator.file.bound.vgprs as u16;
+    program.statistics.demand = demand;
     program.phase = Phase::Allocated;
     Ok(true)
 }
 
-/// The VGPRs that the wave will get in any case, for the peak demand or for its launch values.
-fn initial_vgprs(program: &Program, live: &Liveness) -> i32 {
-    let mut needed = live.peak.vgprs as u32;
+/// All the VGPRs that cost no wave, given the peak demand and the launch values.
+fn initial_vgprs(program: &Program, mut demand: Demand) -> i32 {
     let start = &program[BlockId::ENTRY].instructions[0];
     for argument in start.definitions.iter().filter(|argument| argument.class().is_vgpr()) {
-        needed = needed.max((argument.range().end - FIRST_VGPR) as u32);
+        demand.vgprs = demand.vgprs.max((argument.range().end - FIRST_VGPR) as i32);
     }
-    let reserved = u32::from(program.reserved_vgprs);
-    (occupancy::allocated_vgprs(program, needed + reserved) - reserved) as i32
+    allowance::vgprs_at(program, allowance::waves_at(program, demand))
 }
 
 /// What is under way for the current instruction.
@@ -130,7 +130,7 @@ struct Allocator<'a> {
     /// Where each live temporary is.
     homes: TempMap<Reg>,
     hints: Hints,
-    rotation: Option<Rotation>,
+    rotation: Rotation,
     writer: Writer,
     step: Step,
     /// For each block, the registers of its live-in and of its live-out temporaries.
@@ -168,9 +168,7 @@ impl Allocator<'_> {
     /// stay empty.
     fn enter(&mut self, block: BlockId, phis: &mut [Instruction]) -> Option<()> {
         self.file.clear();
-        if let Some(rotation) = &mut self.rotation {
-            rotation.restart();
-        }
+        self.rotation.restart();
         self.step.clear();
         let live_in = &self.live.live_in[block];
         for &temp in live_in {
@@ -199,6 +197,10 @@ impl Allocator<'_> {
         }
         for phi in phis {
             self.note_homes(phi);
+            if !phi.definitions[0].dead {
+                let result = phi.result()?;
+                self.hints.note_phi_home(result, self.homes[result.id()]);
+            }
         }
         self.entries.push(live_in.iter().map(|temp| self.homes[temp.id()]));
         Some(())
@@ -213,9 +215,13 @@ impl Allocator<'_> {
         if !instr.clobbers_early() {
             self.release_operands(&instr);
         }
+        self.rotation.note_results(&instr);
         self.place_results(&instr)?;
         self.write_moves();
         self.note_homes(&mut instr);
+        if instr.class() == Some(Class::Export) {
+            self.rotation.note_export(&instr);
+        }
         if instr.is(Pseudo::CreateVector) {
             self.leave_parts_in_place(&mut instr);
         }

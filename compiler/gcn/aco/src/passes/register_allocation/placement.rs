@@ -1,7 +1,7 @@
 //! Finds registers for one result, moving other values out of the way if it has to.
 //!
-//! In rising order of cost: free registers, evicting other values, another granule of VGPRs, and
-//! packing the whole file.
+//! In rising order of cost: free registers, evicting other values, the VGPRs of one wave less,
+//! and packing the whole file.
 
 use std::cmp::Reverse;
 
@@ -10,13 +10,11 @@ use gcn_isa::{Opcode, Reg};
 use super::Allocator;
 use super::file::{RegisterFile, span};
 use super::hints::inherited_operand;
-use crate::analysis::occupancy;
-use crate::{Instruction, Operand, Pseudo, RegClass, Temp};
+use crate::analysis::allowance;
+use crate::{Demand, Instruction, Operand, Pseudo, RegClass, Temp};
 
 /// How many of the cheapest places are tried before the file grows.
 const EVICTION_ATTEMPTS: usize = 12;
-/// Rather than move more than this many registers, the file grows, if that costs no occupancy.
-const MOVES_WORTH_A_GRANULE: usize = 1;
 
 impl Allocator<'_> {
     /// None only if the live values and `temp` together exceed the file.
@@ -26,24 +24,17 @@ impl Allocator<'_> {
                 self.define(temp, reg);
                 return Some(());
             }
-            let granule = occupancy::vgpr_granule(self.program) as i32;
-            let grown = self.limit.vgprs.min(self.file.bound.vgprs + granule);
-            let can_grow = temp.is_vgpr() && grown > self.file.bound.vgprs;
-            let is_growth_free =
-                can_grow && self.waves_with(grown) == self.waves_with(self.file.bound.vgprs);
-            let most_moves = if is_growth_free { MOVES_WORTH_A_GRANULE } else { usize::MAX };
-            if self.evict_for(temp, most_moves) {
+            if self.evict_for(temp) {
                 return Some(());
             }
-            if !can_grow {
+            if !temp.is_vgpr() || self.file.bound.vgprs == self.limit.vgprs {
                 return self.compact_for(temp);
             }
-            self.file.bound.vgprs = grown;
+            // One more register costs a wave, and that wave's registers come with it.
+            let needed = Demand { vgprs: self.file.bound.vgprs + 1, sgprs: 0 };
+            let waves = allowance::waves_at(self.program, needed);
+            self.file.bound.vgprs = allowance::vgprs_at(self.program, waves).max(needed.vgprs);
         }
-    }
-
-    fn waves_with(&self, vgprs: i32) -> u32 {
-        occupancy::waves(self.program, vgprs as u32 + u32::from(self.program.reserved_vgprs))
     }
 
     /// For a result that must be in `reg`.
@@ -74,36 +65,48 @@ impl Allocator<'_> {
             Some(Reg(first.0 + offset))
         });
         let vcc = self.hints.likes_vcc(temp).then_some(Reg::VCC);
-        let mut wishes =
-            planned.into_iter().chain(self.hints.wishes(temp)).chain(inherited).chain(vcc);
-        if let Some(reg) = wishes.find(is_free) {
+        let wishes = planned.into_iter().chain(self.hints.wishes(temp));
+        let granted = wishes.chain(inherited).chain(vcc).find(is_free);
+        if let Some(reg) = granted {
             return Some(reg);
         }
 
-        let unwanted = |register| !self.hints.is_wanted(register, self.now);
         // The first part of a vector looks for room for the whole.
         if planned.is_none()
             && let Some((vector, offset)) = in_vector
+            && let Some(first) = self.search(vector.class())
+            && self.file.is_free(Reg(first.0 + offset), class)
         {
-            let first = self.file.best_fit(vector.class(), unwanted);
-            if let Some(reg) = first.map(|first| Reg(first.0 + offset)).filter(is_free) {
-                return Some(reg);
-            }
+            return Some(Reg(first.0 + offset));
         }
-        if let Some(rotation) = &mut self.rotation
-            && class.size() == 1
+        self.vacated_for(temp)
+            .or_else(|| self.search(class))
+            .or_else(|| self.file.best_fit(class, |_| true))
+    }
+
+    /// A result follows its operands anyway, so taking the place of one ties nothing down.
+    fn vacated_for(&self, result: Temp) -> Option<Reg> {
+        if !self.rotation.serves(result.class()) {
+            return None;
+        }
+        let dying = self.step.dying.iter();
+        let alike = dying.filter(|&&operand| self.rotation.may_succeed(result, operand));
+        alike.map(|operand| self.homes[operand.id()]).find(|&reg| {
+            reg != Reg::VCC
+                && self.file.is_free(reg, result.class())
+                && !self.hints.is_wanted(reg.0.into(), self.now)
+        })
+    }
+
+    /// Empty registers that no other value hopes for.
+    fn search(&mut self, class: RegClass) -> Option<Reg> {
+        let unwanted = |register| !self.hints.is_wanted(register, self.now);
+        if self.rotation.serves(class)
+            && let Some(reg) = self.rotation.take(&self.file, class, unwanted)
         {
-            // The result follows its operands anyway, so taking the place of one ties nothing down.
-            let dying = self.step.dying.iter().filter(|operand| operand.class() == class);
-            let mut vacated = dying.map(|operand| self.homes[operand.id()]);
-            let suits = |reg: &Reg| *reg != Reg::VCC && is_free(reg) && unwanted(reg.0.into());
-            if let Some(reg) =
-                vacated.find(suits).or_else(|| rotation.take(&self.file, class, unwanted))
-            {
-                return Some(reg);
-            }
+            return Some(reg);
         }
-        self.file.best_fit(class, unwanted).or_else(|| self.file.best_fit(class, |_| true))
+        self.file.best_fit(class, unwanted)
     }
 
     /// Builds a vector where the most of its parts already are.
@@ -150,7 +153,7 @@ impl Allocator<'_> {
     }
 
     /// Tries the places where the fewest dwords would have to move.
-    fn evict_for(&mut self, temp: Temp, most_moves: usize) -> bool {
+    fn evict_for(&mut self, temp: Temp) -> bool {
         let class = temp.class();
         let mut places = Vec::new();
         for first in self.file.on_offer(class) {
@@ -159,7 +162,6 @@ impl Allocator<'_> {
                 places.push((self.eviction_cost(reg, class), reg));
             }
         }
-        places.retain(|&(moves, _)| moves <= most_moves);
         places.sort_unstable();
         for (_, reg) in places.into_iter().take(EVICTION_ATTEMPTS) {
             if self.try_at(temp, reg) {

@@ -3,8 +3,8 @@
 //!
 //! A load rises together with the instructions that compute its address. It stops below the
 //! previous load of its kind, at anything that it must not pass, or where its result would need
-//! more registers than the occupancy target allows. Before that, `relief.rs` tries to raise that
-//! target.
+//! more registers than `analysis/allowance.rs` grants. Before that, `relief.rs` tries to gain a
+//! wave.
 //!
 //! ```example scheduler
 //! v1: %7 = v_lshlrev_b32 2, %6
@@ -25,8 +25,8 @@ use core_session::{PassInfo, pass};
 use gcn_isa::{Class, Reg};
 use smallvec::SmallVec;
 
+use crate::analysis::allowance::{self, Counted};
 use crate::analysis::liveness::Liveness;
-use crate::analysis::occupancy;
 use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage, Temp};
 
 pub const PASS: PassInfo = pass!(
@@ -38,10 +38,6 @@ pub const PASS: PassInfo = pass!(
 
 /// The most instructions that rise with a load.
 const MAX_GROUP: usize = 16;
-/// Room for one more texel in flight.
-const EXTRA_VGPRS: u32 = 4;
-/// What alignment wastes, and the SGPRs that the allocator does not hand out.
-const SGPR_MARGIN: i32 = 12;
 
 /// How many instructions a load may pass. Beyond its latency there is nothing to gain.
 fn window(instr: &Instruction) -> Option<usize> {
@@ -51,17 +47,26 @@ fn window(instr: &Instruction) -> Option<usize> {
     match instr.class()? {
         Class::Vmem => Some(128),
         Class::Smem => Some(96),
-        Class::Lds => Some(16),
+        Class::Lds => Some(32),
         _ => None,
     }
 }
 
 pub fn run(program: &mut Program) -> bool {
     let mut live = Liveness::new(program);
-    program.statistics.demand_before_scheduling = live.peak;
+    let mut counted = Counted::new(program, &live);
+    program.statistics.demand_before_scheduling = counted.peak;
     let mut changed = relief::gain_a_wave(program, &mut live);
-    let limit = register_budget(program, live.peak);
+    let waves = if changed {
+        // A wave that has just been gained is not given up again.
+        counted = Counted::new(program, &live);
+        allowance::waves_at(program, counted.peak)
+    } else {
+        allowance::waves_to_keep(program, counted.peak)
+    };
+    let whole_limit = allowance::scheduling_limit(program, waves);
     for (id, block) in &mut program.blocks {
+        let limit = Demand { vgprs: whole_limit.vgprs - counted.pairs[id], ..whole_limit };
         let instructions = &mut block.instructions;
         if instructions.iter().all(|instr| window(instr).is_none()) {
             continue;
@@ -81,25 +86,6 @@ pub fn run(program: &mut Program) -> bool {
 fn reorder(instructions: &mut Vec<Instruction>, order: Vec<usize>) {
     let mut old: Vec<Option<Instruction>> = instructions.drain(..).map(Some).collect();
     instructions.extend(order.into_iter().filter_map(|index| old[index].take()));
-}
-
-/// A few more registers than the program needs anyway, as far as they cost no waves.
-fn register_budget(program: &Program, peak: Demand) -> Demand {
-    let reserved = u32::from(program.reserved_vgprs);
-    let needed = peak.vgprs as u32 + reserved;
-    let allocated = occupancy::allocated_vgprs(program, needed);
-    let waves = occupancy::waves(program, allocated).max(1);
-    let wanted = allocated.max(needed + EXTRA_VGPRS);
-    let vgprs = wanted.min(occupancy::vgprs_for_waves(program, waves)) - reserved;
-
-    let sgpr_share = u32::from(program.chip.physical_sgprs) / waves;
-    let sgprs = sgpr_share - sgpr_share % u32::from(program.chip.sgpr_granule);
-
-    let most = occupancy::register_limit(program);
-    Demand {
-        vgprs: most.vgprs.min(vgprs as i32),
-        sgprs: most.sgprs.min(sgprs as i32) - SGPR_MARGIN,
-    }
 }
 
 /// One block while it is reordered. An *index* is an instruction's old place, and a *position* its
