@@ -1,23 +1,15 @@
 //! Reads what other compilers made: real Mesa's logs, and raw machine code.
 
 pub mod lint;
+mod log;
 
 use core_listing::Listing;
 use core_pipeline::Target;
 use core_source::Diagnostic;
-use mesa_log::Log;
 
-const MAX_LOG_LINES: usize = 500_000;
+pub use log::{MAX_LOG_BYTES, log_text, outline_log, read_log};
+
 const MAX_CODE_BYTES: usize = 1 << 20;
-
-/// Splits a debug log of real Mesa into shaders and steps. Text that is no such log has no shaders.
-pub fn read_log(text: &str) -> Result<Log, Diagnostic> {
-    if text.lines().nth(MAX_LOG_LINES).is_some() {
-        let message = format!("the log has more than the limit of {MAX_LOG_LINES} lines");
-        return Err(Diagnostic::error(message).with_help("cut out the shaders that matter"));
-    }
-    Ok(mesa_log::read(text, &explore::explain_mesa).unwrap_or_default())
-}
 
 /// Lists machine code. On GCN and RDNA a word that is no instruction is listed as data.
 pub fn disassemble(code: &[u8], target: Target, wave_size: u8) -> Result<Listing, Diagnostic> {

@@ -7,10 +7,13 @@ use gcn_isa::Chip;
 use lint::log::Given;
 pub use lint::log::ShaderReport;
 use lint::{Code, Linkage};
-pub use lint::{Report, Verdict};
-use mesa_log::Log;
+pub use lint::{Finding, Problem, Report, Verdict};
+use mesa_log::{Log, LogShader, ShaderOutline};
 
 use crate::check_code_size;
+
+/// The instructions that it takes to tell a log's chip.
+const SAMPLE_INSTRUCTIONS: usize = 10_000;
 
 /// Checks a program that starts at the first byte.
 pub fn machine_code(code: &[u8], target: Target, wave_size: u8) -> Result<Report, Diagnostic> {
@@ -31,6 +34,36 @@ pub fn log(
     let chip = target.map(|target| chip_of(target, wave)).transpose()?;
     let reports = lint::log::check(log, text, Given { chip, wave_size: wave.map(u32::from) });
     if reports.is_empty() { Err(explain_lack_of_code(log)) } else { Ok(reports) }
+}
+
+/// Checks the shaders of an outlined log one at a time.
+#[derive(Clone, Copy)]
+pub struct Checker {
+    pub chip: &'static Chip,
+}
+
+impl Checker {
+    /// `None` if the log has no GCN or RDNA code.
+    pub fn of(shaders: &[ShaderOutline], text: &str) -> Option<Self> {
+        let mut sample = Log::default();
+        let mut instructions = 0;
+        for shader in shaders.iter().map(|shader| shader.read_code(text)) {
+            instructions += shader.code.len();
+            sample.shaders.extend((!shader.code.is_empty()).then_some(shader));
+            if instructions >= SAMPLE_INSTRUCTIONS {
+                break;
+            }
+        }
+        let reports = lint::log::check(&sample, text, Given::default());
+        Some(Self { chip: reports.first()?.chip })
+    }
+
+    /// The report, with the code that it is about. `None` if the shader has no machine words.
+    pub fn check(self, shader: &ShaderOutline, text: &str) -> Option<(ShaderReport, LogShader)> {
+        let mut log = Log { shaders: vec![shader.read_code(text)] };
+        let given = Given { chip: Some(self.chip), wave_size: None };
+        lint::log::check(&log, text, given).pop().zip(log.shaders.pop())
+    }
 }
 
 fn chip_of(target: Target, wave_size: Option<u8>) -> Result<&'static Chip, Diagnostic> {

@@ -15,6 +15,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn starting_at(next_address: u32) -> Self {
+        Self { instructions: Vec::new(), next_address }
+    }
+
     /// Adds the disassembly of a step, and writes the addresses into its lines.
     pub fn add(&mut self, step: usize, lines: &mut [Line]) {
         let first = self.instructions.len();
@@ -61,13 +65,13 @@ impl Code {
 
 /// ACO writes `BB3`. LLVM writes `.LBB0_3` in a branch, and radeonsi shortens the label itself to
 /// `BB0_3`.
-fn label_name(word: &str) -> Option<&str> {
+pub fn label_name(word: &str) -> Option<&str> {
     let name = word.trim_start_matches(['.', 'L']);
     name.starts_with("BB").then_some(name)
 }
 
 /// ACO prints equal instructions once.
-fn repeats(text: &str) -> Option<u32> {
+pub fn repeats(text: &str) -> Option<u32> {
     text.strip_prefix("(then repeated ")?.strip_suffix(" times)")?.parse().ok()
 }
 

@@ -4,7 +4,7 @@
 use core_listing::{Block, Line, Listing, Pressure, Token, TokenKind, VliwSlot};
 
 use crate::Glossary;
-use crate::operands::{find_addresses, find_numbering, find_sfn_registers};
+use crate::operands::{find_addresses, find_numbering, find_registers};
 use crate::sections::Dialect;
 use crate::tokens::{block_label, machine_word, numbered, offset_in, tokenize, words};
 
@@ -18,9 +18,9 @@ struct Lister {
     groups: u32,
 }
 
-pub fn list(text: &str, dialect: Dialect, glossary: Glossary) -> Listing {
+pub fn list<'a>(lines: impl Iterator<Item = &'a str>, dialect: Dialect, glossary: Glossary) -> Listing {
     let mut lister = Lister::default();
-    for text in text.lines() {
+    for text in lines {
         let mut line = Line { text: text.to_owned(), ..Line::default() };
         match dialect {
             Dialect::Nir => lister.nir(&mut line),
@@ -31,6 +31,7 @@ pub fn list(text: &str, dialect: Dialect, glossary: Glossary) -> Listing {
             Dialect::Spirv => tokenize(&mut line, dialect),
             Dialect::Statistics => {}
         }
+        find_registers(&mut line, dialect);
         find_numbering(&mut line);
         line.block = lister.listing.blocks.last().map(|block| block.id);
         lister.listing.push(line);
@@ -129,6 +130,9 @@ impl Lister {
             && let Ok(scalar) = between(text, "vgpr,", "sgpr)").trim().parse()
         {
             line.pressure = Some(Pressure { vector, scalar });
+            // One more live value would otherwise change every line that it lives across.
+            let end = line.text.find("sgpr)").unwrap_or_default();
+            line.numbering.push(0..end as u32);
         }
         tokenize(line, Dialect::Aco);
     }
@@ -160,7 +164,6 @@ impl Lister {
             }
         }
         tokenize(line, Dialect::Sfn);
-        find_sfn_registers(line);
     }
 
     /// A line is an address, its words, and for an ALU instruction perhaps a group number and then

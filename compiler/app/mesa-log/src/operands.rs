@@ -3,25 +3,69 @@
 
 use core_listing::{Access, Line, RegisterAccess, RegisterFile, Registers, Token, TokenKind};
 
+use crate::sections::Dialect;
 use crate::tokens::{block_label, numbered, words};
 
 /// No instruction names more neighbouring registers than this.
 const WIDEST_RANGE: u32 = 64;
 const CHANNELS: &str = "xyzw";
 
-/// For a line of the R600 driver's IR, whose destinations come before a colon and whose sources
-/// come after it.
-pub fn find_sfn_registers(line: &mut Line) {
-    let colon = line.text.find(" : ").unwrap_or(0) as u32;
-    let tokens = line.tokens.iter().filter(|token| token.kind == TokenKind::Register);
-    let accesses = tokens.filter_map(|&token| {
-        let access = if token.start < colon { Access::Write } else { Access::Read };
+/// GCN and RDNA mnemonics with one of these in them only read their first operand.
+const WITHOUT_DESTINATION: [&str; 9] = [
+    "s_cbranch", "_store", "ds_write", "s_cmp", "s_bitcmp", "v_cmpx", "s_setpc", "s_setreg", "s_waitcnt",
+];
+/// Those with one of these may read it before they write it.
+const ACCUMULATING: [&str; 10] = [
+    "mac_", "c_f32_", "c_i32_", "_atomic", "_interp_p2", "writelane", "swap", "s_addk", "s_mulk",
+    "s_cmov",
+];
+/// Those with one of these also write their second operand, which is a carry.
+const CARRYING: [&str; 4] = ["_co_", "_div_scale", "_u64_u32", "_i64_i32"];
+
+pub fn find_registers(line: &mut Line, dialect: Dialect) {
+    let tokens = line.tokens.iter();
+    let tokens =
+        tokens.filter(|token| matches!(token.kind, TokenKind::Register | TokenKind::ClauseLocal));
+    // No instruction has more, and each of them takes a look at the whole line.
+    let accesses = tokens.take(WIDEST_RANGE as usize).filter_map(|&token| {
+        let before = &line.text[..token.start as usize];
+        let after = &line.text[token.end as usize..];
+        let writes_if = |is_written| if is_written { Access::Write } else { Access::Read };
+        let access = match dialect {
+            Dialect::Aco => writes_if(after.contains(" = ")),
+            Dialect::Sfn => writes_if(after.contains(" : ")),
+            Dialect::Gcn => gcn_access(before),
+            // Only the instructions inside a clause, which are indented, have a destination.
+            Dialect::Bytecode => writes_if(before.starts_with(' ') && !before.contains(',')),
+            Dialect::Spirv | Dialect::Nir | Dialect::Statistics => return None,
+        };
         register_access(line, token, access)
     });
     line.registers = accesses.collect();
 }
 
-/// Reads `R1.x`, `S5.xy__` or `PV.y`. `None` for anything else, such as a constant in the kcache.
+/// What an instruction does with the register that follows this text. The log does not name the
+/// chip, so this goes by the mnemonic and not by the machine words.
+fn gcn_access(before: &str) -> Access {
+    // Each half of a dual instruction has a destination.
+    let half = before.rsplit("::").next().unwrap_or(before);
+    let mnemonic = half.split_whitespace().next().unwrap_or_default();
+    let has_any = |parts: &[&str]| parts.iter().any(|part| mnemonic.contains(part));
+    let is_export = matches!(mnemonic, "exp" | "export");
+    // An atomic of the LDS has a destination only if it returns something.
+    let is_lds_update = mnemonic.starts_with("ds_")
+        && !has_any(&["_rtn", "_read", "_load", "_swizzle", "permute", "_append", "_consume"]);
+    match half.matches(',').count() {
+        0 if is_export || is_lds_update || has_any(&WITHOUT_DESTINATION) => Access::Read,
+        0 if has_any(&ACCUMULATING) => Access::ReadWrite,
+        0 => Access::Write,
+        1 if mnemonic.starts_with("v_") && has_any(&CARRYING) => Access::Write,
+        _ => Access::Read,
+    }
+}
+
+/// Reads `v3`, `R1.x`, `S5.xy__` or `PV.y`. `None` for anything else, such as `vcc` or a constant
+/// in the kcache.
 fn register_access(line: &Line, token: Token, access: Access) -> Option<RegisterAccess> {
     let text = line.text_of(token);
     let (name, swizzle) = text.split_once('.').unwrap_or((text, ""));
@@ -35,11 +79,14 @@ fn register_access(line: &Line, token: Token, access: Access) -> Option<Register
     Some(RegisterAccess { name: token.start..end, registers, access })
 }
 
-/// Reads `R4` or `R[4:7]`.
+/// Reads `R4`, `v[4:7]` or `s[4-7]`.
 fn numbered_registers(name: &str, channels: Option<u8>) -> Option<Registers> {
     let (file, numbers) = match name.split_at_checked(1)? {
         ("R", numbers) => (RegisterFile::Gpr, numbers),
         ("S", numbers) => (RegisterFile::Ssa, numbers),
+        ("T", numbers) => (RegisterFile::ClauseTemporary, numbers),
+        ("s", numbers) => (RegisterFile::Sgpr, numbers),
+        ("v", numbers) => (RegisterFile::Vgpr, numbers),
         _ => return None,
     };
     let mut ends = numbers.trim_matches(['[', ']']).split([':', '-']).map(str::parse::<u32>);

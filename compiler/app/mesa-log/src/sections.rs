@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use core_pipeline::Stage;
 use core_session::IrKind;
+use strum::{Display, EnumString};
 
-/// In the order in which a compiler prints them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// In the order in which a compiler prints them. Links hold their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Dialect {
     Spirv,
     Nir,
@@ -35,9 +37,13 @@ pub struct Section {
     pub dialect: Dialect,
     pub title: String,
     pub range: Range<usize>,
+    /// The line that shows what kind of dump it is. Before it may be a heading, or other output.
+    pub first_line: usize,
+    /// It starts in the middle of a dump.
+    pub is_excerpt: bool,
     pub stages: Vec<Stage>,
-    /// What tells two shaders of one stage apart: NIR's hash of the source, or the R600 back end's
-    /// number.
+    /// What tells two shaders of one stage apart: NIR's hash of the source, RADV's of the
+    /// pipeline, or the R600 back end's number.
     pub identity: Option<String>,
     pub name: Option<String>,
     pub internal: bool,
@@ -150,11 +156,13 @@ fn dialect_of_fragment(line: &str) -> Option<Dialect> {
 }
 
 impl Section {
-    fn new(dialect: Dialect, title: String, start: usize) -> Self {
+    fn new(dialect: Dialect, title: String, start: usize, first_line: usize) -> Self {
         Self {
             dialect,
             title,
             range: start..start,
+            first_line,
+            is_excerpt: false,
             stages: Vec::new(),
             identity: None,
             name: None,
@@ -173,9 +181,9 @@ impl Section {
                 }
             }
             (Dialect::Nir, "shader") => self.stages.extend(stage_named(value)),
-            (Dialect::Nir, "source_blake3") | (Dialect::Sfn, "Shader") => {
-                self.identity = Some(value.into())
-            }
+            (Dialect::Nir, "source_blake3" | "source_sha1")
+            | (Dialect::Statistics, "Driver pipeline hash")
+            | (Dialect::Sfn, "Shader") => self.identity = Some(value.into()),
             (Dialect::Nir, "name") => {
                 self.internal = value.starts_with("TTN") || value.starts_with("meta_");
                 self.name = Some(value.into());
@@ -220,7 +228,7 @@ pub fn split(text: &str) -> Vec<Section> {
                 boundary = boundary.max(previous.range.start);
                 previous.range.end = boundary;
             }
-            let mut section = Section::new(dialect, title.to_owned(), boundary);
+            let mut section = Section::new(dialect, title.to_owned(), boundary, offset);
             section.identity = hash_in_key.take();
             if has_heading {
                 section.stages = stages_in_heading(line_before);
@@ -229,7 +237,8 @@ pub fn split(text: &str) -> Vec<Section> {
         } else if sections.is_empty()
             && let Some(dialect) = dialect_of_fragment(line)
         {
-            sections.push(Section::new(dialect, "Excerpt".into(), 0));
+            let section = Section::new(dialect, "Excerpt".into(), 0, offset);
+            sections.push(Section { is_excerpt: true, ..section });
         }
 
         line_before = line;

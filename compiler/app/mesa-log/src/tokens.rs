@@ -79,7 +79,7 @@ fn tail(kind: TokenKind, rest: &str) -> usize {
             let end = run(1, "0123456789:-");
             if rest[end..].starts_with(']') { end + 1 } else { 0 }
         }
-        (TokenKind::Register, Some(b'.')) => run(1, "xyzw01_"),
+        (TokenKind::Register | TokenKind::ClauseLocal, Some(b'.')) => run(1, "xyzw01_"),
         (TokenKind::Constant, Some(b'.')) => run(1, "0123456789"),
         _ => 0,
     }

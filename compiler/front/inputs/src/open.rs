@@ -20,9 +20,13 @@ pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
         let help = "compile the HLSL with `dxc -spirv` instead";
         return Err(Diagnostic::error(message).with_help(help));
     }
+    Ok(Source::text(name, decode_text(name, &bytes)?))
+}
 
+/// Reads text in UTF-8 or, with a byte-order mark, UTF-16.
+pub fn decode_text(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
     // A byte-order mark overrides the encoding that is named here.
-    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     // Text that was saved from a C string may have kept its terminator.
     let text = text.trim_end_matches('\0');
     if let Some((before, _)) = text.split_once('\0') {
@@ -33,8 +37,7 @@ pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
         return Err(Diagnostic::error(message).with_help(help));
     }
     // In a text with no line feed at all, carriage returns end the lines.
-    let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
-    Ok(Source::text(name, text))
+    Ok(if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") })
 }
 
 pub(crate) fn check_size(name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {

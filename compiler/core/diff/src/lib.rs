@@ -4,14 +4,16 @@
 //! one, and a pair whose operands disagree with that is a change after all.
 
 mod normalise;
+mod pieces;
 mod preloads;
 mod word;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use core_listing::{Line, Listing};
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff};
 
 use normalise::{NormalisedLine, Value, hash, normalise};
 pub use preloads::{Preloads, setup_differences};
@@ -106,25 +108,45 @@ impl<'a> Side<'a> {
 /// Pairs lines by identity, and what is left between those pairs by shape.
 fn pair_lines(old: &Side, new: &Side) -> Vec<Pair> {
     let mut pairs = Vec::new();
-    for stretch in capture_diff_slices(Algorithm::Patience, &old.identities, &new.identities) {
-        match stretch.as_tag_tuple() {
+    for stretch in stretches(Algorithm::Patience, &old.identities, &new.identities) {
+        match stretch {
             (DiffTag::Equal, old_rows, new_rows) => {
                 pairs.extend(old_rows.zip(new_rows).map(|(old, new)| Pair { old, new }));
             }
             (DiffTag::Replace, old_rows, new_rows) => {
                 let old_shapes = &old.shapes[old_rows.clone()];
                 let new_shapes = &new.shapes[new_rows.clone()];
-                let inner = capture_diff_slices(Algorithm::Myers, old_shapes, new_shapes);
-                for equal in inner.iter().filter(|stretch| stretch.tag() == DiffTag::Equal) {
-                    for (old, new) in equal.old_range().zip(equal.new_range()) {
-                        pairs.push(Pair { old: old_rows.start + old, new: new_rows.start + new });
-                    }
+                for (old, new) in common_items(old_shapes, new_shapes) {
+                    pairs.push(Pair { old: old_rows.start + old, new: new_rows.start + new });
                 }
             }
             _ => {}
         }
     }
     pairs
+}
+
+/// The old and the new index of each item of a long subsequence that both sides have.
+pub fn common_items(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
+    let mut common = Vec::new();
+    for (tag, old_items, new_items) in stretches(Algorithm::Myers, old, new) {
+        if tag == DiffTag::Equal {
+            common.extend(old_items.zip(new_items));
+        }
+    }
+    common
+}
+
+/// What happened to some of the old items, and the new ones that took their place.
+type Stretch = (DiffTag, Range<usize>, Range<usize>);
+
+fn stretches(algorithm: Algorithm, old: &[u64], new: &[u64]) -> Vec<Stretch> {
+    let mut stretches = Vec::new();
+    for piece in pieces::cut(old, new) {
+        let operations = capture_diff(algorithm, old, piece.old, new, piece.new);
+        stretches.extend(operations.iter().map(DiffOp::as_tag_tuple));
+    }
+    stretches
 }
 
 /// Which old value became which new one, going by the paired lines that define them.
