@@ -11,7 +11,8 @@ use shaderscope::{Diagnostic, Family, Target};
 
 use crate::assembly::{AssemblyInput, is_assembly};
 use crate::failure::{Failure, Outcome};
-use crate::files::{read_bytes, read_source, read_text};
+use crate::files::{read_bytes, read_source};
+use crate::log::read_log_file;
 use crate::values;
 
 #[derive(Args)]
@@ -92,8 +93,8 @@ impl Lint {
     }
 
     fn check_log(&self) -> Result<Vec<Section>, Diagnostic> {
-        let text = read_text(&self.file)?;
-        let log = shaderscope::read_log(&text)?;
+        let text = read_log_file(&self.file)?.text;
+        let log = foreign::read_log_code(&text)?;
         let mut sections = Vec::new();
         for checked in lint::log(&log, &text, self.target, self.wave)? {
             // The shaders are numbered as `shaderscope log` numbers them.

@@ -41,15 +41,20 @@ pub fn of_link(workspace: &Workspace) -> Vec<String> {
         pinned,
         previous_edit,
         log,
+        good_log,
+        log_difference,
         provenance: _,
     } = workspace;
     let mut parts = Vec::new();
     if !sources.is_empty() {
         parts.push(format!("The source of {}", of_sources(sources)));
     }
-    if let Some(log) = log {
+    for log in good_log.iter().chain(log) {
         let length = counted(log.text.lines().count(), "line");
         parts.push(format!("The whole log {} ({length})", log.name));
+    }
+    if let Some(difference) = log_difference {
+        parts.push(format!("One step of the logs {} and {}", difference.good, difference.bad));
     }
     if let Some(pinned) = pinned {
         parts.push(format!("The pinned variant: {}", of_sources(&pinned.sources)));

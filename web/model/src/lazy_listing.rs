@@ -53,6 +53,17 @@ pub struct Flag {
     pub message: String,
 }
 
+impl Flag {
+    /// Takes in another flag if that is of the same row, with the worse of their verdicts.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        if self.row == other.row {
+            self.verdict = self.verdict.max(other.verdict);
+            self.message += &format!(". {}", other.message);
+        }
+        self.row == other.row
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Verdict {
     Clean,

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
+use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
 use crate::{Lazy, Shared};
 
@@ -45,6 +46,7 @@ pub enum RunJob {
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
     ReadLog(LogQuestion),
+    LogPair(LogPairJob),
 }
 
 impl RunJob {
@@ -64,6 +66,7 @@ impl RunJob {
             | Self::ExportAssembly(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -117,6 +120,7 @@ pub enum Reply {
     OpenedLog(SourceFile),
     Folder(FolderReply),
     ReadLog(Shared<LogAnswer>),
+    LogPair(LogPairReply),
     Refused(Diagnostic),
 }
 
@@ -263,6 +267,8 @@ pub struct LogAnswer {
     pub presentations: Vec<Presentation>,
     /// Of the shader that is shown, if the log has its GCN or RDNA code.
     pub lint: Option<LintResult>,
+    /// What the file is, if it is a run of shader-db. There is then nothing else to show.
+    pub run: Option<String>,
 }
 
 impl LogAnswer {
@@ -277,6 +283,8 @@ pub struct LintResult {
     pub verdict: Verdict,
     pub summary: String,
     pub findings: Vec<LintFinding>,
+    /// Findings whose lines are not at hand.
+    pub unplaced: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -293,7 +301,7 @@ pub struct LogShader {
     pub internal: bool,
     /// Each step's title, and its bytes in the log.
     pub steps: Vec<(String, std::ops::Range<usize>)>,
-    /// SPIR-V assembly that can be compiled.
+    /// SPIR-V assembly that can be compiled. Only the shader that is shown has it.
     pub spirv: Option<String>,
     pub breaks_rules: bool,
 }

@@ -31,7 +31,14 @@ pub fn unify_line_ends(source: &mut Source) {
 /// A quick look at pasted text, which spares ordinary pastes a trip to the log reader.
 pub fn may_be_log(text: &str) -> bool {
     const STARTS: [&str; 3] = ["BB0", "bytecode ", "BLOCK START"];
-    const MARKS: [&str; 3] = ["MESA_SHADER_", "SHADER STATS", "s_endpgm"];
+    const MARKS: [&str; 6] = [
+        "MESA_SHADER_",
+        "SHADER STATS",
+        "s_endpgm",
+        ".shader_test - ",
+        "Shader Stats: ",
+        "Pipeline hash",
+    ];
     let mut code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
     code.any(|line| {
         STARTS.iter().any(|start| line.starts_with(start))

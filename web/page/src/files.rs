@@ -1,11 +1,11 @@
 //! Opens what the user picks, drops or pastes: shaders, SPIR-V binaries, link files and Mesa logs.
 
-use core_source::{Source, SourceFile};
+use core_source::Source;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{MAX_SOURCES, PaneKind, View, Workspace};
-use model::Shared;
+use model::log_pair::MAX_LOG_BYTES;
 use model::protocol::{Reply, RunJob};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList};
@@ -14,7 +14,7 @@ use crate::edit::Edit;
 use crate::persistence::{Origin, visit, visit_link};
 use crate::state::App;
 use crate::worker::run_once;
-use crate::{folder, storage};
+use crate::{folder, logs, storage};
 
 /// What opened shaders do to the sources that are there.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,21 +50,32 @@ pub fn listed(files: &FileList) -> Vec<File> {
 
 pub fn open(app: App, files: &FileList, mode: OpenMode) {
     let files = listed(files);
-    if crate::data::open(app, &files) {
+    // Fossilize writes its figures as CSV, so only its content tells such a file from a buffer's.
+    let is_lone_table =
+        matches!(&files[..], [only] if only.name().to_lowercase().ends_with(".csv"));
+    if !is_lone_table && crate::data::open(app, &files) {
         return;
     }
     spawn_local(async move {
         let mut sources = Vec::new();
-        for file in files {
+        let mut opened_logs = Vec::new();
+        for file in &files {
             let is_link = file.name().to_lowercase().ends_with(".shaderscope");
-            let limit = if is_link { link::MAX_LINK_BYTES } else { link::MAX_DECODED_BYTES };
-            if let Some(bytes) = read(app, &file, limit).await {
-                sources.extend(open_bytes(app, file.name(), bytes).await);
+            let limit = if is_link { link::MAX_LINK_BYTES } else { MAX_LOG_BYTES };
+            let Some(bytes) = read(app, file, limit).await else { continue };
+            match open_bytes(app, file.name(), bytes).await {
+                Some(Reply::OpenedLog(log)) => opened_logs.push((file.last_modified(), log)),
+                Some(Reply::OpenedSource(source)) => sources.push(source),
+                _ => {}
             }
         }
-        if !sources.is_empty() {
+        if is_lone_table && opened_logs.is_empty() {
+            crate::data::open(app, &files);
+        } else if !sources.is_empty() {
             show_sources(app, sources, mode);
         }
+        opened_logs.sort_by_key(|&(modified, _)| modified as i64);
+        logs::open(app, opened_logs.into_iter().map(|(_, log)| log).collect());
     });
 }
 
@@ -80,20 +91,16 @@ pub async fn read(app: App, file: &File, limit: usize) -> Option<Vec<u8>> {
     Some(js_sys::Uint8Array::new(&buffer).to_vec())
 }
 
-/// Returns the file if it is a shader, and shows it itself if it is a link or a log.
-async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
+/// Returns what the file is, unless it is a link, which this follows itself.
+async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Reply> {
     if str::from_utf8(&bytes).is_ok_and(|text| open_link(app, text)) {
         return None;
     }
     match run_once(app, RunJob::Open(name, bytes)).await? {
         // A link in another encoding shows only now.
-        Reply::OpenedSource(source) if !open_link(app, source.content.text()) => {
-            return Some(source);
-        }
-        Reply::OpenedLog(log) => show_log(app, log),
-        _ => {}
+        Reply::OpenedSource(source) if open_link(app, source.content.text()) => None,
+        reply => Some(reply),
     }
-    None
 }
 
 /// Whether the text was meant as a link.
@@ -109,31 +116,10 @@ pub fn open_link(app: App, text: &str) -> bool {
 pub fn open_pasted_log(app: App, text: String, if_not: impl FnOnce() + 'static) {
     spawn_local(async move {
         match run_once(app, RunJob::Open("pasted".to_owned(), text.into_bytes())).await {
-            Some(Reply::OpenedLog(log)) => show_log(app, log),
+            Some(Reply::OpenedLog(log)) => logs::open(app, vec![log]),
             _ => if_not(),
         }
     });
-}
-
-fn show_log(app: App, log: SourceFile) {
-    replace_log(app, Some(Shared::new(log)));
-    let has_pane = app.view.read_untracked().has(PaneKind::Log);
-    app.show_pane(PaneKind::Log, |pane| {
-        pane.log_step = None;
-        pane.lines = None;
-        pane.search = None;
-        pane.camera = None;
-        pane.maximised |= !has_pane;
-    });
-}
-
-pub fn replace_log(app: App, log: Option<Shared<SourceFile>>) {
-    if let Some(old) = app.log.get_untracked() {
-        app.offer_undo(format!("The log {} was unloaded.", old.name), move || {
-            app.log.set(Some(old.clone()))
-        });
-    }
-    app.log.set(log);
 }
 
 /// Whether a workspace may have so many files. If not, the user is told.
@@ -156,7 +142,7 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
     if !has_room(app, sources.len()) {
         return;
     }
-    let mut old = app.workspace();
+    let mut old = Workspace { view: app.view.get(), ..app.work() };
     old.view.retain_panes(|pane| pane.kind != PaneKind::Lesson);
     for pane in old.view.panes_mut() {
         pane.lines = None;
@@ -164,8 +150,8 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
         pane.maximised = false;
         pane.debugging = Default::default();
     }
-    let Workspace { chips, pinned, log, view, .. } = old;
-    let log = log.filter(|_| view.has(PaneKind::Log));
+    let Workspace { chips, pinned, view, .. } = old;
+    let logs = if view.has(PaneKind::Log) { app.logs() } else { logs::Logs::default() };
     let mut view = View { columns: view.columns, embed: view.embed, ..View::default() };
     if let Some(image) =
         crate::state::project(&sources).and_then(|it| it.file_of(shadertoy::Tab::Image))
@@ -175,8 +161,8 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
     }
     let shown = sources.get(view.file as usize);
     let name = shown.map_or("", |source| without_folders(&source.name)).to_owned();
-    let workspace = Workspace { sources, chips, pinned, log, view, ..Workspace::default() };
-    visit(app, &name, Origin::Own, workspace);
+    let workspace = Workspace { sources, chips, pinned, view, ..Workspace::default() };
+    visit(app, &name, Origin::Own, logs.put_into(workspace));
 }
 
 /// A file takes the place of one with its name.

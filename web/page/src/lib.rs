@@ -13,6 +13,7 @@ mod files;
 mod focus;
 mod folder;
 mod host;
+mod logs;
 mod notices;
 mod panes;
 mod persistence;

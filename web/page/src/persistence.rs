@@ -8,12 +8,13 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{Baseline, LinkError, Workspace};
-use model::{Shared, contents, gallery};
+use model::{contents, gallery};
 use run_data::{Blob, Inputs};
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::data;
 use crate::host::callback;
+use crate::logs::Logs;
 use crate::state::App;
 use crate::storage::{self, Found, SaveStatus};
 
@@ -103,13 +104,13 @@ fn view_json(app: App) -> String {
 }
 
 fn log_json(app: App) -> Option<String> {
-    let log = app.log.get().map(|log| (*log).clone())?;
-    Some(link::to_json(&Workspace { log: Some(log), ..Workspace::default() }))
+    let logs = app.logs();
+    (!logs.is_empty()).then(|| link::to_json(&logs.put_into(Workspace::default())))
 }
 
 fn keep_log(app: App) {
-    if app.log.get() != app.kept_log.get_value() {
-        app.kept_log.set_value(app.log.get());
+    if app.logs() != app.kept_logs.get_value() {
+        app.kept_logs.set_value(app.logs());
         storage::keep_log(log_json(app));
     }
 }
@@ -134,12 +135,13 @@ fn decode(found: &Found) -> serde_json::Result<Workspace> {
     let part = |json: &str| serde_json::from_str::<Workspace>(json);
     // A view that this release cannot read is no reason to withhold the work.
     let Workspace { view, previous_edit, inputs, .. } = part(&found.view()).unwrap_or_default();
-    let log = found.log().map(|json| part(&json)).transpose()?.and_then(|part| part.log);
+    let logs = found.log().map(|json| part(&json)).transpose()?.unwrap_or_default();
+    let Workspace { log, good_log, log_difference, .. } = logs;
     let mut work = part(&found.work())?;
     work.inputs = at_moment(work.inputs, inputs);
     let blobs: Vec<Blob> = found.data().iter().map(|bytes| Blob::new(bytes.to_vec())).collect();
     work.inputs.attach(&blobs);
-    Ok(Workspace { view, previous_edit, log, provenance: None, ..work })
+    Ok(Workspace { view, previous_edit, log, good_log, log_difference, provenance: None, ..work })
 }
 
 const UNREADABLE: &str =
@@ -215,6 +217,7 @@ fn name_of_link(workspace: &Workspace) -> String {
     const MOST_CHARS: usize = 80;
     let lesson = workspace.lesson.as_ref().map(|lesson| gallery::title_of(&lesson.markdown));
     let log = workspace.log.as_ref().map(|log| log.name.as_str());
+    let log = log.or(workspace.log_difference.as_ref().map(|difference| difference.bad.as_str()));
     let source = workspace.sources.first().map(|source| source.name.as_str());
     let name: String =
         lesson.or(log).or(source).unwrap_or("Nothing").chars().take(MOST_CHARS).collect();
@@ -268,9 +271,9 @@ pub async fn restore(app: App, version: u32) {
         Ok((_, mut workspace)) => {
             storage::checkpoint();
             app.clear_selection();
-            let log = workspace.log.take();
-            if app.log.get_untracked().as_deref() != log.as_ref() {
-                app.log.set(log.map(Shared::new));
+            let logs = Logs::take_from(&mut workspace);
+            if !untrack(|| app.logs()).has_same_content(&logs) {
+                app.set_logs(logs);
             }
             app.load(Workspace { view: app.view.get_untracked(), ..workspace });
             app.show_toast("Restored");

@@ -15,6 +15,7 @@ use crate::edit::Edit;
 use crate::file_keys::FileKeys;
 use crate::focus::Focus;
 use crate::host;
+use crate::logs::Logs;
 use crate::notices::Notice;
 use crate::panes::InSource;
 use crate::previous_edit::PreviousEdit;
@@ -41,7 +42,10 @@ pub struct App {
     pub note: RwSignal<String>,
     pub lesson: RwSignal<Option<Lesson>>,
     pub pinned: RwSignal<Option<Variant>>,
+    /// These three change together, through [`App::set_logs`].
     pub log: RwSignal<Option<Shared<SourceFile>>>,
+    pub good_log: RwSignal<Option<Shared<SourceFile>>>,
+    pub log_difference: RwSignal<Option<Shared<link::LogDifference>>>,
     /// The sources, the chips and the options together. In a Shadertoy project, its entry is the
     /// tab that is open in the editor.
     pub variant: Memo<Variant>,
@@ -53,8 +57,8 @@ pub struct App {
     /// How many workspaces the tab has opened.
     pub openings: RwSignal<u32>,
     pub save_status: RwSignal<SaveStatus>,
-    /// The log that storage has been given. It is too large to hand over just in case.
-    pub kept_log: StoredValue<Option<Shared<SourceFile>>>,
+    /// The logs that storage has been given. They are too large to hand over just in case.
+    pub kept_logs: StoredValue<Logs>,
     pub file_keys: StoredValue<FileKeys>,
 
     // The compiler's answers
@@ -122,12 +126,14 @@ impl App {
             lesson: RwSignal::default(),
             pinned: RwSignal::default(),
             log: RwSignal::default(),
+            good_log: RwSignal::default(),
+            log_difference: RwSignal::default(),
             variant,
             previous_edit: PreviousEdit::new(variant, compiled),
             provenance: StoredValue::default(),
             openings: RwSignal::default(),
             save_status: RwSignal::default(),
-            kept_log: StoredValue::default(),
+            kept_logs: StoredValue::default(),
             file_keys: StoredValue::default(),
             compile_early: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
@@ -162,8 +168,7 @@ impl App {
     }
 
     pub fn workspace(self) -> Workspace {
-        let log = self.log.get().map(|log| SourceFile::clone(&log));
-        Workspace { view: self.view.get(), log, ..self.work() }
+        self.logs().put_into(Workspace { view: self.view.get(), ..self.work() })
     }
 
     /// Changes all of the open workspace but its log.
@@ -186,12 +191,13 @@ impl App {
 
     /// Turns to another workspace. Nothing of the last one may show in it, or leave in its links.
     pub fn open(self, mut workspace: Workspace) {
+        let logs = Logs::take_from(&mut workspace);
         // A link to a log alone has no source, and the other panes need one once they are opened.
-        if workspace.sources.is_empty() && workspace.log.is_some() {
+        if workspace.sources.is_empty() && (!logs.is_empty() || workspace.view.has(PaneKind::Log)) {
             workspace.sources = model::gallery::blank().sources;
         }
-        self.log.set(workspace.log.take().map(Shared::new));
-        self.kept_log.set_value(self.log.get_untracked());
+        self.set_logs(logs.clone());
+        self.kept_logs.set_value(logs);
         self.provenance.set_value(workspace.provenance.take());
         self.previous_edit.open(workspace.previous_edit.take());
         self.load(workspace);

@@ -12,6 +12,7 @@ mod folder;
 mod lint;
 pub mod live;
 mod log;
+mod log_pair;
 mod measuring;
 pub mod run;
 mod sharing;

@@ -25,20 +25,14 @@ pub fn result(checked: &ShaderReport, shader: &LogShader) -> LintResult {
         let instruction = shader.code[index];
         let verdict = verdict(finding.problem.verdict());
         let message = finding.problem.to_string();
-        match findings.last_mut().filter(|last| last.address == finding.address) {
-            Some(last) => {
-                last.flag.verdict = last.flag.verdict.max(verdict);
-                last.flag.message += &format!(". {message}");
-            }
-            None => {
-                let flag = Flag { row: instruction.line, verdict, message };
-                findings.push(LintFinding {
-                    step: instruction.step as u32,
-                    address: finding.address,
-                    flag,
-                });
-            }
-        }
+        let flag = Flag { row: instruction.line, verdict, message };
+        findings.push(LintFinding {
+            step: instruction.step as u32,
+            address: finding.address,
+            flag,
+        });
     }
-    LintResult { verdict: verdict(checked.verdict()), summary: checked.summary(), findings }
+    findings.dedup_by(|later, first| first.step == later.step && first.flag.absorb(&later.flag));
+    let summary = checked.summary();
+    LintResult { verdict: verdict(checked.verdict()), summary, findings, unplaced: Vec::new() }
 }

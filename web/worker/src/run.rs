@@ -44,7 +44,8 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         }
         RunJob::Open(name, bytes) => open(&name, bytes),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
-        RunJob::ReadLog(question) => log::answer(&question),
+        RunJob::ReadLog(question) => log::answer(question),
+        RunJob::LogPair(job) => Ok(Reply::LogPair(crate::log_pair::answer(job)?)),
     }
 }
 
@@ -115,6 +116,12 @@ fn export_spirv(variant: &Variant) -> Result<Reply, Diagnostic> {
 }
 
 fn open(name: &str, bytes: Vec<u8>) -> Result<Reply, Diagnostic> {
+    // Only a log may be larger than a source.
+    if bytes.len() > shaderscope::MAX_SOURCE_BYTES
+        && let Some(log) = log::open_large(name, &bytes)?
+    {
+        return Ok(Reply::OpenedLog(log));
+    }
     let source = shaderscope::open_file(name, bytes)?;
     if let Content::Text(text) = &source.content
         && log::is_log(&source)?

@@ -7,7 +7,7 @@ use core_listing::Listing;
 use core_pipeline::Target;
 use core_source::Diagnostic;
 
-pub use log::{MAX_LOG_BYTES, log_text, outline_log, read_log};
+pub use log::{MAX_LOG_BYTES, log_text, outline_log, read_log, read_log_code};
 
 const MAX_CODE_BYTES: usize = 1 << 20;
 

@@ -47,3 +47,9 @@ pub fn outline_log(text: &str) -> Result<Vec<ShaderOutline>, Diagnostic> {
     }
     Ok(shaders)
 }
+
+/// Lists only the machine code of such a log.
+pub fn read_log_code(text: &str) -> Result<Log, Diagnostic> {
+    let shaders = outline_log(text)?.iter().map(|shader| shader.read_code(text)).collect();
+    Ok(Log { shaders })
+}

@@ -8,6 +8,7 @@ mod error;
 mod fragment;
 mod json;
 mod lesson;
+mod log_difference;
 mod measuring;
 mod view;
 mod workspace;
@@ -20,6 +21,7 @@ pub use fragment::{
 };
 pub use json::{MAX_PANES, MAX_SOURCES, from_json, to_json};
 pub use lesson::{Lesson, commands, scripts};
+pub use log_difference::{Hunk, LogDifference, SharedFinding};
 pub use measuring::{Breakdown, Measure, Profiling, SweepSetUp};
 pub use view::{Baseline, Camera, Column, Debugging, Key, Pane, PaneKind, Presentation, View};
-pub use workspace::{Chips, Provenance, Variant, Workspace};
+pub use workspace::{Chips, MAX_LINKED_LOG_BYTES, Provenance, Variant, Workspace, can_hold_logs};

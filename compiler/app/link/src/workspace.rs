@@ -10,7 +10,14 @@ use core_source::{Source, SourceFile};
 use run_data::Inputs;
 use serde::{Deserialize, Serialize};
 
-use crate::{Baseline, Lesson, PaneKind, SweepSetUp, View};
+use crate::{Baseline, Lesson, LogDifference, PaneKind, SweepSetUp, View};
+
+/// With the escapes of JSON, more could come to a link that is too large to be opened.
+pub const MAX_LINKED_LOG_BYTES: usize = 12 << 20;
+
+pub fn can_hold_logs<'a>(logs: impl Iterator<Item = &'a SourceFile>) -> bool {
+    logs.map(|log| log.text.len()).sum::<usize>() <= MAX_LINKED_LOG_BYTES
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,6 +35,10 @@ pub struct Workspace {
     pub previous_edit: Option<Variant>,
     /// A log from real Mesa, or a part of one.
     pub log: Option<SourceFile>,
+    /// What `log` is compared with.
+    pub good_log: Option<SourceFile>,
+    /// Shown in place of any log.
+    pub log_difference: Option<LogDifference>,
     pub provenance: Option<Provenance>,
 }
 
@@ -37,6 +48,22 @@ impl Workspace {
         let mut chips = Chips::default();
         chips.choose(target);
         Self { sources, chips, options, ..Self::default() }
+    }
+
+    /// Holds nothing but the difference, and opens on it.
+    pub fn of_difference(difference: LogDifference) -> Self {
+        let view = View::of(&[&[PaneKind::Log]]);
+        Self { log_difference: Some(difference), view, ..Self::default() }
+    }
+
+    /// The good log first, if there are two.
+    pub fn logs(&self) -> impl Iterator<Item = &SourceFile> {
+        self.good_log.iter().chain(&self.log)
+    }
+
+    /// Without the logs, if they are more than a link can hold.
+    pub fn within_limits(self) -> Self {
+        if can_hold_logs(self.logs()) { self } else { Self { log: None, good_log: None, ..self } }
     }
 
     /// Without what no visible pane shows or uses. Closing or covering a pane leaves its content in
@@ -78,9 +105,10 @@ impl Workspace {
         // A view of a log alone shows nothing of the user's own shaders.
         if seen.has(PaneKind::Log) && seen.panes().all(|pane| pane.kind == PaneKind::Log) {
             let view = View { sweep: SweepSetUp::default(), ..seen };
-            return Self { view, note: self.note, log: self.log, ..Self::default() };
+            let Self { note, log, good_log, log_difference, .. } = self;
+            self = Self { view, note, log, good_log, log_difference, ..Self::default() };
         }
-        self
+        self.within_limits()
     }
 
     /// Only what a bug report spells out, so that its link holds no shader that its text lacks.
@@ -92,6 +120,8 @@ impl Workspace {
 
     fn leave_out_log(&mut self) {
         self.log = None;
+        self.good_log = None;
+        self.log_difference = None;
         self.view.retain_panes(|pane| pane.kind != PaneKind::Log);
     }
 

@@ -3,6 +3,7 @@
 use core_diff::Change;
 use core_figures::counted;
 use core_listing::{Listing, TokenKind};
+use core_source::Diagnostic;
 use link::{Hunk, LogDifference, SharedFinding, Workspace};
 use mesa_log::Dialect;
 
@@ -97,12 +98,12 @@ pub fn hunks(
     difference
 }
 
-/// The lines of a difference that came in a link, and what happened to each. `None` if it has more
-/// of them than any link that we make.
-pub fn list_difference(difference: &LogDifference) -> Option<(Listing, Vec<Change>)> {
+/// The lines of a difference that came in a link, and what happened to each.
+pub fn list_difference(difference: &LogDifference) -> Result<(Listing, Vec<Change>), Diagnostic> {
     let lines = difference.hunks.iter().flat_map(|hunk| hunk.lines.lines());
     if lines.count() > MOST_LINES {
-        return None;
+        let message = format!("the difference has more than the limit of {MOST_LINES} lines");
+        return Err(Diagnostic::error(message));
     }
     // Statistics are plain text, which also serves for a dialect of a later release.
     let dialect = difference.dialect.parse().unwrap_or(Dialect::Statistics);
@@ -113,7 +114,8 @@ pub fn list_difference(difference: &LogDifference) -> Option<(Listing, Vec<Chang
         let rows: Vec<(Change, &str)> = hunk.lines.lines().map(split_sign).collect();
         // The removed lines are listed apart, since they take no addresses in the bad log's code.
         let list = |is_removed: bool, address| {
-            let wanted = rows.iter().filter(|(change, _)| (*change == Change::Removed) == is_removed);
+            let wanted =
+                rows.iter().filter(|(change, _)| (*change == Change::Removed) == is_removed);
             let lines: Vec<&str> = wanted.map(|&(_, text)| text).collect();
             mesa_log::list_lines(&lines, dialect, address, &explore::explain_mesa)
         };
@@ -128,7 +130,7 @@ pub fn list_difference(difference: &LogDifference) -> Option<(Listing, Vec<Chang
         }
     }
     add_gap(&mut listing, &mut changes, difference.lines_after, difference.changes_after);
-    Some((listing, changes))
+    Ok((listing, changes))
 }
 
 fn split_sign(line: &str) -> (Change, &str) {

@@ -48,7 +48,8 @@ fn check(side: &Side, shader: usize) -> Result<Vec<Found>, String> {
             other => other.to_string(),
         };
         let is_fault = problem.verdict() == Verdict::Broken;
-        let finding = SharedFinding { address, instruction, problem: problem.to_string(), is_fault };
+        let finding =
+            SharedFinding { address, instruction, problem: problem.to_string(), is_fault };
         found.push(Found { rule, new: NewFinding { step, finding } });
     }
     Ok(found)

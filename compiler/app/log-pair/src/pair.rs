@@ -49,7 +49,10 @@ fn source_of(shader: &ShaderOutline) -> Option<u64> {
 pub enum Outcome {
     /// The first step that differs, as an index into [`ShaderPair::steps`]. Other registers count
     /// only if no step differs in more than that.
-    Differs { step: usize, extent: Extent },
+    Differs {
+        step: usize,
+        extent: Extent,
+    },
     Same,
     /// The logs were made with settings that print different steps.
     NoCommonStep,
@@ -183,7 +186,8 @@ impl LogPair {
             outcome = match (self.extent(pair, step), outcome) {
                 (Some(extent @ Extent::Lines { .. }), _) => {
                     // Statistics follow from the code, and a hash among them changes with it.
-                    let is_statistics = self.step(pair, step).dialect == mesa_log::Dialect::Statistics;
+                    let is_statistics =
+                        self.step(pair, step).dialect == mesa_log::Dialect::Statistics;
                     if is_statistics && matches!(outcome, Outcome::Differs { .. }) {
                         continue;
                     }
@@ -227,7 +231,9 @@ impl LogPair {
         let StepPair { good, bad } = pair.steps[step];
         match pair.bad.zip(bad) {
             Some((shader, step)) => &self.bad.shaders[shader].steps[step],
-            None => &self.good.shaders[pair.good.unwrap_or_default()].steps[good.unwrap_or_default()],
+            None => {
+                &self.good.shaders[pair.good.unwrap_or_default()].steps[good.unwrap_or_default()]
+            }
         }
     }
 }

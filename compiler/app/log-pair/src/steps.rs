@@ -66,7 +66,10 @@ pub enum Extent {
     Same,
     /// So many instructions do the same in other registers, or have other machine words.
     Registers(usize),
-    Lines { removed: usize, added: usize },
+    Lines {
+        removed: usize,
+        added: usize,
+    },
 }
 
 impl Extent {
@@ -175,7 +178,8 @@ impl<'a> StepDiff<'a> {
     /// Which rows name another block than they did, whatever the blocks' numbers are.
     fn redirected_rows(&self) -> Vec<bool> {
         let starts = self.good.block_starts.iter().zip(&self.bad.block_starts);
-        let renumbered: BTreeMap<u32, u32> = starts.filter_map(|(old, new)| old.zip(*new)).collect();
+        let renumbered: BTreeMap<u32, u32> =
+            starts.filter_map(|(old, new)| old.zip(*new)).collect();
         let is_redirected = |(old, new): (&Line, &Line)| {
             old.tokens.iter().zip(&new.tokens).any(|(old, new)| match (old.kind, new.kind) {
                 (TokenKind::Block(was), TokenKind::Block(is)) => {

@@ -18,7 +18,11 @@ struct Lister {
     groups: u32,
 }
 
-pub fn list<'a>(lines: impl Iterator<Item = &'a str>, dialect: Dialect, glossary: Glossary) -> Listing {
+pub fn list<'a>(
+    lines: impl Iterator<Item = &'a str>,
+    dialect: Dialect,
+    glossary: Glossary,
+) -> Listing {
     let mut lister = Lister::default();
     for text in lines {
         let mut line = Line { text: text.to_owned(), ..Line::default() };

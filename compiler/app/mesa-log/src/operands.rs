@@ -12,11 +12,27 @@ const CHANNELS: &str = "xyzw";
 
 /// GCN and RDNA mnemonics with one of these in them only read their first operand.
 const WITHOUT_DESTINATION: [&str; 9] = [
-    "s_cbranch", "_store", "ds_write", "s_cmp", "s_bitcmp", "v_cmpx", "s_setpc", "s_setreg", "s_waitcnt",
+    "s_cbranch",
+    "_store",
+    "ds_write",
+    "s_cmp",
+    "s_bitcmp",
+    "v_cmpx",
+    "s_setpc",
+    "s_setreg",
+    "s_waitcnt",
 ];
 /// Those with one of these may read it before they write it.
 const ACCUMULATING: [&str; 10] = [
-    "mac_", "c_f32_", "c_i32_", "_atomic", "_interp_p2", "writelane", "swap", "s_addk", "s_mulk",
+    "mac_",
+    "c_f32_",
+    "c_i32_",
+    "_atomic",
+    "_interp_p2",
+    "writelane",
+    "swap",
+    "s_addk",
+    "s_mulk",
     "s_cmov",
 ];
 /// Those with one of these also write their second operand, which is a carry.

@@ -176,7 +176,8 @@ fn hashes(sections: &[Section]) -> Vec<String> {
         let sections = sections.iter().filter(|section| dialects.contains(&section.dialect));
         let mut hashes: Vec<String> = sections.filter_map(|it| it.identity.clone()).collect();
         // A shader that has no source has a hash of zeros.
-        hashes.retain(|hash| hash.contains(|digit: char| digit.is_ascii_hexdigit() && digit != '0'));
+        hashes
+            .retain(|hash| hash.contains(|digit: char| digit.is_ascii_hexdigit() && digit != '0'));
         hashes.sort();
         hashes.dedup();
         hashes

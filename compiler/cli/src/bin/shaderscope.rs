@@ -110,8 +110,8 @@ enum Command {
         "disasm words.txt --hex",
     ]))]
     Disasm(Disasm),
-    /// Split a debug log of real Mesa into shaders and steps
-    #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1"]))]
+    /// Split a debug log of real Mesa into shaders and steps, or compare two logs or shader-db runs
+    #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1", "log good.log bad.log", "log good.log bad.log --link https://example.org/shaderscope/", "log shader-db-before.txt shader-db-after.txt"]))]
     Log(Log),
     /// Check machine code, or the disassembly in a Mesa log, for hazards and missing waits
     #[command(after_help = examples(&[

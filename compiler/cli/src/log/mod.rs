@@ -92,9 +92,16 @@ impl Log {
 }
 
 /// A link that opens the page with only these texts, in the log's pane.
-fn link_to_logs(base: &str, good: Option<SourceFile>, log: SourceFile) -> Result<String, Diagnostic> {
+fn link_to_logs(
+    base: &str,
+    good: Option<SourceFile>,
+    log: SourceFile,
+) -> Result<String, Diagnostic> {
     let without_folders = |file: SourceFile| {
-        SourceFile::new(Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy(), file.text)
+        SourceFile::new(
+            Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy(),
+            file.text,
+        )
     };
     let workspace = Workspace {
         good_log: good.map(without_folders),
@@ -104,7 +111,9 @@ fn link_to_logs(base: &str, good: Option<SourceFile>, log: SourceFile) -> Result
     };
     if !link::can_hold_logs(workspace.logs()) {
         let limit = link::MAX_LINKED_LOG_BYTES >> 20;
-        return Err(Diagnostic::error(format!("a link holds up to the limit of {limit} MiB of logs")));
+        return Err(Diagnostic::error(format!(
+            "a link holds up to the limit of {limit} MiB of logs"
+        )));
     }
     Ok(link::url(base, &workspace))
 }

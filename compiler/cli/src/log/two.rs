@@ -16,7 +16,12 @@ const FINDINGS_LISTED: usize = 5;
 const LINES_SHOWN: usize = 60;
 
 impl Log {
-    pub(super) fn compare(&self, good: SourceFile, bad: SourceFile, out: &mut impl Write) -> Outcome {
+    pub(super) fn compare(
+        &self,
+        good: SourceFile,
+        bad: SourceFile,
+        out: &mut impl Write,
+    ) -> Outcome {
         // A link to two runs holds them whole, since the table is made of all their lines.
         let whole = self.link.as_ref().map(|_| [good.clone(), bad.clone()]);
         let logs = match log_pair::compare(good, bad)? {
@@ -102,7 +107,8 @@ impl Log {
         if tallies.iter().any(|tally| tally.changes.len() > 1) {
             writeln!(out)?;
             for tally in tallies {
-                let counts = format!("helped: {}, hurt: {}", tally.helped().len(), tally.hurt().len());
+                let counts =
+                    format!("helped: {}, hurt: {}", tally.helped().len(), tally.hurt().len());
                 writeln!(out, "total {}: {}; {counts}", tally.figure, tally.total)?;
             }
         }
@@ -112,10 +118,12 @@ impl Log {
     fn print_pair(&self, logs: &LogPair, index: usize, out: &mut impl Write) -> io::Result<()> {
         let pair = &logs.pairs[index];
         let in_good = pair.good.filter(|&good| good != index);
-        let in_good = in_good.map_or(String::new(), |good| format!(" [{} in the good log]", good + 1));
+        let in_good =
+            in_good.map_or(String::new(), |good| format!(" [{} in the good log]", good + 1));
         writeln!(out, "{}{in_good}: {}", logs.title(index), logs.summary(pair))?;
         let is_in_full = self.all || self.shader.is_some();
-        let figures = if is_in_full { pair.changed_figures().collect() } else { pair.main_figures() };
+        let figures =
+            if is_in_full { pair.changed_figures().collect() } else { pair.main_figures() };
         if !figures.is_empty() {
             let mut figures = figures.iter().map(|(name, change)| format!("{name} {change}"));
             writeln!(out, "     {}", figures.join(", "))?;

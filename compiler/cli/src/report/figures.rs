@@ -1,8 +1,8 @@
 //! A pipeline's statistics, and how those of many pipelines change.
 
-use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use core_figures::Tally;
 use shaderscope::Executable;
 
 /// A back end lists its most telling figures first.
@@ -38,48 +38,33 @@ pub fn compare(pipelines: &[Change<&Figures>], out: &mut impl Write) -> io::Resu
     writeln!(out, "{} pipelines compared", pipelines.len())?;
     let Some(first) = pipelines.first() else { return Ok(()) };
     for (index, (name, _)) in first.before.0.iter().enumerate() {
-        // Chips of different families have different figures.
-        let mut changes = Vec::new();
+        let mut tally = Tally::new(name);
         for &Change { pipeline, before, after } in pipelines {
+            // Chips of different families have different figures.
             if let (Some(before), Some(after)) = (before.get(name), after.get(name)) {
-                changes.push(Change { pipeline, before, after });
+                tally.add(
+                    pipeline,
+                    core_figures::Change { before: before as f64, after: after as f64 },
+                );
             }
         }
-        if changes.is_empty() {
+        if tally.programs == 0 {
             continue;
         }
-        writeln!(out, "\ntotal {name}: {}", describe_total(&changes))?;
-
-        changes.retain(|change| change.before != change.after);
-        if changes.is_empty() {
+        writeln!(out, "\ntotal {name}: {}", tally.total)?;
+        if tally.changes.is_empty() {
             continue;
         }
-        let more_is_better = sweep::more_is_better(name);
-        let helped = changes.iter().filter(|it| (it.after > it.before) == more_is_better).count();
-        writeln!(out, "{name} in affected pipelines: {}", describe_total(&changes))?;
-        writeln!(out, "helped: {helped}, hurt: {}", changes.len() - helped)?;
+        writeln!(out, "{name} in affected pipelines: {}", tally.affected)?;
+        writeln!(out, "helped: {}, hurt: {}", tally.helped().len(), tally.hurt().len())?;
 
         // Only the first figure has its largest changes named.
         if index == 0 {
-            changes.sort_by_key(|change| Reverse(change.before.abs_diff(change.after)));
-            for change in changes.iter().take(CHANGES_SHOWN) {
-                writeln!(out, "  {}: {}", change.pipeline, describe(change.before, change.after))?;
+            tally.changes.sort_by(|(_, a), (_, b)| b.size().total_cmp(&a.size()));
+            for (pipeline, change) in tally.changes.iter().take(CHANGES_SHOWN) {
+                writeln!(out, "  {pipeline}: {change}")?;
             }
         }
     }
     Ok(())
-}
-
-fn describe_total(changes: &[Change<u64>]) -> String {
-    let before = changes.iter().map(|change| change.before).sum();
-    let after = changes.iter().map(|change| change.after).sum();
-    describe(before, after)
-}
-
-fn describe(before: u64, after: u64) -> String {
-    if before == 0 {
-        return format!("{before} -> {after}");
-    }
-    let percent = (after as f64 / before as f64 - 1.0) * 100.0;
-    format!("{before} -> {after} ({percent:+.2}%)")
 }

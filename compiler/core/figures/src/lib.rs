@@ -102,7 +102,8 @@ impl Tally {
 
     fn moved(&self, upwards: bool) -> Vec<&(String, Change)> {
         let changes = self.changes.iter();
-        let mut moved: Vec<_> = changes.filter(|(_, it)| (it.after > it.before) == upwards).collect();
+        let mut moved: Vec<_> =
+            changes.filter(|(_, it)| (it.after > it.before) == upwards).collect();
         moved.sort_by(|(_, a), (_, b)| {
             b.relative_size().total_cmp(&a.relative_size()).then(b.size().total_cmp(&a.size()))
         });

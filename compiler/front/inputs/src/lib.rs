@@ -29,6 +29,6 @@ mod tabs;
 
 pub use folder::{Folder, FolderFile};
 pub use front::{Front, check, to_spirv};
-pub use open::{MAX_SOURCE_BYTES, open_file, to_editable};
+pub use open::{MAX_SOURCE_BYTES, decode_text, open_file, to_editable};
 pub use recognise::{header_language, included_names};
 pub use stage::StageInput;

@@ -2,14 +2,10 @@
 
 use core_pipeline::Executable;
 
-/// For these figures, more is better, and a pipeline has as little as its poorest program.
-const GAINS: [&str; 1] = ["max_waves"];
+/// A pipeline has as little of these as its poorest program.
+const BOTTLENECKS: [&str; 1] = ["max_waves"];
 /// A pipeline has as much of these as its hungriest program.
 const PEAKS: [&str; 4] = ["vgprs", "sgprs", "gprs", "stack"];
-
-pub fn more_is_better(figure: &str) -> bool {
-    GAINS.contains(&figure)
-}
 
 /// Each figure's name and value, in the back end's order.
 pub fn pipeline_figures(executables: &[Executable]) -> Vec<(String, u64)> {
@@ -19,7 +15,7 @@ pub fn pipeline_figures(executables: &[Executable]) -> Vec<(String, u64)> {
         let value = u64::from(stat.value);
         match figures.iter_mut().find(|(known, _)| known == name) {
             Some((_, most)) if PEAKS.contains(&name) => *most = value.max(*most),
-            Some((_, least)) if more_is_better(name) => *least = value.min(*least),
+            Some((_, least)) if BOTTLENECKS.contains(&name) => *least = value.min(*least),
             Some((_, sum)) => *sum += value,
             None => figures.push((name.to_owned(), value)),
         }

@@ -16,6 +16,6 @@ mod results;
 mod sweeper;
 
 pub use axes::{axis_name, parse_axis, variants};
-pub use figures::{more_is_better, pipeline_figures};
+pub use figures::pipeline_figures;
 pub use measurement::Measurement;
 pub use sweeper::Sweeper;

@@ -84,7 +84,9 @@ fn unsaved(app: App, failure: Failure) -> AnyView {
             "The browser's storage is blocked, so your work lasts only as long as this tab."
         }
     };
-    let save = button("Save as a file", move || export::save_link(&export::url(&app.workspace())));
+    let save = button("Save as a file", move || {
+        export::save_link(&export::url(&app.workspace().within_limits()))
+    });
     view! { <div class="banner notice unsaved"><p><b>"Not saved. "</b>{why}</p>{save}</div> }
         .into_any()
 }

@@ -72,6 +72,11 @@ impl Share {
                 "The data is too large for a link, so send this as a file of {} kB.",
                 length / 1000
             )
+        } else if self.app.view.read().has(link::PaneKind::Log) && !self.app.logs().fit_in_a_link()
+        {
+            "The logs are too large for a link, so this one has none. \
+             Copy a link to a part from their pane."
+                .to_owned()
         } else if self.is_refused.get() {
             "The browser refused the clipboard. Select the link and copy it.".to_owned()
         } else if self.is_behind.get() {

@@ -42,11 +42,13 @@ pub fn view(pane: Handle, shader: u32, result: &LintResult) -> AnyView {
     let unlisted = result.findings.len().saturating_sub(MOST_LISTED);
     let rest = (unlisted > 0)
         .then(|| view! { <li>{format!("{unlisted} more are marked in the listing.")}</li> });
+    let unplaced = result.unplaced.iter().take(MOST_LISTED);
+    let unplaced = unplaced.map(|text| view! { <li>{text.clone()}</li> }).collect_view();
     let class = format!("findings {}", class_of(result.verdict));
     view! {
         <div class=class tabindex="0" role="group" aria-label="Hazards and waits">
             <p><b>"Lint "</b>{result.summary.clone()}</p>
-            <ul>{items}{rest}</ul>
+            <ul>{items}{rest}{unplaced}</ul>
         </div>
     }
     .into_any()

@@ -1,5 +1,5 @@
 //! The pane for a log from real Mesa: split into shaders and steps, and shown as our own listings
-//! are.
+//! are. With two logs, `log_pair` takes over.
 
 use std::ops::Range;
 
@@ -9,14 +9,15 @@ use link::{Pane, PaneKind, Presentation};
 use model::Shared;
 use model::protocol::{LogAnswer, LogQuestion, Reply, RunJob};
 
+use super::log_pair::Comparer;
 use super::viewer::Viewer;
 use super::{Content, Handle, findings};
 use crate::edit::Edit;
-use crate::export;
 use crate::files::{self, OpenMode};
 use crate::state::App;
 use crate::widgets::{button, file_item, picker};
 use crate::worker::Worker;
+use crate::{export, logs};
 
 /// Each driver, and how to make it write a log.
 const RECIPES: [(&str, &str); 4] = [
@@ -41,7 +42,9 @@ pub(super) fn content(pane: Handle) -> Content {
     });
     let step = pane.watch(|pane| pane.log_step);
     let diff = pane.watch(|pane| pane.presentation == Presentation::Diff);
-    let log = Memo::new(move |_| app.log.get());
+    let comparer = Comparer::new(pane);
+    let is_comparing = Memo::new(move |_| comparer.is_active());
+    let log = Memo::new(move |_| app.log.get().filter(|_| !is_comparing.get()));
     // What was read of another log must not show under this one's name.
     Effect::new(move || {
         log.track();
@@ -54,37 +57,91 @@ pub(super) fn content(pane: Handle) -> Content {
                 step: step.get(),
                 diff: diff.get(),
             }));
+        } else {
+            worker.stop();
         }
     });
 
-    let viewer = Viewer::new(pane, Memo::new(move |_| answer.get().listing.clone()));
+    let listing = Memo::new(move |_| {
+        if is_comparing.get() {
+            comparer.answer.get().listing.clone()
+        } else {
+            answer.get().listing.clone()
+        }
+    });
+    let viewer = Viewer::new(pane, listing);
+    let run = Memo::new(move |_| answer.get().run.clone());
     let has_log = Memo::new(move |_| log.read().is_some());
     let lint = move || {
         let answer = answer.get();
         answer.lint.as_ref().map(|result| findings::view(pane, answer.step.0, result))
     };
     let body = move || {
-        if has_log.get() {
+        if is_comparing.get() {
+            comparer.view(viewer)
+        } else if let Some(run) = run.get() {
+            lone_run(app, &run)
+        } else if has_log.get() {
             (navigation(pane, answer), lint, viewer.view(), actions(viewer, answer)).into_any()
         } else {
             instructions(pane)
         }
     };
     let controls = move || {
-        let name = app.log.get()?.name.clone();
+        let name = if is_comparing.get() { String::new() } else { log.get()?.name.clone() };
         Some(view! { <span class="badge">"Mesa's output"</span><small>{name}</small> })
     };
+    accept_pastes(app);
     Content { controls: controls.into_any(), tools: viewer.tools(), body: body.into_any() }
+}
+
+/// Opens a log that is pasted where nothing else takes text.
+fn accept_pastes(app: App) {
+    let listener = window_event_listener(leptos::ev::paste, move |event| {
+        let field = "input:not([type=file], [type=checkbox]), textarea, [contenteditable]";
+        let target = event_target::<web_sys::Element>(&event);
+        // The editor may have taken the paste, as may another log pane.
+        if event.default_prevented() || target.closest(field).is_ok_and(|found| found.is_some()) {
+            return;
+        }
+        let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
+        if let Some(text) = text.filter(|text| model::text::may_be_log(text)) {
+            event.prevent_default();
+            open_pasted(app, text);
+        }
+    });
+    on_cleanup(move || listener.remove());
+}
+
+fn open_pasted(app: App, text: String) {
+    files::open_pasted_log(app, text, move || {
+        app.warn("No shader from Mesa was found in that text.")
+    })
+}
+
+pub(super) fn opener(app: App, label: &'static str) -> AnyView {
+    let about = "Or drop it on the page, or paste it";
+    view! { <span title=about>{file_item(app, label, OpenMode::Replace)}</span> }.into_any()
+}
+
+/// `run` says what the file is.
+fn lone_run(app: App, run: &str) -> AnyView {
+    let news = format!(
+        "This is {run}. Drop, paste or open the run after your change, to see what it helped and hurt."
+    );
+    view! {
+        <div class="scroll-area prose"><p>{news}</p>{opener(app, "Compare with another run…")}</div>
+        <div class="foot">
+            <span class="spacer" />{button("Unload", move || logs::keep_only(app, None))}
+        </div>
+    }
+    .into_any()
 }
 
 fn instructions(pane: Handle) -> AnyView {
     let app = pane.app;
     let recipe = |(driver, variables)| view! { <dt>{driver}</dt><dd><code>{variables}</code></dd> };
-    let paste = move |event| {
-        files::open_pasted_log(app, event_target_value(&event), move || {
-            app.warn("No shader from Mesa was found in that text.")
-        })
-    };
+    let paste = move |event| open_pasted(app, event_target_value(&event));
     view! {
         <div class="scroll-area prose">
             <p>
@@ -93,6 +150,10 @@ fn instructions(pane: Handle) -> AnyView {
                 ", and save its output with "<code>"> mesa.log 2>&1"</code>"."
             </p>
             <dl>{RECIPES.into_iter().map(recipe).collect_view()}</dl>
+            <p>
+                "Give two logs, a good one and a bad one, to see where they first differ. \
+                 Two runs of shader-db or fossil-db get a table of what was helped and hurt."
+            </p>
             <textarea
                 aria-label="Paste a log"
                 placeholder="Paste the log here, or drop the file on the page"
@@ -200,37 +261,44 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
             move || this_step().split_inclusive('\n').skip(rows.start).take(rows.len()).collect();
         Some(button("these lines", move || share(app, lines(), Pane::of(PaneKind::Log))))
     };
-    let add_our_panes = move || {
-        // A link to a part of a log has no other pane.
-        app.view.edit(|view| {
-            if view.columns.len() == 1 {
-                view.columns.splice(0..0, link::View::default().columns);
-            }
-        });
-    };
     let spirv = move || {
         let text = answer.get().shown_shader()?.spirv.clone()?;
         Some(button("Open its SPIR-V as source", move || {
-            add_our_panes();
+            add_our_panes(app);
             let source = Source::text("from-log.spvasm", text.clone());
             files::show_sources(app, vec![source], OpenMode::Replace)
         }))
     };
-    let beside = move || {
-        let unfold = move || {
-            pane.change(|pane| pane.maximised = false);
-            add_our_panes();
-        };
-        let is_alone = pane.config.read().maximised || app.view.read().columns.len() == 1;
-        is_alone.then(|| button("Show beside our output", unfold))
-    };
-    let close = move || files::replace_log(app, None);
+    let close = move || logs::keep_only(app, None);
     view! {
         <div class="foot">
             <small>"Copy a link to"</small>
             {button("this shader", of_shader)}{button("this step", of_step)}{of_lines}
-            <span class="spacer" />{spirv}{beside}{button("Unload", close)}
+            <span class="spacer" />{spirv}{beside_button(pane)}
+            {opener(app, "Compare with another log…")}{button("Unload", close)}
         </div>
     }
     .into_any()
+}
+
+/// A link to a part of a log has no other pane.
+fn add_our_panes(app: App) {
+    app.view.edit(|view| {
+        if view.columns.len() == 1 {
+            view.columns.splice(0..0, link::View::default().columns);
+        }
+    });
+}
+
+pub(super) fn beside_button(pane: Handle) -> AnyView {
+    let app = pane.app;
+    let unfold = move || {
+        pane.change(|pane| pane.maximised = false);
+        add_our_panes(app);
+    };
+    let if_alone = move || {
+        let is_alone = pane.config.read().maximised || app.view.read().columns.len() == 1;
+        is_alone.then(|| button("Show beside our output", unfold))
+    };
+    if_alone.into_any()
 }

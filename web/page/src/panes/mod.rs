@@ -4,6 +4,8 @@ mod debugger;
 mod findings;
 mod lesson;
 mod log;
+mod log_pair;
+mod log_totals;
 mod measuring;
 mod output;
 mod pass_example;

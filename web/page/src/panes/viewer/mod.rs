@@ -4,6 +4,7 @@ mod comparison;
 mod details;
 mod graph;
 mod grid;
+mod halves;
 mod line;
 mod matrices;
 mod rows;
