@@ -51,6 +51,7 @@ mod machine_code;
 mod passes;
 mod pipeline;
 mod print;
+pub mod reading;
 mod statistics;
 mod sub_dword;
 mod validate;

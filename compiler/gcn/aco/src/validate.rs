@@ -28,9 +28,47 @@ use crate::{
 /// The error says what is wrong, but not yet where.
 type Verdict = Result<(), &'static str>;
 
+/// A broken invariant.
+pub struct Objection {
+    pub problem: String,
+    pub culprit: Culprit,
+}
+
+#[derive(Clone, Copy)]
+pub enum Culprit {
+    Program,
+    Block(BlockId),
+    Instruction(Place),
+}
+
+/// An instruction's place. These are ordered as in the program.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Place {
+    pub block: BlockId,
+    pub index: usize,
+}
+
+impl Place {
+    pub fn objection(self, problem: impl Into<String>) -> Objection {
+        Objection { problem: problem.into(), culprit: Culprit::Instruction(self) }
+    }
+}
+
+/// The first problem, followed by the instruction that has it.
 pub fn validate(program: &Program) -> Result<(), String> {
+    let Err(Objection { problem, culprit }) = check(program) else { return Ok(()) };
+    let Culprit::Instruction(Place { block: id, index }) = culprit else { return Err(problem) };
+    let mut line = Line::default();
+    print::instruction(&mut line, &program[id].instructions[index], &program[id]);
+    Err(format!("{problem} in {id}: {}", line.text.trim()))
+}
+
+pub fn check(program: &Program) -> Result<(), Objection> {
     for (id, block) in &program.blocks {
-        check_edges(program, id).map_err(|problem| format!("{id} {problem}"))?;
+        check_edges(program, id).map_err(|problem| Objection {
+            problem: format!("{id} {problem}"),
+            culprit: Culprit::Block(id),
+        })?;
         let phi_count = block.phi_count();
         for (index, instr) in block.instructions.iter().enumerate() {
             let verdict = if instr.is_phi() && index >= phi_count {
@@ -38,7 +76,7 @@ pub fn validate(program: &Program) -> Result<(), String> {
             } else {
                 check_instruction(program, block, instr)
             };
-            verdict.map_err(|problem| quote(problem, id, block, instr))?;
+            verdict.map_err(|problem| Place { block: id, index }.objection(problem))?;
         }
     }
     match program.phase {
@@ -46,18 +84,12 @@ pub fn validate(program: &Program) -> Result<(), String> {
         Phase::Allocated => register_allocation::check(program)?,
         Phase::OutOfSsa | Phase::Machine => {}
     }
-    check_ending(program).map_err(str::to_owned)
+    check_ending(program)
+        .map_err(|problem| Objection { problem: problem.into(), culprit: Culprit::Program })
 }
 
 fn require(holds: bool, otherwise: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise) }
-}
-
-/// The problem, followed by the instruction that has it.
-fn quote(problem: &str, id: BlockId, block: &Block, instr: &Instruction) -> String {
-    let mut line = Line::default();
-    print::instruction(&mut line, instr, block);
-    format!("{problem} in {id}: {}", line.text.trim())
 }
 
 fn check_edges(program: &Program, id: BlockId) -> Verdict {
@@ -162,22 +194,16 @@ fn check_machine(program: &Program, instr: &Instruction, opcode: Opcode) -> Verd
     Ok(())
 }
 
-/// An instruction's place. These are ordered as in the program.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Place {
-    block: BlockId,
-    index: usize,
-}
-
-fn check_ssa(program: &Program) -> Result<(), String> {
+fn check_ssa(program: &Program) -> Result<(), Objection> {
     let mut defined_at = program.temps.map(None);
     for (id, block) in &program.blocks {
         for (index, instr) in block.instructions.iter().enumerate() {
+            let here = Place { block: id, index };
             for result in instr.results() {
                 if defined_at[result.id()].is_some() {
-                    return Err(quote("a temporary is defined twice", id, block, instr));
+                    return Err(here.objection(format!("{result} is defined twice")));
                 }
-                defined_at[result.id()] = Some(Place { block: id, index });
+                defined_at[result.id()] = Some(here);
             }
         }
     }
@@ -198,7 +224,7 @@ fn check_ssa(program: &Program) -> Result<(), String> {
                     |defined: Place| defined < used && tree.dominates(defined.block, used.block);
                 if !defined_at[temp.id()].is_some_and(dominates_use) {
                     let problem = format!("{temp} is not defined on every path to its use");
-                    return Err(quote(&problem, id, block, instr));
+                    return Err(Place { block: id, index }.objection(problem));
                 }
             }
         }

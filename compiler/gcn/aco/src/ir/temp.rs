@@ -171,6 +171,12 @@ impl Temps {
         Temp::new(TempId(self.last), class)
     }
 
+    /// The temporary that a listing calls `%number`. Those that are made later get higher numbers.
+    pub fn numbered(&mut self, number: u32, class: RegClass) -> Temp {
+        self.last = self.last.max(number);
+        Temp::new(TempId(number), class)
+    }
+
     /// A definition of a new temporary in SCC.
     pub fn scc(&mut self) -> Definition {
         Definition::from(self.make(RegClass::S1)).fixed(Reg::SCC)

@@ -3,20 +3,15 @@
 use std::fmt::Display;
 
 use core_listing::{Line, TokenKind};
-use gcn_isa::immediate::export_target::{MRTZ, NULL, PARAM0, POS0, PRIM};
 use gcn_isa::{
-    Cache, CacheScope, Class, Dpp16, Export, Extension, Fields, Format, Image, Interp, Opcode, Valu,
+    Cache, CacheScope, Class, Dpp16, Export, Extension, Fields, Format, Image, Interp, Opcode,
+    Unused, Valu,
 };
 use itertools::Itertools;
 
-use crate::builder::NO_EXPORT_WAIT;
+use super::names::{ATTRIBUTES, DIMENSIONS, OUTPUT_SCALES, UNLISTED_WAIT_EXP, UNLISTED_WAIT_VDST};
 use crate::{Attributes, Instruction, Op, Pseudo, ScanKind, Storage};
 
-/// By the value of `omod`.
-const OUTPUT_SCALES: [&str; 4] = ["", "*2", "*4", "*0.5"];
-/// By the value of an image's `dim`.
-const DIMENSIONS: [&str; 8] =
-    ["1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa"];
 /// The DPP controls up to this one are permutations of a quad, with two bits for each lane.
 const LAST_QUAD_PERM: u16 = 0xff;
 /// A mask of four rows, banks or channels that leaves none out.
@@ -28,7 +23,9 @@ pub fn modifiers(line: &mut Line, instr: &Instruction) {
     if let Op::Pseudo(pseudo) = instr.op {
         out.pseudo(pseudo);
     }
-    out.flag(instr.has(Attributes::DISABLE_WQM), "disable_wqm");
+    for (name, attribute) in ATTRIBUTES {
+        out.flag(instr.has(attribute), name);
+    }
     out.storage(instr.storage);
     if instr.has(Attributes::VOLATILE) {
         let is_access = matches!(instr.class(), Some(Class::Vmem | Class::Smem | Class::Lds));
@@ -112,6 +109,7 @@ impl Modifiers<'_> {
         self.flag(cache.slc, "slc");
         self.flag(cache.dlc, "dlc");
         self.flag(cache.scope != CacheScope::ComputeUnit, format_args!("scope:{}", cache.scope));
+        self.number("th", cache.hint);
     }
 
     fn storage(&mut self, storage: Storage) {
@@ -128,17 +126,25 @@ impl Modifiers<'_> {
         self.number("opsel", valu.opsel);
         self.number("opsel_hi", valu.opsel_hi);
         self.number("neg_hi", valu.neg_hi);
-        if instr.format() == Some(Format::Vinterp) && valu.wait_exp < NO_EXPORT_WAIT {
+        if instr.format() == Some(Format::Vinterp) && valu.wait_exp < UNLISTED_WAIT_EXP {
             self.word(format_args!("wait_exp:{}", valu.wait_exp));
         }
+        self.flag(valu.vop3, "e64");
         match valu.extension {
-            Extension::None => self.flag(valu.vop3, "e64"),
+            Extension::None => {}
             Extension::Dpp16(dpp) => self.dpp16(dpp),
-            Extension::Dpp8 { lanes, .. } => self.word(format_args!("dpp8:{lanes:#o}")),
+            Extension::Dpp8 { lanes, fetch_inactive } => {
+                self.word(format_args!("dpp8:{lanes:#o}"));
+                self.flag(fetch_inactive, "fi");
+            }
             Extension::Sdwa(sdwa) => {
                 let [src0, src1] = sdwa.src;
                 let selects = format!("dst_sel:{:?} src0_sel:{src0:?} src1_sel:{src1:?}", sdwa.dst);
                 self.word(selects.to_lowercase());
+                self.flag(sdwa.sign_extend[0], "src0_sext");
+                self.flag(sdwa.sign_extend[1], "src1_sext");
+                self.flag(sdwa.dst_unused == Unused::SignExtend, "dst_sext");
+                self.flag(sdwa.dst_unused == Unused::Preserve, "dst_preserve");
             }
         }
     }
@@ -162,6 +168,9 @@ impl Modifiers<'_> {
         }
         let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
         self.word(format_args!("attr{}.{channel}", interp.attribute));
+        if instr.format() != Some(Format::Vintrp) && interp.wait_vdst < UNLISTED_WAIT_VDST {
+            self.word(format_args!("wait_vdst:{}", interp.wait_vdst));
+        }
         self.flag(interp.waits_for_vmem, "wait_vsrc:0");
     }
 
@@ -170,6 +179,7 @@ impl Modifiers<'_> {
         self.word(DIMENSIONS[image.dim as usize]);
         self.flag(image.unorm, "unrm");
         self.flag(image.tfe, "tfe");
+        self.flag(image.lwe, "lwe");
         self.flag(image.a16, "a16");
         self.flag(image.d16, "d16");
         self.cache(image.cache);
@@ -184,13 +194,7 @@ impl Modifiers<'_> {
         self.flag(export.compressed, "compr");
         self.flag(export.done, "done");
         self.flag(export.valid_mask, "vm");
-        match export.target {
-            MRTZ => self.word("mrtz"),
-            NULL => self.word("null"),
-            PRIM => self.word("prim"),
-            target @ PARAM0.. => self.word(format_args!("param{}", target - PARAM0)),
-            target @ POS0..PRIM => self.word(format_args!("pos{}", target - POS0)),
-            target => self.word(format_args!("mrt{target}")),
-        }
+        self.flag(export.by_row, "row_en");
+        self.word(gcn_isa::names::export_target(export.target).unwrap_or_default());
     }
 }

@@ -8,7 +8,10 @@ use core_listing::{Access, Line, Registers, TokenKind};
 use gcn_isa::Reg;
 
 use super::fields;
-use crate::{Attributes, Block, BlockId, Extract, Half, Instruction, Operand, RegClass, Value};
+use super::names::SPECIAL_REGISTERS;
+use crate::{
+    Attributes, Block, BlockId, Extract, Half, Instruction, Operand, Pseudo, RegClass, Value,
+};
 
 /// The codes of the inline constants that are floats.
 const FIRST_INLINE_FLOAT: u8 = 240;
@@ -62,13 +65,28 @@ fn operands(line: &mut Line, instr: &Instruction) {
     let valu = instr.valu();
     for (index, &source) in instr.operands.iter().enumerate() {
         let is_set = |bits: u8| index < MODIFIABLE_OPERANDS && bits >> index & 1 != 0;
-        let sign = if is_set(valu.neg) { "-" } else { "" };
-        let bar = if is_set(valu.abs) { "|" } else { "" };
-        line.plain(if index == 0 { " " } else { ", " });
-        line.plain(sign).plain(bar);
+        let (before, after) = match (is_set(valu.neg), is_set(valu.abs)) {
+            (false, false) => ("", ""),
+            (false, true) => ("|", "|"),
+            (true, true) => ("-|", "|"),
+            // A minus sign would read as part of the constant.
+            (true, false) if source.is_constant() => ("neg(", ")"),
+            (true, false) => ("-", ""),
+        };
+        line.plain(if index == 0 { " " } else { ", " }).plain(before);
+        if has_hidden_size(instr, source) {
+            line.token(TokenKind::Type, source.class()).plain(": ");
+        }
         extracted_operand(line, source);
-        line.plain(bar);
+        line.plain(after);
     }
+}
+
+/// Whether the operand has two dwords, and neither it nor its instruction tells so.
+fn has_hidden_size(instr: &Instruction, operand: Operand) -> bool {
+    let takes_any_size = instr.is(Pseudo::CreateVector) || instr.is(Pseudo::Spill);
+    let has_no_range = operand.is_constant() || operand.reg.and_then(special_name).is_some();
+    takes_any_size && has_no_range && operand.size() == 2
 }
 
 /// As in `hi(%5)`, `ubyte2(%5)` or `sword0(%5)`.
@@ -99,7 +117,7 @@ fn operand(line: &mut Line, operand: Operand) {
         Value::DoubleConstant(high) => {
             line.token(TokenKind::Constant, format!("{:?}", f64::from_bits(u64::from(high) << 32)))
         }
-        Value::WideConstant(value) => line.token(TokenKind::Constant, Constant(value as u32)),
+        Value::WideConstant(value) => line.token(TokenKind::Constant, WideConstant(value)),
     };
     if let Some(reg) = operand.reg {
         let follows_temp = matches!(operand.value, Value::Temp(_));
@@ -135,16 +153,8 @@ fn register(line: &mut Line, reg: Reg, class: RegClass, access: Access, follows_
 }
 
 fn special_name(reg: Reg) -> Option<&'static str> {
-    match reg {
-        Reg::VCC => Some("vcc"),
-        Reg::VCC_HI => Some("vcc_hi"),
-        Reg::M0 => Some("m0"),
-        Reg::NULL => Some("null"),
-        Reg::EXEC => Some("exec"),
-        Reg::EXEC_HI => Some("exec_hi"),
-        Reg::SCC => Some("scc"),
-        _ => None,
-    }
+    let (name, _) = SPECIAL_REGISTERS.iter().find(|(_, special)| *special == reg)?;
+    Some(name)
 }
 
 /// Inline constants print as what they mean, and literals in hexadecimal.
@@ -159,6 +169,19 @@ impl Display for Constant {
             Inline(FIRST_INLINE_FLOAT..) => write!(f, "{:.1}", f32::from_bits(bits)),
             Inline(_) => write!(f, "{}", bits as i32),
             _ => write!(f, "{bits:#x}"),
+        }
+    }
+}
+
+/// A constant of two dwords, whose sign tells what the upper one holds.
+struct WideConstant(i32);
+
+impl Display for WideConstant {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            inline @ -16..=64 => write!(f, "{inline}"),
+            negative @ ..0 => write!(f, "-{:#x}", negative.unsigned_abs()),
+            positive => write!(f, "{positive:#x}"),
         }
     }
 }

@@ -4,6 +4,7 @@
 mod fields;
 mod instruction;
 mod live_ranges;
+pub mod names;
 
 use core_listing::{InstrId, Line, Listing, Pressure, TokenKind};
 use core_pipeline::Part;

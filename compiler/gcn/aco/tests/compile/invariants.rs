@@ -47,7 +47,7 @@ fn the_checker_notices_two_live_values_in_one_register() {
     program.instructions_mut().find(|instr| instr.is(v_cos_f32)).unwrap().definitions[0].reg =
         taken;
     program.instructions_mut().find(|instr| instr.is(v_add_f32)).unwrap().operands[1].reg = taken;
-    assert!(objection(&program).contains("may not hold it"));
+    assert!(objection(&program).contains("which holds %"));
 }
 
 fn pixel_shader(marks_export_end: bool) -> Shader {

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use gcn_isa::Reg;
 
+use crate::validate::{Objection, Place};
 use crate::{
-    BlockId, BlockMap, Cfg, Definition, FIRST_VGPR, Instruction, Operand, Program, Pseudo,
+    BlockId, BlockMap, Cfg, Definition, FIRST_VGPR, Instruction, Operand, Phase, Program, Pseudo,
     REGISTER_COUNT, RegClass, Temp,
 };
 
@@ -35,19 +36,22 @@ impl Contents {
     }
 
     /// Objects unless the operand's registers hold the temporary that it names.
-    fn check_read(
-        &self,
-        operand: Operand,
-        reader: &Instruction,
-        block: BlockId,
-    ) -> Result<(), String> {
+    fn check_read(&self, operand: Operand, reader: Place) -> Result<(), Objection> {
         let Some(temp) = operand.temp() else { return Ok(()) };
-        let is_right = |(half, dword)| self.get(half) == Some((temp, dword));
-        if operand.reg.is_some() && halves(operand.range(), temp.class()).all(is_right) {
-            return Ok(());
+        let Some(reg) = operand.reg else {
+            return Err(reader.objection(format!("{temp} has no register")));
+        };
+        for (half, dword) in halves(operand.range(), temp.class()) {
+            let finding = match self.get(half) {
+                Some(content) if content == (temp, dword) => continue,
+                Some((other, _)) if other == temp => "holds another part of it".to_owned(),
+                Some((other, _)) => format!("holds {other} here"),
+                None => "may not hold it".to_owned(),
+            };
+            let reg = Reg(reg.0 + u16::from(dword));
+            return Err(reader.objection(format!("{temp} is read from {reg}, which {finding}")));
         }
-        let name = reader.op.name();
-        Err(format!("{name} in {block} reads {temp} from a register that may not hold it"))
+        Ok(())
     }
 
     /// Forgets whatever `other` does not agree with.
@@ -67,9 +71,16 @@ fn halves(registers: Range<usize>, class: RegClass) -> impl Iterator<Item = (usi
     })
 }
 
-pub fn check(program: &Program) -> Result<(), String> {
-    for instr in program.instructions() {
-        check_constraints(instr)?;
+pub fn check(program: &Program) -> Result<(), Objection> {
+    for (id, block) in &program.blocks {
+        for (index, instr) in block.instructions.iter().enumerate() {
+            let here = Place { block: id, index };
+            check_constraints(instr).map_err(|problem| here.objection(problem))?;
+        }
+    }
+    // Out of SSA form, a value may be read under another name than it was written with.
+    if program.phase != Phase::Allocated {
+        return Ok(());
     }
     check_file(program, Cfg::Logical)?;
     check_file(program, Cfg::Linear)
@@ -92,8 +103,11 @@ fn check_constraints(instr: &Instruction) -> Result<(), String> {
         let Some(reg) = result.reg.filter(is_in_file) else {
             return Err(format!("a result of {name} has no register of its class"));
         };
-        if result.temp().is_some() && !reg.index().is_multiple_of(class.alignment()) {
-            return Err(format!("a result of {name} is misaligned"));
+        let alignment = class.alignment();
+        if result.temp().is_some() && !reg.index().is_multiple_of(alignment) {
+            return Err(format!(
+                "a result of class {class} must start at a multiple of {alignment}"
+            ));
         }
         let overlaps = |other: Range<usize>| other.start < range.end && range.start < other.end;
         let collides = |other: Definition| {
@@ -117,7 +131,7 @@ fn check_constraints(instr: &Instruction) -> Result<(), String> {
 
 /// Checks the file that flows along `cfg`. Contents only shrink from round to round, so an early
 /// failure is real.
-fn check_file(program: &Program, cfg: Cfg) -> Result<(), String> {
+fn check_file(program: &Program, cfg: Cfg) -> Result<(), Objection> {
     let in_file = |reg: Option<Reg>| reg.is_none_or(|reg| reg.is_vgpr() == (cfg == Cfg::Logical));
     let mut exits = program.block_map(None);
     let mut next = BlockId::ENTRY;
@@ -125,10 +139,10 @@ fn check_file(program: &Program, cfg: Cfg) -> Result<(), String> {
         let block = next;
         next = block.next();
         let mut contents = contents_on_entry(program, block, cfg, &exits)?;
-        for instr in &program[block].instructions {
+        for (index, instr) in program[block].instructions.iter().enumerate() {
             if !instr.is_phi() {
                 for &operand in instr.operands.iter().filter(|operand| in_file(operand.reg)) {
-                    contents.check_read(operand, instr, block)?;
+                    contents.check_read(operand, Place { block, index })?;
                 }
             }
             // A wave that jumps to an epilog never comes back.
@@ -155,12 +169,14 @@ fn contents_on_entry(
     block: BlockId,
     cfg: Cfg,
     exits: &BlockMap<Option<Contents>>,
-) -> Result<Contents, String> {
+) -> Result<Contents, Objection> {
     let mut entry: Option<Contents> = None;
     for (edge, &pred) in program[block].preds(cfg).iter().enumerate() {
         let Some(exit) = &exits[pred] else { continue };
-        for phi in program[block].phis().iter().filter(|phi| Cfg::of_phi(phi) == cfg) {
-            exit.check_read(phi.operands[edge], phi, block)?;
+        for (index, phi) in program[block].phis().iter().enumerate() {
+            if Cfg::of_phi(phi) == cfg {
+                exit.check_read(phi.operands[edge], Place { block, index })?;
+            }
         }
         match &mut entry {
             Some(entry) => entry.meet(exit),
