@@ -73,6 +73,9 @@ const LDS_OFFSET_BITS: [(&str, BitPosition); 6] = [
 ];
 
 impl Alu {
+    /// What Cayman's `MOVA_INT` loads, by its `dst_gpr`.
+    pub const ADDRESS_REGISTERS: [&str; 4] = ["AR", "CF_PC", "CF_IDX0", "CF_IDX1"];
+
     pub fn is_lds(&self) -> bool {
         self.op == AluOp::LdsIdxOp
     }

@@ -33,6 +33,19 @@ pub enum CfKind {
 }
 
 impl CfKind {
+    /// An instruction that has this opcode, and nothing else yet.
+    pub fn of(op: CfOp) -> CfKind {
+        let write = MemoryWrite { op, ..MemoryWrite::default() };
+        match op {
+            CfOp::Export => CfKind::Export(Export::default()),
+            CfOp::ExportDone => CfKind::Export(Export { done: true, ..Export::default() }),
+            CfOp::MemRat | CfOp::MemRatNocache => CfKind::Rat(Rat { write, ..Rat::default() }),
+            _ if op.writes_memory() => CfKind::Memory(write),
+            _ if op.runs_fetches() => CfKind::Fetch(FetchClause { op, ..FetchClause::default() }),
+            _ => CfKind::Flow(Flow { op, ..Flow::default() }),
+        }
+    }
+
     /// Whether it sends a GPR out of the wave: to the next stage, or to memory.
     pub fn is_write(&self) -> bool {
         matches!(self, CfKind::Export(_) | CfKind::Memory(_) | CfKind::Rat(_))
@@ -221,16 +234,7 @@ impl Cf {
         }
 
         let op = CfOp::decode(chip, codec.peek(layout.opcode))?;
-        let write = MemoryWrite { op, ..MemoryWrite::default() };
-        let kind = match op {
-            CfOp::Export => CfKind::Export(Export::default()),
-            CfOp::ExportDone => CfKind::Export(Export { done: true, ..Export::default() }),
-            CfOp::MemRat | CfOp::MemRatNocache => CfKind::Rat(Rat { write, ..Rat::default() }),
-            _ if op.writes_memory() => CfKind::Memory(write),
-            _ if op.runs_fetches() => CfKind::Fetch(FetchClause { op, ..FetchClause::default() }),
-            _ => CfKind::Flow(Flow { op, ..Flow::default() }),
-        };
-        Some(kind.into())
+        Some(CfKind::of(op).into())
     }
 
     /// The opcode, unless this is an ALU clause or its extension.

@@ -83,11 +83,11 @@ pub(crate) use field_enum;
 
 /// The words of one instruction, which are being either read or written.
 #[derive(Default)]
-pub(crate) struct Codec {
+pub struct Codec {
     pub words: [u32; 4],
     reading: bool,
     /// The first field whose bits meant nothing, or whose value did not fit.
-    invalid: Option<&'static str>,
+    pub invalid: Option<&'static str>,
     /// The fields written so far, if they are wanted for a tooltip.
     pub described: Option<Vec<BitField>>,
 }
@@ -117,7 +117,7 @@ impl Codec {
         (self.words[word] >> low) & value_mask(at)
     }
 
-    pub fn field<T: Bits>(&mut self, name: &'static str, at: BitRange, value: &mut T) {
+    pub(crate) fn field<T: Bits>(&mut self, name: &'static str, at: BitRange, value: &mut T) {
         let bits = value.to_bits();
         self.mapped(name, at, value, bits, T::from_bits);
     }
@@ -162,8 +162,20 @@ impl Codec {
         }
     }
 
+    /// Gives a field that has been written and described another value. None if there is no such
+    /// field, or the value does not fit.
+    pub fn overwrite(&mut self, name: &str, value: u32) -> Option<()> {
+        let field =
+            self.described.iter().flatten().find(|it| it.name.eq_ignore_ascii_case(name))?;
+        let word = usize::from(field.first_bit / 32);
+        let low = u32::from(field.first_bit % 32);
+        let mask = value_mask((word, low + u32::from(field.bits) - 1, low));
+        self.words[word] = self.words[word] & !(mask << low) | (value & mask) << low;
+        (value <= mask).then_some(())
+    }
+
     /// Neighbouring fields of one width, the first starting at bit `low`.
-    pub fn array<T: Bits>(
+    pub(crate) fn array<T: Bits>(
         &mut self,
         names: &[&'static str],
         (word, low): BitPosition,

@@ -2,13 +2,15 @@
 
 use std::fmt::Display;
 
-use core_listing::{Access, Block, Line, Listing, RegisterFile, Registers, TokenKind, VliwSlot};
+use core_listing::{
+    Access, BitField, Block, Line, Listing, RegisterFile, Registers, TokenKind, VliwSlot,
+};
 
 use crate::encode::Encoded;
 use crate::{
     Alu, AluClause, AluOp, Cf, CfKind, CfOp, Chan, Chip, Export, Fetch, FetchKind, Flow, Format,
-    Gds, Group, IndexMode, KcacheMode, MemoryWrite, OutputScale, PredicateSelect, Program, Rat,
-    ScratchRead, Select, Source, Src, Tex, Vtx, describe,
+    Gds, Group, IndexMode, KcacheMode, Listed, MemoryWrite, OutputScale, PredicateSelect, Program,
+    Rat, ScratchRead, Select, Source, Src, Tex, Vtx, describe,
 };
 
 // The columns at which the parts of a line start.
@@ -132,6 +134,15 @@ fn modifier(line: &mut Line, present: bool, text: impl Display) -> &mut Line {
     if present { line.plain(" ").token(TokenKind::Modifier, text) } else { line }
 }
 
+/// As in `{DST_GPR=3 SRC1_SEL=248}`.
+fn unlisted_fields(line: &mut Line, fields: Vec<BitField>) {
+    let settings: Vec<String> =
+        fields.iter().map(|it| format!("{}={}", it.name, it.value)).collect();
+    if !settings.is_empty() {
+        line.plain(" ").token(TokenKind::Comment, format_args!("{{{}}}", settings.join(" ")));
+    }
+}
+
 /// `None` if no index register is used.
 fn index_name(mode: IndexMode) -> Option<&'static str> {
     match mode {
@@ -168,9 +179,11 @@ impl Printer {
         if let CfKind::Rat(rat) = &cf.kind {
             self.listing.explain(rat.op.name(), rat.op.about());
         }
+        let chip = self.chip;
         let line = self.start(Line::default(), cf_name(cf), 0);
         cf_operands(line, cf);
         line.text.truncate(line.text.trim_end().len());
+        unlisted_fields(line, cf.unlisted_fields(chip));
         match &cf.kind {
             CfKind::Alu(clause) => {
                 for group in &clause.groups {
@@ -198,6 +211,7 @@ impl Printer {
             slot_and_predicates(&mut line, alu);
             let line = self.start(line, &alu_name(alu), ALU_OPERAND_COLUMN);
             alu_operands(chip, line, alu, &group.literals);
+            unlisted_fields(line, alu.unlisted_fields(chip));
         }
         for &bits in &group.literals {
             let text = format!("{:.6} ({})", f32::from_bits(bits), bits as i32);
@@ -224,6 +238,7 @@ impl Printer {
             Fetch::Scratch(read) => scratch_operands(line, read),
             Fetch::Gds(gds) => gds_operands(line, gds),
         }
+        unlisted_fields(line, fetch.unlisted_fields(chip));
     }
 }
 
@@ -335,8 +350,7 @@ fn memory_operands(line: &mut Line, write: &MemoryWrite, rat: Option<&Rat>) {
 
 fn alu_operands(chip: &Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
     if alu.op == AluOp::MovaInt && chip.mova_sets_index {
-        let destinations = ["AR", "CF_PC", "CF_IDX0", "CF_IDX1"];
-        line.token(TokenKind::Register, destinations[usize::from(alu.dst_gpr) % 4]);
+        line.token(TokenKind::Register, Alu::ADDRESS_REGISTERS[usize::from(alu.dst_gpr) % 4]);
     } else if alu.write {
         gpr(line, alu.dst_gpr, alu.dst_relative, &[alu.dst_chan.into()], Access::Write);
     } else {
@@ -350,6 +364,7 @@ fn alu_operands(chip: &Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
     }
     modifier(line, alu.scale != OutputScale::None, alu.scale.text());
     modifier(line, alu.bank_swizzle != 0, format_args!("BS:{}", alu.bank_swizzle));
+    modifier(line, alu.lds_offset != 0, format_args!("OFFSET:{}", alu.lds_offset));
 }
 
 fn source<'a>(line: &'a mut Line, src: &Src, literals: &[u32]) -> &'a mut Line {

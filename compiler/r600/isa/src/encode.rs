@@ -27,6 +27,11 @@ impl Program {
         Ok(words)
     }
 
+    /// The words that each line of the listing has.
+    pub fn extents(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.encoded(false).into_iter().map(|it| it.address..it.address + it.length)
+    }
+
     /// Every instruction and literal in the order of a listing: each clause after the control-flow
     /// instruction that runs it. With `describe`, each notes its bit fields.
     pub(crate) fn encoded(&self, describe: bool) -> Vec<Encoded> {

@@ -99,7 +99,7 @@ fn check_scratch_address(indexed: bool, base: u16) -> Result<(), Violation> {
     if indexed && base != 0 { Err(Violation::ScratchBaseWithIndex) } else { Ok(()) }
 }
 
-fn check_fetch_clause(chip: &Chip, clause: &FetchClause) -> Result<(), Violation> {
+pub fn check_fetch_clause(chip: &Chip, clause: &FetchClause) -> Result<(), Violation> {
     if clause.fetches.len() > chip.max_fetches_per_clause {
         return Err(Violation::TooManyFetches);
     }
@@ -127,7 +127,7 @@ fn check_alu_clause(chip: &Chip, clause: &AluClause) -> Result<(), Illegal> {
 }
 
 /// Checks a group with the bank swizzles that it has, in a clause that locks `kcache`.
-fn check_group(chip: &Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
+pub fn check_group(chip: &Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
     let instrs = &group.instrs;
     for (index, alu) in instrs.iter().enumerate() {
         check_slot(chip, instrs, index)?;
@@ -146,7 +146,8 @@ fn check_group(chip: &Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), V
     if group.literals_used() > group.literals.len() || group.literals.len() > Chip::MAX_LITERALS {
         return Err(Violation::Literals);
     }
-    check_read_ports(chip, instrs, kcache)
+    bank_swizzles(chip, instrs, kcache, |_| true)?;
+    Ok(())
 }
 
 /// The register that is written, unless there is none or only the address register can tell.
@@ -154,18 +155,24 @@ fn known_destination(alu: &Alu) -> Option<(u8, Chan)> {
     (alu.write && !alu.dst_relative).then_some((alu.dst_gpr, alu.dst_chan))
 }
 
-fn check_read_ports(chip: &Chip, instrs: &[Alu], kcache: &[Kcache; 4]) -> Result<(), Violation> {
+/// Bank swizzles with which the instructions can read their sources together. Those whose indices
+/// `is_fixed` accepts keep the ones that they have.
+pub fn bank_swizzles(
+    chip: &Chip,
+    instrs: &[Alu],
+    kcache: &[Kcache; 4],
+    is_fixed: impl Fn(usize) -> bool,
+) -> Result<[u8; 5], Violation> {
     let mut readers = Vec::new();
-    for alu in instrs {
+    for (index, alu) in instrs.iter().enumerate() {
         let mut reads = [Read::Free; 3];
         for (read, src) in reads.iter_mut().zip(alu.sources()) {
             *read = classify(chip, src, kcache)?;
         }
-        let in_trans_slot = alu.slot == Slot::T;
-        readers.push(Reader { reads, in_trans_slot, bank_swizzle: Some(alu.bank_swizzle) });
+        let bank_swizzle = is_fixed(index).then_some(alu.bank_swizzle);
+        readers.push(Reader { reads, in_trans_slot: alu.slot == Slot::T, bank_swizzle });
     }
-    find_bank_swizzles(&readers)?;
-    Ok(())
+    find_bank_swizzles(&readers)
 }
 
 /// A reduction's four slots have one result between them, so one set of modifiers.

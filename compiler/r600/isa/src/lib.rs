@@ -17,6 +17,7 @@ mod opcodes;
 mod operand;
 mod program;
 pub mod read_ports;
+mod unlisted;
 
 pub use alu::{Alu, Group, OutputScale, PredicateSelect};
 pub use cf::{
@@ -29,3 +30,4 @@ pub use fetch::{DataFormat, Fetch, FetchKind, Format, Gds, ScratchRead, Tex, Vtx
 pub use opcodes::{AluClauseOp, AluOp, CfOp, DsOp, Numbers, RatOp, TexOp, Unit, describe};
 pub use operand::{Chan, IndexMode, Select, Slot, Source, Special, Src, Swizzle};
 pub use program::{DecodeError, Program};
+pub use unlisted::Listed;

@@ -127,6 +127,24 @@ const INLINE_CONSTANTS: [(Special, u32); 5] = [
 ];
 
 impl Special {
+    /// Those that are no constants.
+    pub const NAMED: [Special; 11] = {
+        use Special::*;
+        [
+            LdsQueueA,
+            LdsQueueB,
+            LdsPopA,
+            LdsPopB,
+            TimeHigh,
+            TimeLow,
+            MaskHigh,
+            MaskLow,
+            WaveId,
+            SimdId,
+            ShaderEngineId,
+        ]
+    };
+
     /// The inline constant with these bits, which saves a literal.
     pub fn inline(bits: u32) -> Option<Special> {
         let &(special, _) = INLINE_CONSTANTS.iter().find(|&&(_, value)| value == bits)?;

@@ -73,7 +73,9 @@ const DIFFERENCES: [(&str, &str, &str); 7] = [
 ];
 
 fn comparable(line: &str) -> String {
-    let mut text = line.replace(' ', "");
+    // Mesa has nothing for the unlisted fields in braces, nor for an LDS instruction's offset.
+    let line = line.split(" OFFSET:").next().unwrap();
+    let mut text = line.split('{').next().unwrap().replace(' ', "");
     for (start, from, to) in DIFFERENCES {
         if line.trim_start().starts_with(start) {
             text = text.replace(from, to);
