@@ -135,6 +135,6 @@ visit("a folder's shaders are offered, and one opens with just its headers", asy
   await pick(makeFolder("single", { "toon.hlsl": example("toon.hlsl"), "README.md": "Toon" }));
   await sees(tabs, "toon.hlsl");
 
-  await user.choose("Open", "My draft");
+  await user.choose("Open", "Textured and lit");
   assert.match(await user.copy("source"), /0\.125/);
 });

@@ -28,7 +28,7 @@ visitInBoth("two tabs, an example and an edited link each keep their own work", 
   await sees(other.pane("source"), "first tab");
   await other.write(marked("second tab"));
   await sees(other.page.locator(".notice"), "Another tab");
-  await sees(other.page.locator(".workspace-name"), "My draft (2)");
+  await sees(other.page.locator(".workspace-name"), "Textured and lit (2)");
   await other.page.close();
   await user.reload();
   await sees(user.pane("source"), "first tab");
@@ -41,13 +41,13 @@ visitInBoth("two tabs, an example and an edited link each keep their own work", 
   assert.deepEqual(await kept(user, 4), [
     "theirs.frag, from a link",
     "Untitled",
-    "My draft",
-    "My draft (2)",
+    "Textured and lit",
+    "Textured and lit (2)",
   ]);
   await sees(user.page.locator("[data-workspace][aria-current]"), "theirs.frag");
   for (const [name, word] of [
     ["Untitled", "begun afresh"],
-    ["My draft (2)", "second tab"],
+    ["Textured and lit (2)", "second tab"],
   ] as const) {
     await reopen(user, name);
     await sees(user.pane("source"), word);
@@ -348,9 +348,9 @@ visitInBoth(
     const other = await user.openTab();
     await other.go();
     await other.write(marked("copy"));
-    await sees(other.page.locator(".workspace-name"), "My draft (2)");
+    await sees(other.page.locator(".workspace-name"), "Textured and lit (2)");
     await user.page.close();
-    await reopen(other, "My draft");
+    await reopen(other, "Textured and lit");
     await other.pane("source").locator(".cm-content").press("ControlOrMeta+z");
     await other.pane("source").locator(".cm-content").press("ControlOrMeta+y");
     await other.settle();
