@@ -200,6 +200,7 @@ visit("pointing lights up relatives as selecting does, and leaving puts them out
   await user.write(
     "#version 450\nlayout(location = 0) out float x;\nvoid main() {\nx = sqrt(gl_FragCoord.y);\n}",
   );
+  await user.press(user.pane("isa"), "Machine words");
   await user.pane("isa").locator(".row", { hasText: "v_sqrt_f32" }).locator(".words").hover();
   await sees(user.pane("source").locator(".related"), "sqrt");
   for (const kind of ["nir", "aco", "clauses"])
@@ -366,6 +367,7 @@ visit(
 
 visit("tooltips explain opcodes, intrinsics, block kinds and machine words", async (user) => {
   const tooltip = user.page.getByRole("tooltip");
+  await user.press(user.pane("isa"), "Machine words");
   for (const [kind, term] of Object.entries({
     nir: "store_output",
     aco: "export_end",

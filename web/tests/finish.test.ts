@@ -63,10 +63,11 @@ visit("every pane has find, copy and download", async (user) => {
 
 visit("the keyboard reaches menus, splitters and listings, and leaves the editor", async (user) => {
   const { keyboard } = user.page;
+  await user.reload();
   await keyboard.press("Tab");
   await keyboard.press("Enter");
   await sees(user.page.locator(".panel"), "A single colour");
-  for (const key of ["Tab", "Tab", "Enter"]) await keyboard.press(key);
+  for (const key of ["Tab", "Tab", "Tab", "Enter"]) await keyboard.press(key);
   await sees(user.pane("source"), "flat.frag");
   await user.settle();
 

@@ -53,7 +53,7 @@ visit("a newcomer gets a picture, steps that lead to panes, and layouts", async 
 
 visit("the palette finds a chip by its product, a pass and an example", async (user) => {
   await command(user, "rx9070");
-  await sees(user.pane("isa").locator("option:checked"), "gfx1201");
+  await sees(user.pane("isa").getByLabel("Chip"), "gfx1201");
   await command(user, "pass register alloc");
   await sees(user.pane("aco").locator(".explanation"), "register_allocation");
   await command(user, "scale and add");

@@ -13,9 +13,14 @@ export const measured = (within: Locator) =>
   within.locator(".run-status[data-phase=done]").waitFor({ state: "attached" });
 
 export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
-  first: () => Promise.resolve(),
+  async first(user) {
+    await user.choose("Examples", "A striped planet");
+    await rendered(user);
+  },
+  gallery: (user) => user.menu("Examples"),
   async details(user) {
     await user.choose("Panes", "SPIR-V");
+    await user.press(user.pane("isa"), "Machine words");
     await user.find("nir", "frsq");
     await user.pane("isa").locator(".row.related .words").first().hover();
   },

@@ -4,7 +4,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { launch, ROOT, serve, Visitor } from "./harness.ts";
-import { rendered, SCENES, selectLine } from "./scenes.ts";
+import { rendered, SCENES } from "./scenes.ts";
 import { columns, linkTo, source } from "./wire.ts";
 
 const [folder, only = ""] = process.argv.slice(2);
@@ -39,7 +39,8 @@ if (folder) {
   const user = await Visitor.arrive(browser, site.url, { viewport: { width: 1500, height: 860 } });
   await user.go();
   await user.warmUp();
-  await selectLine(user);
+  await rendered(user);
+  await user.pane("source").locator(".cm-line", { hasText: "sin(" }).click();
   await user.settle();
   await user.page.screenshot({ path: join(ROOT, "docs/screenshot.png") });
 
