@@ -12,7 +12,11 @@ export interface Progress {
 /** `undefined` for a lesson that was never tried, or if storage is blocked. */
 export function progressOf(lesson: string): Progress | undefined {
   try {
-    return (JSON.parse(localStorage.getItem(PREFIX + lesson) ?? "null") as Progress) ?? undefined;
+    return (
+      (JSON.parse(
+        localStorage.getItem(PREFIX + lesson) ?? "null",
+      ) as Progress) ?? undefined
+    );
   } catch {
     return undefined;
   }
@@ -30,7 +34,9 @@ export function keepProgress(lesson: string, progress: Progress): void {
 export function describeProgress(lesson: string): string {
   const progress = progressOf(lesson);
   if (!progress) return "";
-  return progress.solved === progress.total ? "✓ solved" : `${progress.solved} of ${progress.total}`;
+  return progress.solved === progress.total
+    ? "✓ solved"
+    : `${progress.solved} of ${progress.total}`;
 }
 
 export function workspaceOfLesson(lesson: string): string | undefined {

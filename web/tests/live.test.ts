@@ -76,7 +76,7 @@ for (const api of ["WebGPU", "WebGL 2"] as const) {
     // A fault in our machine code is what the switch is for.
     await user.write(toy("colour = vec4(float((int(pixel.x) - 9) / 4 + 3) / 8.0);"));
     await sees(caption(user), AGREES);
-    await (await user.menu("Options")).getByLabel(/wrong-algebraic-rule/).check();
+    await (await user.menu("Lessons")).getByLabel(/wrong-algebraic-rule/).check();
     await sees(caption(user), `differ in ${7 * SIDE} of`);
     assert.deepEqual(await pixel(user, 0, 0), [255, 0, 255, 255]);
   });

@@ -163,7 +163,7 @@ visit(
   "a validator's verdict is for the pane's chip, and lasts only as long as the code",
   async (user) => {
     await user.choose("Examples", "Clauses across");
-    await (await user.menu("Options")).getByLabel("stale-block-ids").check();
+    await (await user.menu("Lessons")).getByLabel("stale-block-ids").check();
     await user.choose("Panes", "Triage");
     const triage = user.pane("triage");
     await user.pick(triage, "Chip", "cypress");

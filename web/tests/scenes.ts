@@ -88,7 +88,7 @@ export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
     await sees(user.pane("log"), "fsqrt");
   },
   async lesson(user) {
-    await user.choose("Lessons", "3.");
+    await user.choose("Lessons", "Divergence");
     await rendered(user);
   },
   async options(user) {

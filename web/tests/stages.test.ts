@@ -53,7 +53,7 @@ visit("the NIR and ISA panes can show the R600 chip", async (user) => {
 });
 
 visit("a fault switch is marked for as long as it is on, in a link too", async (user, arrive) => {
-  await user.menu("Options");
+  await user.menu("Lessons");
   await tick(user, "no-export-end");
   await user.page.keyboard.press("Escape");
   assert.doesNotMatch(await user.copy("aco"), /export_end/);

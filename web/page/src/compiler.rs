@@ -91,7 +91,9 @@ pub fn start(app: App) {
     };
     Effect::new(move |had_answer: Option<bool>| {
         let status = app.status.get();
-        mark_body("data-state", status.into());
+        // The panes are about to show another text.
+        let is_opening = app.awaited_lesson.read().is_some();
+        mark_body("data-state", if is_opening { Status::Compiling } else { status }.into());
         let had_answer = had_answer.unwrap_or(false);
         let has_answer = status != Status::Compiling;
         if has_answer && !had_answer {

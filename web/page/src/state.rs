@@ -68,6 +68,8 @@ pub struct App {
     pub status: RwSignal<Status>,
     /// The language whose front end is still loading.
     pub awaited_language: RwSignal<Option<Language>>,
+    /// The lesson whose text is still loading.
+    pub awaited_lesson: RwSignal<Option<&'static str>>,
     /// The newest answer, even if it is a refusal.
     pub latest: RwSignal<Shared<Answer>>,
     /// The newest answer that has output.
@@ -138,6 +140,7 @@ impl App {
             compile_early: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
             awaited_language: RwSignal::default(),
+            awaited_lesson: RwSignal::default(),
             latest: RwSignal::default(),
             last_good: RwSignal::default(),
             compiled,

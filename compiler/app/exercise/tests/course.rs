@@ -3,8 +3,10 @@
 
 use std::collections::BTreeMap;
 
+use core_source::Source;
 use lesson::catalogue;
 use link::{Answer, Workspace};
+use request::DumpRequest;
 use shaderscope_exercise::{self as exercise, Checker, Exercise, Grade};
 
 struct Attempt {
@@ -28,6 +30,37 @@ fn attempts() -> BTreeMap<&'static str, Vec<Attempt>> {
     attempts
 }
 
+fn edited_copy(workspace: &Workspace, steps: &str) -> Source {
+    let mut steps = steps.split(" | ");
+    let mut words = steps.next().unwrap().split(' ');
+    let kind = words.next().unwrap().parse().unwrap();
+    let after = words.next().map(|pass| pass.parse().unwrap());
+    let listing = DumpRequest { after, ..DumpRequest::new(workspace.chips.main_target(), kind) };
+    let copy = compile::copy::make(&workspace.sources, &workspace.options, &listing, None).unwrap();
+
+    let mut lines: Vec<String> = copy.content.text().lines().map(str::to_owned).collect();
+    for step in steps {
+        let last_with = |lines: &[String], text: &str| {
+            lines.iter().rposition(|line| line.contains(text)).unwrap_or_else(|| panic!("{step}"))
+        };
+        if let Some(instructions) = step.strip_prefix("write ") {
+            lines.retain(|line| line.starts_with("//"));
+            lines.extend(instructions.split(" / ").map(str::to_owned));
+        } else if let Some(text) = step.strip_prefix("drop ") {
+            lines.remove(last_with(&lines, text));
+        } else if let Some(texts) = step.strip_prefix("move ") {
+            let (moved, before) = texts.split_once(" after ").unwrap();
+            let line = lines.remove(last_with(&lines, moved));
+            lines.insert(last_with(&lines, before) + 1, line);
+        } else {
+            let (old, new) = step.split_once(" into ").unwrap();
+            let row = last_with(&lines, old);
+            lines[row] = lines[row].replace(old, new);
+        }
+    }
+    Source::text(copy.name, lines.join("\n"))
+}
+
 /// As a student would make it: starts the exercise, works, moves on, and hands in a link.
 fn answer(title: &str, exercise: &Exercise, checker: &Checker, steps: &str) -> Answer {
     let mut workspace = Workspace::default();
@@ -35,6 +68,9 @@ fn answer(title: &str, exercise: &Exercise, checker: &Checker, steps: &str) -> A
     if let Some(pattern) = steps.strip_prefix("pick ") {
         let pick = checker.pick(pattern).unwrap_or_else(|why| panic!("{title}: {pattern}: {why}"));
         workspace.lesson.as_mut().unwrap().answers.get_mut(title).unwrap().pick = Some(pick);
+    } else if let Some(steps) = steps.strip_prefix("copy ") {
+        let copy = edited_copy(&workspace, steps);
+        workspace.add_copy(copy);
     } else {
         lesson::script::run(steps, &mut workspace).unwrap_or_else(|why| panic!("{title}: {why}"));
     }

@@ -3,6 +3,8 @@
 //! The page fetches a lesson's text when it opens, so the texts are a table apart from the titles,
 //! and only what calls [`text_of`] holds them.
 
+use core_pipeline::Fault;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Group {
     Course,
@@ -27,13 +29,19 @@ pub struct Entry {
     pub name: &'static str,
     /// Its first heading.
     pub title: &'static str,
+    /// The switches that bring back the bug that it studies.
+    pub faults: &'static [Fault],
 }
 
 macro_rules! lessons {
-    ($($group:ident { $($name:literal: $title:literal,)+ })+) => {
+    ($($group:ident { $($name:literal: $title:literal $(=> $fault:ident)?,)+ })+) => {
         /// In reading order.
-        pub static LESSONS: &[Entry] =
-            &[$($(Entry { group: Group::$group, name: $name, title: $title },)+)+];
+        pub static LESSONS: &[Entry] = &[$($(Entry {
+            group: Group::$group,
+            name: $name,
+            title: $title,
+            faults: &[$(Fault::$fault)?],
+        },)+)+];
 
         static TEXTS: &[&str] =
             &[$($(include_str!(concat!("../../../../assets/lessons/", $name, ".md")),)+)+];
@@ -44,22 +52,24 @@ lessons! {
     Course {
         "ssa": "SSA and phis",
         "folding": "Folding and dead code",
+        "rules": "Writing rules",
         "loops": "Loops",
         "divergence": "Divergence and the exec mask",
         "selection": "Instruction selection",
         "scheduling": "Scheduling",
         "wait-counts": "Wait counts",
         "registers": "Registers and occupancy",
+        "allocation": "Register allocation",
         "memory": "Memory",
         "halves": "16-bit maths",
         "vliw": "VLIW packing",
     }
     CaseStudies {
-        "stage": "The stage comes from the SPIR-V",
-        "interp-flag": "Shader info must stay fresh",
-        "export-end": "The last export says \"done\"",
-        "tcs-epilog": "A jump inside the merged wave",
-        "block-ids": "Block ids and clause temporaries",
+        "stage": "The stage comes from the SPIR-V" => AssumeFragmentStage,
+        "interp-flag": "Shader info must stay fresh" => StaleInterpFlag,
+        "export-end": "The last export says \"done\"" => NoExportEnd,
+        "tcs-epilog": "A jump inside the merged wave" => TcsEpilogAfterEndif,
+        "block-ids": "Block ids and clause temporaries" => StaleBlockIds,
     }
     More {
         "meshlets": "Meshlets",

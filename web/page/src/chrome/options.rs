@@ -1,6 +1,6 @@
 //! The compiler's switches: the common ones in the bar, the rest in a menu.
 
-use core_pipeline::{Fault, Options, Stage};
+use core_pipeline::{Options, Stage};
 use core_source::Language;
 use leptos::prelude::*;
 use link::Variant;
@@ -77,16 +77,6 @@ pub fn switches(app: App) -> AnyView {
 }
 
 fn more(app: App) -> AnyView {
-    let fault = |fault: Fault| {
-        let set = move |options: &mut Options, is_on: bool| {
-            options.faults.retain(|&other| other != fault);
-            if is_on {
-                options.faults.push(fault);
-            }
-        };
-        let tick_box = switch(app, fault.into(), move |options| options.has_fault(fault), set);
-        view! { <div class="fault-switch">{tick_box}<small>{fault.about()}</small></div> }
-    };
     let validate = switch(
         app,
         "Validate after every pass",
@@ -96,8 +86,6 @@ fn more(app: App) -> AnyView {
     view! {
         {validate}
         {macros(app)} {entry_point(app)} {specialisation_constants(app)} {hlsl_flags(app)}
-        <h2 class="danger">"Deliberate faults: these break the compiler"</h2>
-        {Fault::ALL.into_iter().map(fault).collect_view()}
     }
     .into_any()
 }

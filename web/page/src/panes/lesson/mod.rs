@@ -3,6 +3,7 @@
 
 mod actions;
 mod editor;
+mod menu;
 mod opening;
 
 use std::time::Duration;
@@ -14,7 +15,8 @@ use model::protocol::{LessonJob, Reply, RunJob};
 use serde_json::{Value, json};
 
 pub use editor::write_lesson;
-pub use opening::{lesson_label, lesson_menu, open_lesson};
+pub use menu::{lesson_label, lesson_menu};
+pub use opening::open_lesson;
 
 use super::{Content, Handle, search};
 use crate::host::{self, callback};
