@@ -13,14 +13,9 @@ export { drawLine } from "./line.ts";
 export { describeProgress, workspaceOfLesson } from "./progress.ts";
 export * as library from "./storage/library.ts";
 
-export function download(
-  name: string,
-  content: Uint8Array<ArrayBuffer> | Blob | string,
-): void {
+export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob | string): void {
   const anchor = document.createElement("a");
-  anchor.href = URL.createObjectURL(
-    new Blob([content], { type: "application/octet-stream" }),
-  );
+  anchor.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   anchor.download = name;
   anchor.click();
   URL.revokeObjectURL(anchor.href);
@@ -32,23 +27,15 @@ export function coreCount(): number {
 
 /** Saves what an element shows: its picture if it has just one, and else its text. */
 export function downloadView(name: string, root: HTMLElement): void {
-  const [picture, ...others] = root.querySelectorAll<HTMLCanvasElement>(
-    "canvas:not([hidden])",
-  );
-  if (!picture || others.length > 0)
-    return download(`${name}.txt`, root.innerText);
+  const [picture, ...others] = root.querySelectorAll<HTMLCanvasElement>("canvas:not([hidden])");
+  if (!picture || others.length > 0) return download(`${name}.txt`, root.innerText);
   picture.toBlob((png) => {
     if (png) download(`${name}.png`, png);
   });
 }
 
 /** What draws a lesson is fetched when the first one opens. */
-export function showLesson(
-  root: Element,
-  state: string,
-  board: string,
-  act: Act,
-): void {
+export function showLesson(root: Element, state: string, board: string, act: Act): void {
   import("./lesson/pane.ts").then(
     ({ show }) => show(root, state, board, act),
     () => root.replaceChildren((JSON.parse(state) as State).markdown),
@@ -66,10 +53,7 @@ export async function openGpu(): Promise<unknown> {
 }
 
 /** The palette is fetched when it first opens. */
-export function openPalette(
-  commands: string,
-  choose: (index: number) => void,
-): void {
+export function openPalette(commands: string, choose: (index: number) => void): void {
   void import("./palette.ts").then(({ open }) => open(commands, choose));
 }
 
@@ -117,19 +101,14 @@ export function clickLater(selector: string): void {
 export function flashLater(selector: string): void {
   const FLASH_MS = 900;
   later(selector, (element) => {
-    element.animate(
-      { boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] },
-      FLASH_MS,
-    );
+    element.animate({ boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] }, FLASH_MS);
   });
 }
 
 /** Scrolls no further than it must, and never the page that holds this one in a frame. */
 export function revealLater(selector: string): void {
   if (window.parent !== window && !document.hasFocus()) return;
-  later(selector, (element) =>
-    element.scrollIntoView({ block: "nearest", inline: "nearest" }),
-  );
+  later(selector, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest" }));
 }
 
 /** Scrolls the pane alone. On a phone, scrolling the page would take the user from their pane. */
@@ -139,8 +118,7 @@ export function revealInPaneLater(selector: string): void {
     if (!area) return;
     const own = element.getBoundingClientRect();
     const { top, bottom, height } = area.getBoundingClientRect();
-    if (own.top < top || own.bottom > bottom)
-      area.scrollBy({ top: own.top - top - height / 3 });
+    if (own.top < top || own.bottom > bottom) area.scrollBy({ top: own.top - top - height / 3 });
   });
 }
 
@@ -151,9 +129,7 @@ export function watchSize(
   element: Element,
   report: (width: number, height: number) => void,
 ): () => void {
-  const observer = new ResizeObserver(() =>
-    report(element.clientWidth, element.clientHeight),
-  );
+  const observer = new ResizeObserver(() => report(element.clientWidth, element.clientHeight));
   observer.observe(element);
   return () => observer.disconnect();
 }
@@ -169,7 +145,5 @@ export function paint(
   canvas.height = height;
   const opaque = new Uint8ClampedArray(rgba);
   for (let alpha = 3; alpha < opaque.length; alpha += 4) opaque[alpha] = 255;
-  canvas
-    .getContext("2d")
-    ?.putImageData(new ImageData(opaque, width, height), 0, 0);
+  canvas.getContext("2d")?.putImageData(new ImageData(opaque, width, height), 0, 0);
 }

@@ -44,11 +44,7 @@ function percentDecoded(text: string): string {
 function link(address: string, follow: Follow): HTMLElement | undefined {
   const anchor = document.createElement("a");
   if (/^https?:\/\//.test(address)) {
-    return Object.assign(anchor, {
-      href: address,
-      target: "_blank",
-      rel: "noopener noreferrer",
-    });
+    return Object.assign(anchor, { href: address, target: "_blank", rel: "noopener noreferrer" });
   }
   if (!address.startsWith(SCRIPT_SCHEME)) return undefined;
   const commands = percentDecoded(address.slice(SCRIPT_SCHEME.length));
@@ -58,32 +54,20 @@ function link(address: string, follow: Follow): HTMLElement | undefined {
     follow(commands);
   });
   // Unlike a button, an anchor can break across lines.
-  return Object.assign(anchor, {
-    href: "./",
-    role: "button",
-    className: "action",
-  });
+  return Object.assign(anchor, { href: "./", role: "button", className: "action" });
 }
 
 /** `undefined` for a token that gives only its text. */
 function element(token: Token, follow: Follow): HTMLElement | undefined {
-  if (token.type === "link_open")
-    return link(String(token.attrGet("href") ?? ""), follow);
+  if (token.type === "link_open") return link(String(token.attrGet("href") ?? ""), follow);
   if (token.type === "heading_open")
     return document.createElement(token.tag === "h1" ? "h3" : "h4");
   if (token.block && token.tag === "code") return document.createElement("pre");
-  if (
-    !token.tag ||
-    token.hidden ||
-    token.type === "image" ||
-    token.type === "softbreak"
-  )
+  if (!token.tag || token.hidden || token.type === "image" || token.type === "softbreak")
     return undefined;
   const made = document.createElement(token.tag);
   // A table cell's alignment. The security policy allows no style attribute.
-  const alignment = /text-align:(\w+)/.exec(
-    String(token.attrGet("style") ?? ""),
-  )?.[1];
+  const alignment = /text-align:(\w+)/.exec(String(token.attrGet("style") ?? ""))?.[1];
   if (alignment) made.style.textAlign = alignment;
   return made;
 }
@@ -99,17 +83,14 @@ export function render(
   const parents = [root];
   const tokens = parser
     .parse(markdown, {})
-    .flatMap((token) =>
-      token.type === "inline" ? (token.children ?? []) : token,
-    );
+    .flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
   for (const token of tokens) {
     if (token.nesting < 0) {
       parents.pop();
       continue;
     }
     const parent = parents.at(-1) ?? root;
-    const replacement =
-      token.type === "fence" ? standIn?.(fenceOf(token)) : undefined;
+    const replacement = token.type === "fence" ? standIn?.(fenceOf(token)) : undefined;
     if (replacement) {
       parent.append(replacement);
       continue;
@@ -117,7 +98,6 @@ export function render(
     const made = parents.length < DEEPEST ? element(token, follow) : undefined;
     if (made) parent.append(made);
     if (token.nesting > 0) parents.push(made ?? parent);
-    else
-      (made ?? parent).append(token.type === "softbreak" ? " " : token.content);
+    else (made ?? parent).append(token.type === "softbreak" ? " " : token.content);
   }
 }

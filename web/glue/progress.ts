@@ -12,11 +12,7 @@ export interface Progress {
 /** `undefined` for a lesson that was never tried, or if storage is blocked. */
 export function progressOf(lesson: string): Progress | undefined {
   try {
-    return (
-      (JSON.parse(
-        localStorage.getItem(PREFIX + lesson) ?? "null",
-      ) as Progress) ?? undefined
-    );
+    return (JSON.parse(localStorage.getItem(PREFIX + lesson) ?? "null") as Progress) ?? undefined;
   } catch {
     return undefined;
   }

@@ -22,21 +22,10 @@ export function stateOf(content: Exercise | Faulty | undefined): CardState {
   return content.isStarted ? content.verdict.grade : "untried";
 }
 
-function conditionItem({
-  goal,
-  found,
-  holds,
-}: Verdict["conditions"][number]): HTMLElement {
+function conditionItem({ goal, found, holds }: Verdict["conditions"][number]): HTMLElement {
   const [sign, meaning] =
-    holds === null
-      ? ["•", "Not checked"]
-      : holds
-        ? ["✓", "Holds"]
-        : ["✗", "Does not hold"];
-  const mark = Object.assign(make("span", "sign", sign), {
-    role: "img",
-    ariaLabel: meaning,
-  });
+    holds === null ? ["•", "Not checked"] : holds ? ["✓", "Holds"] : ["✗", "Does not hold"];
+  const mark = Object.assign(make("span", "sign", sign), { role: "img", ariaLabel: meaning });
   const text = make("span", "", ...withCode(goal));
   if (found) text.append(make("small", "", ...withCode(found)));
   const item = make("li", "", mark, text);
@@ -53,18 +42,9 @@ export class Card {
   private readonly conditions = make("ul", "conditions");
   private readonly notes = make("div", "notes");
   private readonly hintText = make("div", "");
-  private readonly hint = make(
-    "details",
-    "hint",
-    make("summary", "", "Hint"),
-    this.hintText,
-  );
+  private readonly hint = make("details", "hint", make("summary", "", "Hint"), this.hintText);
   private readonly enter = button("Start", () => this.enterOrLeave());
-  private readonly pick = button(
-    "Answer with the selected line",
-    () => this.act("pick"),
-    "main",
-  );
+  private readonly pick = button("Answer with the selected line", () => this.act("pick"), "main");
   private readonly restart = button("Start again", () => this.ask("restart"));
   private exercise: Exercise | undefined;
   private isOpen = false;
@@ -92,17 +72,14 @@ export class Card {
     const state = stateOf(content);
     this.root.dataset.state = state;
     this.root.classList.toggle("open", isOpen);
-    if (this.badge.textContent !== BADGES[state])
-      this.badge.textContent = BADGES[state];
+    if (this.badge.textContent !== BADGES[state]) this.badge.textContent = BADGES[state];
     const problem = content && "problem" in content ? content.problem : "";
     this.problem.replaceChildren(...withCode(problem));
     this.problem.hidden = !problem;
 
     const exercise = content && "task" in content ? content : undefined;
-    if (exercise?.task !== this.exercise?.task)
-      this.drawMarkdown(this.task, exercise?.task);
-    if (exercise?.hint !== this.exercise?.hint)
-      this.drawMarkdown(this.hintText, exercise?.hint);
+    if (exercise?.task !== this.exercise?.task) this.drawMarkdown(this.task, exercise?.task);
+    if (exercise?.hint !== this.exercise?.hint) this.drawMarkdown(this.hintText, exercise?.hint);
     this.exercise = exercise;
     this.isOpen = isOpen;
     this.hint.hidden = !exercise?.hint;
@@ -112,23 +89,15 @@ export class Card {
     // While an answer is being checked, the last verdict stays, dimmed.
     if (exercise?.verdict !== null) this.drawVerdict(exercise?.verdict);
     this.enter.hidden = !exercise && !isOpen;
-    this.enter.textContent = isOpen
-      ? "Put aside"
-      : exercise?.isStarted
-        ? "Continue"
-        : "Start";
+    this.enter.textContent = isOpen ? "Put aside" : exercise?.isStarted ? "Continue" : "Start";
     this.enter.classList.toggle("main", !isOpen && state !== "pass");
     this.pick.hidden = !(isOpen && exercise?.isQuestion);
     this.restart.hidden = !(isOpen && exercise);
   }
 
   private drawVerdict(verdict: Verdict | undefined): void {
-    this.conditions.replaceChildren(
-      ...(verdict?.conditions ?? []).map(conditionItem),
-    );
-    const notes = (verdict?.notes ?? []).map((note) =>
-      make("p", "", ...withCode(note)),
-    );
+    this.conditions.replaceChildren(...(verdict?.conditions ?? []).map(conditionItem));
+    const notes = (verdict?.notes ?? []).map((note) => make("p", "", ...withCode(note)));
     this.notes.replaceChildren(...notes);
   }
 

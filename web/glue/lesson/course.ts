@@ -12,9 +12,7 @@ export function recordProgress({ shipped, cards }: Board): void {
   if (!shipped || !entry) return;
   const known = progressOf(shipped);
   const isKnown = known?.workspace === entry.id;
-  const hasAnswers = cards.some(
-    (card) => "isStarted" in card && card.isStarted,
-  );
+  const hasAnswers = cards.some((card) => "isStarted" in card && card.isStarted);
   // A link may hold somebody else's answers, or the user's own from another computer.
   const isOwn = !entry.isFromLink || (!known && entry.edited !== undefined);
   if (!isKnown && !(hasAnswers && isOwn)) return;
@@ -32,19 +30,12 @@ export function courseMap({ lessons, index }: State, act: Act): Node[] {
   let solved = 0;
   const stops = course.map(({ name, title }, place) => {
     const progress = progressOf(name);
-    const isSolved =
-      progress !== undefined && progress.solved === progress.total;
+    const isSolved = progress !== undefined && progress.solved === progress.total;
     if (isSolved) solved++;
     const stop = button(String(place + 1), () => act("open_lesson", name));
-    stop.title = [`${place + 1}. ${title}`, describeProgress(name)]
-      .filter(Boolean)
-      .join(": ");
+    stop.title = [`${place + 1}. ${title}`, describeProgress(name)].filter(Boolean).join(": ");
     stop.ariaLabel = stop.title;
-    stop.dataset.progress = isSolved
-      ? "solved"
-      : progress
-        ? "begun"
-        : "untried";
+    stop.dataset.progress = isSolved ? "solved" : progress ? "begun" : "untried";
     if (place === index) stop.ariaCurrent = "step";
     return stop;
   });
@@ -55,15 +46,6 @@ export function courseMap({ lessons, index }: State, act: Act): Node[] {
 export function neighbours({ lessons, index }: State, act: Act): Node[] {
   if (index === null) return [];
   const to = (word: string, lesson: State["lessons"][number] | undefined) =>
-    lesson
-      ? [
-          button(`${word}: ${lesson.title}`, () =>
-            act("open_lesson", lesson.name),
-          ),
-        ]
-      : [];
-  return [
-    ...to("Previous", lessons[index - 1]),
-    ...to("Next", lessons[index + 1]),
-  ];
+    lesson ? [button(`${word}: ${lesson.title}`, () => act("open_lesson", lesson.name))] : [];
+  return [...to("Previous", lessons[index - 1]), ...to("Next", lessons[index + 1])];
 }

@@ -11,11 +11,7 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-export function button(
-  label: string,
-  press: () => void,
-  className = "",
-): HTMLButtonElement {
+export function button(label: string, press: () => void, className = ""): HTMLButtonElement {
   const element = make("button", className, label);
   element.type = "button";
   element.addEventListener("click", press);
@@ -24,7 +20,5 @@ export function button(
 
 /** Backticks mark code, and nothing else has a meaning. */
 export function withCode(text: string): (Node | string)[] {
-  return text
-    .split("`")
-    .map((part, index) => (index % 2 ? make("code", "", part) : part));
+  return text.split("`").map((part, index) => (index % 2 ? make("code", "", part) : part));
 }

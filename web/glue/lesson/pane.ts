@@ -24,27 +24,12 @@ class LessonPane {
   ) {
     this.map.ariaLabel = "The course";
     this.onwards.ariaLabel = "Other lessons";
-    Object.assign(this.student, {
-      type: "text",
-      placeholder: "Your name",
-      ariaLabel: "Your name",
-    });
-    this.student.addEventListener("input", () =>
-      act("sign", this.student.value),
-    );
+    Object.assign(this.student, { type: "text", placeholder: "Your name", ariaLabel: "Your name" });
+    this.student.addEventListener("input", () => act("sign", this.student.value));
     const copy = button("Copy a link to hand in", () => act("copy_link"));
     const save = button("Save as a file", () => act("save_link"));
-    this.handIn.append(
-      this.tally,
-      make("div", "buttons", this.student, copy, save),
-    );
-    root.replaceChildren(
-      this.problems,
-      this.map,
-      this.article,
-      this.handIn,
-      this.onwards,
-    );
+    this.handIn.append(this.tally, make("div", "buttons", this.student, copy, save));
+    root.replaceChildren(this.problems, this.map, this.article, this.handIn, this.onwards);
   }
 
   draw(state: State, board: Board | undefined): void {
@@ -58,12 +43,10 @@ class LessonPane {
     }
     this.drawProblems(state, board);
 
-    const solved =
-      board?.cards.filter((card) => stateOf(card) === "pass").length ?? 0;
+    const solved = board?.cards.filter((card) => stateOf(card) === "pass").length ?? 0;
     this.handIn.hidden = this.cards.length === 0 || state.isEditing;
     this.tally.textContent = `${solved} of ${this.cards.length} solved. One link holds all your answers to this lesson.`;
-    if (document.activeElement !== this.student)
-      this.student.value = state.student;
+    if (document.activeElement !== this.student) this.student.value = state.student;
 
     if (board) recordProgress(board);
     replaceIfChanged(this.map, courseMap(state, this.act));
@@ -92,25 +75,17 @@ class LessonPane {
 
   /** The author sees all mistakes right below the editor, wherever their cards are. */
   private drawProblems({ isEditing }: State, board: Board | undefined): void {
-    const ofCards = (board?.cards ?? []).map((card) =>
-      "problem" in card ? card.problem : null,
-    );
-    const all = [board?.problem, ...(isEditing ? ofCards : [])].filter(
-      (text) => text != null,
-    );
-    this.problems.replaceChildren(
-      ...all.map((text) => make("li", "problem", ...withCode(text))),
-    );
+    const ofCards = (board?.cards ?? []).map((card) => ("problem" in card ? card.problem : null));
+    const all = [board?.problem, ...(isEditing ? ofCards : [])].filter((text) => text != null);
+    this.problems.replaceChildren(...all.map((text) => make("li", "problem", ...withCode(text))));
     this.problems.hidden = all.length === 0;
   }
 }
 
 /** A button that is replaced while it is being pressed loses the click. */
 function replaceIfChanged(root: HTMLElement, children: Node[]): void {
-  const isKept = (child: Node, index: number) =>
-    child.isEqualNode(root.childNodes[index] ?? null);
-  const isSame =
-    children.length === root.childNodes.length && children.every(isKept);
+  const isKept = (child: Node, index: number) => child.isEqualNode(root.childNodes[index] ?? null);
+  const isSame = children.length === root.childNodes.length && children.every(isKept);
   if (!isSame) root.replaceChildren(...children);
   root.hidden = children.length === 0;
 }
@@ -118,18 +93,10 @@ function replaceIfChanged(root: HTMLElement, children: Node[]): void {
 const panes = new WeakMap<Element, LessonPane>();
 
 /** `state` and `board` are JSON. The board is empty until the worker has answered. */
-export function show(
-  root: Element,
-  state: string,
-  board: string,
-  act: Act,
-): void {
+export function show(root: Element, state: string, board: string, act: Act): void {
   // The page may have turned to another workspace while this module loaded.
   if (!root.isConnected) return;
   const pane = panes.get(root) ?? new LessonPane(root, act);
   panes.set(root, pane);
-  pane.draw(
-    JSON.parse(state) as State,
-    board ? (JSON.parse(board) as Board) : undefined,
-  );
+  pane.draw(JSON.parse(state) as State, board ? (JSON.parse(board) as Board) : undefined);
 }
