@@ -9,6 +9,7 @@ use shaderscope::{Api, Diagnostic, Fault, Language, Options, PipelineState, Stag
 use crate::assembly::{AssemblyInput, is_assembly};
 use crate::dxc::DxcFlags;
 use crate::failure::{Failure, Outcome, show_message};
+use crate::rules::ChangeFlags;
 use crate::{files, values};
 
 const LANGUAGES: [(Language, &str); 4] =
@@ -26,6 +27,8 @@ pub struct CompilerFlags {
     /// Leave out an optional pass; `shaderscope passes` lists them
     #[arg(long, value_name = "PASS")]
     skip: Vec<String>,
+    #[command(flatten)]
+    changes: ChangeFlags,
     /// Lanes in a wave [default: 64]
     #[arg(long, value_name = "LANES", value_parser = values::wave_sizes_with_chips())]
     wave: Option<u8>,
@@ -97,6 +100,7 @@ impl CompilerFlags {
     /// Adds the flags to the options that a link brought, or to the defaults.
     pub fn add_to(&self, mut options: Options) -> Options {
         options.skip.extend(self.skip.iter().cloned());
+        self.changes.add_to(&mut options);
         options.wave = self.wave.or(options.wave);
         options.ngg = self.ngg.map(|switch| switch == Switch::On).or(options.ngg);
         options.epilogs |= self.epilogs;
@@ -122,6 +126,7 @@ impl CompilerFlags {
     pub fn apply(&self, options: Options, target: Target) -> Outcome<Options> {
         self.check(target).map_err(Failure::Usage)?;
         let options = self.add_to(options);
+        self.changes.check(&options)?;
         for fault in &options.faults {
             let message = format!("deliberate fault {fault} is on: {}", fault.about());
             show_message(Diagnostic::warning(message));
@@ -180,7 +185,7 @@ impl PipelineArguments {
     /// All that the workspace was read from: the inputs, and what they include.
     pub fn files(&self, workspace: &Workspace) -> Vec<PathBuf> {
         let sources = workspace.sources.iter().map(|source| PathBuf::from(&source.name));
-        self.inputs.iter().cloned().chain(sources).collect()
+        self.inputs.iter().cloned().chain(sources).chain(self.flags.changes.files()).collect()
     }
 
     fn has_assembly(&self) -> bool {

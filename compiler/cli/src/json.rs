@@ -18,6 +18,10 @@ pub fn describe(report: &Report, request: &Request, time: Duration) -> Value {
     if !request.options.faults.is_empty() {
         object["faults"] = json!(request.options.faults);
     }
+    let wrong_rules = shaderscope::wrong_rules(&request.options.rules);
+    if !wrong_rules.is_empty() {
+        object["wrong_rules"] = json!(wrong_rules);
+    }
     if request.remarks {
         let mut remarks = Vec::new();
         for step in &compiled.timeline {

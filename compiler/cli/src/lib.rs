@@ -17,6 +17,7 @@ pub mod log;
 pub mod passes;
 pub mod reduce;
 pub mod report;
+pub mod rules;
 pub mod run;
 pub mod same;
 pub mod test;

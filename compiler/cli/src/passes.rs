@@ -12,6 +12,9 @@ pub struct Passes {
     /// Print the page docs/passes.md
     #[arg(long)]
     markdown: bool,
+    /// List the places that --order can name, and what the passes that can move need
+    #[arg(long, conflicts_with = "markdown")]
+    places: bool,
 }
 
 impl Passes {
@@ -19,12 +22,29 @@ impl Passes {
         if self.markdown {
             return Ok(write!(out, "{}", markdown())?);
         }
+        if self.places {
+            return print_places(out);
+        }
         for PassDescription { kind, name, about, optional, .. } in shaderscope::passes() {
             let optional = if optional { "optional" } else { "" };
             writeln!(out, "{:<8}{name:<32}{optional:<10}{about}", kind.to_string())?;
         }
         Ok(())
     }
+}
+
+fn print_places(out: &mut impl Write) -> Outcome {
+    for (kind, order) in rulebook::orders() {
+        for (place, pass) in order.places().zip(order.passes()) {
+            let mut line = format!("{:<8}{:<32}", kind.to_string(), place.to_string());
+            if pass.optional && !pass.needs.is_empty() {
+                let needs: Vec<_> = pass.needs.iter().map(|need| need.adjective).collect();
+                line += &format!("moves where the code is {}", needs.join("; "));
+            }
+            writeln!(out, "{}", line.trim_end())?;
+        }
+    }
+    Ok(())
 }
 
 const INTRODUCTION: &str = "# The passes\n\n\

@@ -24,8 +24,8 @@ pub use core_listing::{Line, Listing, Remark};
 pub use core_pipeline::executable::{Stat, Stats};
 pub use core_pipeline::{
     Api, BufferLayoutRules, DepthTextureMode, Executable, Family, Fault, HlslOptions, Options,
-    Part, PipelineState, RegisterBudget, RegisterShift, ScalarKind, Stage, Target, Topology,
-    UnknownTarget,
+    Part, PipelineState, Place, Placement, RegisterBudget, RegisterShift, ScalarKind, Stage,
+    Target, Topology, UnknownTarget,
 };
 pub use core_session::{IrKind, PassRef};
 pub use core_source::{
@@ -38,6 +38,7 @@ pub use request::{
     Dump, DumpRequest, InputInfo, PassDescription, Report, Request, SpecConstant, Step,
     TargetReport,
 };
+pub use rulebook::wrong_rules;
 
 // For the page and the command line.
 #[doc(hidden)]

@@ -105,7 +105,7 @@ fn loop_hints_are_honoured_and_a_kept_loop_says_why() {
 #[test]
 fn a_remark_names_the_rule() {
     let compiled = compile(Target::Gfx1030, "void main() { c = vec4(int(gl_FragCoord.x) * 8); }");
-    assert!(compiled.says("rule mul_by_pow2"), "{:?}", compiled.remarks);
+    assert!(compiled.says("rule integer.mul_by_pow2"), "{:?}", compiled.remarks);
     assert!(
         compiled.says("in a VGPR because it depends on gl_FragCoord"),
         "{:?}",

@@ -4,6 +4,7 @@ use core_pipeline::{Options, Pipeline, Target};
 use core_session::{PassInfo, Session};
 use core_source::Diagnostic;
 
+use crate::rules::Rulebook;
 use crate::{CompilerOptions, Shader};
 
 /// Whether the pass changed anything, or why the shader is refused.
@@ -35,6 +36,7 @@ pub struct Context<'a> {
     pub target: Target,
     /// The user's switches.
     pub switches: &'a Options,
+    pub rules: &'a Rulebook<'a>,
     /// The shader is the last stage before the rasteriser.
     pub feeds_rasterizer: bool,
 }

@@ -7,14 +7,16 @@
 use std::sync::LazyLock;
 
 use core_pipeline::{Api, Pipeline};
-use core_session::{PassInfo, Session};
+use core_session::{Order, PassInfo, Session};
 use core_source::Diagnostic;
 use itertools::Itertools;
 
 use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state, ray_queries};
 use crate::opt::{self, varyings};
+use crate::order::Places;
 use crate::pass::{Context, PipelinePass};
+use crate::rules::Rulebook;
 use crate::runner::Step::{All, Check, IfChanged, Run, UntilStable, When};
 use crate::runner::{self, PairStep, Phase, Runner, Steps};
 use crate::{CompilerOptions, Shader, layout, limits};
@@ -257,11 +259,22 @@ pub fn run(
     for shader in shaders.iter_mut() {
         shader.info.divergence_analysis_run = false;
     }
-    let mut runner = Runner { options: &options, pipeline, session };
+    let rules = Rulebook::new(session.options)?;
+    let arrangement = order().arrange(&session.options.order).map_err(Diagnostic::error)?;
+    let order = Some((&*PLACES, &*arrangement));
+    let mut runner = Runner { options: &options, pipeline, rules: &rules, order, session };
     for phase in PHASES {
         runner.phase(phase, shaders)?;
     }
+    session.diagnostics.extend(rules.take_warnings());
     limits::check_final_size(shaders)
+}
+
+static PLACES: LazyLock<Places> = LazyLock::new(|| Places::of(PHASES));
+
+/// The part of the pipeline in which a user can move passes: that of [`run`].
+pub fn order() -> &'static Order {
+    &PLACES.order
 }
 
 /// Every pass above, in the order in which each first runs.

@@ -3,11 +3,13 @@
 //! Because the pipeline is data, the list of passes is read off the same text that runs them.
 
 use core_pipeline::{Pipeline, Stage};
-use core_session::{PassInfo, Session};
+use core_session::{Arrangement, PassInfo, Session};
 use core_source::Diagnostic;
 
 use crate::lower::index;
+use crate::order::Places;
 use crate::pass::{Context, Outcome, PairChanges, PairPass, Pass};
+use crate::rules::Rulebook;
 use crate::{CompilerOptions, Shader, layout, limits};
 
 /// Rules could undo one another for ever, so each repetition has a limit. Real shaders need a
@@ -80,7 +82,9 @@ pub fn run_unlinked(
     session: &mut Session,
 ) -> Result<(), Diagnostic> {
     let options = &CompilerOptions::MINIMAL;
-    let mut runner = Runner { options, pipeline: &Pipeline::default(), session };
+    let pipeline = &Pipeline::default();
+    let mut runner =
+        Runner { options, pipeline, rules: &Rulebook::default(), order: None, session };
     runner.stage(steps, std::slice::from_mut(shader), 0)
 }
 
@@ -88,6 +92,9 @@ pub fn run_unlinked(
 pub struct Runner<'a, 's> {
     pub options: &'a CompilerOptions,
     pub pipeline: &'a Pipeline,
+    pub rules: &'a Rulebook<'a>,
+    /// Unset for steps whose order the user cannot change.
+    pub order: Option<(&'a Places, &'a Arrangement)>,
     pub session: &'a mut Session<'s>,
 }
 
@@ -154,10 +161,11 @@ impl Runner<'_, '_> {
             pipeline: self.pipeline,
             target: self.session.target,
             switches: self.session.options,
+            rules: self.rules,
             feeds_rasterizer: layout::last_before_raster(shaders) == Some(position),
         };
         let shader = &mut shaders[position];
-        StageRunner { shader, context, session: self.session }.steps(steps)?;
+        StageRunner { shader, context, order: self.order, session: self.session }.steps(steps)?;
         Ok(())
     }
 }
@@ -172,6 +180,7 @@ fn are_neighbours(producer: Stage, consumer: Stage) -> bool {
 struct StageRunner<'a, 's> {
     shader: &'a mut Shader,
     context: Context<'a>,
+    order: Option<(&'a Places, &'a Arrangement)>,
     session: &'a mut Session<'s>,
 }
 
@@ -186,7 +195,7 @@ impl StageRunner<'_, '_> {
 
     fn step(&mut self, step: &Step) -> Outcome {
         match *step {
-            Step::Run(pass) => self.pass(pass),
+            Step::Run(pass) => self.place(step, pass),
             Step::Check(check) => check(self.shader).map(|()| false),
             Step::All(steps) => self.steps(steps),
             Step::When(holds, steps) if holds(self.shader, &self.context) => self.steps(steps),
@@ -213,8 +222,21 @@ impl StageRunner<'_, '_> {
                 steps_since_change = 0;
             }
             if steps_since_change == steps.len() {
-                break;
+                return Ok(changed);
             }
+        }
+        self.context.rules.check_settled(MAX_ROUNDS)?;
+        Ok(changed)
+    }
+
+    /// Runs what belongs at a step's place: its own pass, unless the user has arranged otherwise.
+    fn place(&mut self, step: &Step, own: &'static Pass) -> Outcome {
+        let Some((places, arrangement)) = self.order else { return self.pass(own) };
+        let Some(slot) = places.slot_of(step) else { return self.pass(own) };
+        let mut changed = false;
+        for turn in arrangement.at(slot) {
+            self.session.enter_place(&turn.place);
+            changed |= self.pass(places.pass_at(turn.slot))?;
         }
         Ok(changed)
     }

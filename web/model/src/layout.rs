@@ -36,8 +36,10 @@ pub fn add_pane(view: &mut View, kind: PaneKind) {
         return view.columns.insert(0, Column::of(vec![Pane::of(kind)]));
     }
     let may_add_column = view.columns.len() < MOST_COLUMNS;
-    let needs_height =
-        matches!(kind, PaneKind::Log | PaneKind::Debugger | PaneKind::Profile | PaneKind::Sweep);
+    let needs_height = matches!(
+        kind,
+        PaneKind::Log | PaneKind::Debugger | PaneKind::Profile | PaneKind::Sweep | PaneKind::Rules
+    );
     let has_no_lesson =
         |column: &&mut Column| column.panes.iter().all(|pane| pane.kind != PaneKind::Lesson);
     // From the right, since the first of several equals wins.

@@ -20,6 +20,8 @@ pub mod matrix_picture;
 pub mod measured;
 pub mod naming;
 pub mod protocol;
+pub mod reordering;
+pub mod rules;
 pub mod script;
 mod shared;
 pub mod text;

@@ -18,6 +18,8 @@ use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::measured::Measured;
+use crate::reordering::{ReorderJob, Reorderings};
+use crate::rules::{RulesJob, RulesReply};
 use crate::{Lazy, Shared};
 
 /// What the page sends to a worker.
@@ -45,6 +47,8 @@ pub enum RunJob {
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
     ReadLog(LogQuestion),
+    Rules(RulesJob),
+    Reorder(ReorderJob),
 }
 
 impl RunJob {
@@ -64,6 +68,8 @@ impl RunJob {
             | Self::ExportAssembly(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::Rules(_)
+            | Self::Reorder(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -117,6 +123,8 @@ pub enum Reply {
     OpenedLog(SourceFile),
     Folder(FolderReply),
     ReadLog(Shared<LogAnswer>),
+    Rules(RulesReply),
+    Reorderings(Shared<Reorderings>),
     Refused(Diagnostic),
 }
 

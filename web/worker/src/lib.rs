@@ -13,6 +13,8 @@ mod lint;
 pub mod live;
 mod log;
 mod measuring;
+mod reorder;
+mod rules;
 pub mod run;
 mod sharing;
 

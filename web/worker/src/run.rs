@@ -44,6 +44,8 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         }
         RunJob::Open(name, bytes) => open(&name, bytes),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
+        RunJob::Rules(job) => Ok(Reply::Rules(crate::rules::answer(job))),
+        RunJob::Reorder(job) => Ok(Reply::Reorderings(Shared::new(crate::reorder::answer(&job)))),
         RunJob::ReadLog(question) => log::answer(&question),
     }
 }

@@ -7,6 +7,8 @@
 //! sources --Front::new--> SPIR-V --link--> NIR --optimise--> NIR --generate--> machine code
 //! ```
 
+pub mod changes;
+
 use core_pipeline::{Executable, Family, Options, Part, Pipeline, Target};
 use core_session::{Ir, Session};
 use core_source::{Diagnostic, Source};
@@ -60,6 +62,7 @@ pub fn link(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> 
 
 /// Runs the NIR passes. The back end says which operations they are to lower for it.
 pub fn optimise(linked: &mut Linked, session: &mut Session) -> Result<(), Diagnostic> {
+    changes::check_order(&session.options.order).map_err(Diagnostic::error)?;
     check_mesh_shading(&linked.shaders, session.target)?;
     let options = match session.target.family() {
         Family::Gcn => aco_isel::nir_options(session.target),

@@ -27,6 +27,7 @@ pub fn explore(request: &Request) -> Report {
 /// Like [`explore`], for a caller that has run the front ends on the request's sources already.
 pub fn explore_front(front: &Front, request: &Request) -> Report {
     let mut report = front.report();
+    report.diagnostics.extend(compile::changes::check(&request.options).err());
     if report.is_refused() {
         return report;
     }

@@ -123,6 +123,7 @@ impl<'a> Recorder<'a> {
             kind,
             parts,
             pass: event.pass_ref(),
+            place: event.place.cloned(),
             role: event.pass.role,
             changed: event.changed,
             skipped: event.skipped,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use core_listing::{Listing, Record, Remark};
-use core_pipeline::{Api, Executable, Part, ScalarKind, Stage, Target};
+use core_pipeline::{Api, Executable, Part, Place, ScalarKind, Stage, Target};
 use core_session::{IrKind, PassRef, PassRole};
 use core_source::{Diagnostic, FileId, Language, Position, Source, SourceFile, Span};
 use serde::{Deserialize, Serialize};
@@ -95,6 +95,8 @@ pub struct Step {
     pub kind: IrKind,
     pub parts: Vec<Part>,
     pub pass: PassRef,
+    #[doc(hidden)]
+    pub place: Option<Place>,
     #[doc(hidden)]
     pub role: Option<PassRole>,
     pub changed: bool,

@@ -17,6 +17,7 @@ use shaderscope_cli::output::{Stdout, print_completions, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
 use shaderscope_cli::report::Report;
+use shaderscope_cli::rules::Rules;
 use shaderscope_cli::run::Run;
 use shaderscope_cli::same::Same;
 use shaderscope_cli::test::Test;
@@ -121,8 +122,11 @@ enum Command {
     ]))]
     Lint(Lint),
     /// List the passes
-    #[command(after_help = examples(&["passes"]))]
+    #[command(after_help = examples(&["passes", "passes --places"]))]
     Passes(Passes),
+    /// List the built-in algebraic rules, or try your own on special and random values
+    #[command(after_help = examples(&["rules", "rules mine.rules"]))]
+    Rules(Rules),
     /// Print a completion script for a shell
     #[command(after_help = examples(&[
         "completions bash > ~/.local/share/bash-completion/completions/shaderscope",
@@ -146,6 +150,7 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
         Command::Log(log) => log.run(out),
         Command::Lint(lint) => lint.run(out),
         Command::Passes(passes) => passes.run(out),
+        Command::Rules(rules) => rules.run(out),
         Command::Completions { shell } => print_completions::<Command>(shell, out),
     }
 }

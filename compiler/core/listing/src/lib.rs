@@ -4,12 +4,14 @@
 //! [`Listing`], to which the trace adds those origins. That is how a line of machine code leads
 //! back to the source.
 
+mod firing;
 mod lineage;
 mod listing;
 mod registers;
 mod remark;
 mod trace;
 
+pub use firing::Firing;
 pub use lineage::{CopyOf, Lineage};
 pub use listing::*;
 pub use registers::{Access, RegisterAccess, RegisterFile, Registers};

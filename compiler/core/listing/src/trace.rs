@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
-use crate::{CopyOf, Lineage, Listing, Remark};
+use crate::{CopyOf, Firing, Lineage, Listing, Remark};
 use core_source::{Diagnostic, Span};
 
 /// A constant shared by a whole shader would otherwise make merging quadratic.
@@ -68,6 +68,8 @@ struct Tables {
     copies: Vec<(Range<InstrId>, CopyOf)>,
     /// `None` unless remarks are wanted.
     remarks: Option<Remarks>,
+    /// `None` unless firings are wanted.
+    firings: Option<Vec<Firing>>,
     wants_names: bool,
 }
 
@@ -294,6 +296,34 @@ impl Trace {
     /// The remarks made since the last call.
     pub fn take_remarks(&self) -> Vec<Remark> {
         self.0.borrow_mut().remarks.as_mut().map(Remarks::take).unwrap_or_default()
+    }
+
+    pub fn collect_firings(&self) {
+        self.0.borrow_mut().firings = Some(Vec::new());
+    }
+
+    /// Notes that a rule has replaced an instruction, if firings are being collected.
+    pub fn note_firing(&self, instr: InstrId, rule: &str) {
+        if self.0.borrow().firings.is_some() {
+            let firing = Firing { rule: rule.to_owned(), span: self.span(instr) };
+            self.0.borrow_mut().firings.get_or_insert_default().push(firing);
+        }
+    }
+
+    pub fn count_firings(&self) -> usize {
+        self.0.borrow().firings.as_ref().map_or(0, Vec::len)
+    }
+
+    /// Forgets all but the first `count`, when the code that they made is thrown away.
+    pub fn truncate_firings(&self, count: usize) {
+        if let Some(firings) = &mut self.0.borrow_mut().firings {
+            firings.truncate(count);
+        }
+    }
+
+    /// The firings since the last call.
+    pub fn take_firings(&self) -> Vec<Firing> {
+        self.0.borrow_mut().firings.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// A record for each id, in order.

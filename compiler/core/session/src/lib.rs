@@ -1,9 +1,11 @@
 //! What a pass is, and the [`Session`] that runs passes.
 
 mod ir;
+mod order;
 mod pass;
 mod session;
 
 pub use ir::{DeferredListing, Ir, IrKind};
-pub use pass::{PassInfo, PassRef, PassRole};
+pub use order::{Arrangement, Order, Turn};
+pub use pass::{PassInfo, PassRef, PassRole, Property};
 pub use session::{Event, Observer, Session};

@@ -16,6 +16,28 @@ pub struct PassInfo {
     /// The file that holds it.
     pub source: &'static str,
     pub role: Option<PassRole>,
+    /// What must be true of the code that it gets. A user can move an optional pass to wherever
+    /// that holds, and cannot move one that names nothing.
+    pub needs: Properties,
+    /// What is true of the code once it has run.
+    pub makes: Properties,
+    /// What may be true no longer.
+    pub ends: Properties,
+}
+
+/// Something that is true of the code between some passes. Each IR has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Property {
+    /// Completes "the pass needs the code to be".
+    pub adjective: &'static str,
+}
+
+type Properties = &'static [Property];
+
+impl Property {
+    pub const fn new(adjective: &'static str) -> Self {
+        Self { adjective }
+    }
 }
 
 /// A job that one pass of each back end has, so that a tool can find that pass without its name.
@@ -30,6 +52,23 @@ pub enum PassRole {
 }
 
 impl PassInfo {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, about: &'static str, source: &'static str) -> Self {
+        Self { name, about, optional: false, source, role: None, needs: &[], makes: &[], ends: &[] }
+    }
+
+    pub const fn needs(self, needs: Properties) -> Self {
+        Self { needs, ..self }
+    }
+
+    pub const fn makes(self, makes: Properties) -> Self {
+        Self { makes, ..self }
+    }
+
+    pub const fn ends(self, ends: Properties) -> Self {
+        Self { ends, ..self }
+    }
+
     pub const fn with_role(self, role: PassRole) -> Self {
         Self { role: Some(role), ..self }
     }
@@ -39,16 +78,10 @@ impl PassInfo {
 #[macro_export]
 macro_rules! pass {
     (optional $name:literal, $about:literal $(,)?) => {
-        $crate::PassInfo { name: $name, about: $about, optional: true, source: file!(), role: None }
+        $crate::PassInfo { optional: true, ..$crate::PassInfo::new($name, $about, file!()) }
     };
     ($name:literal, $about:literal $(,)?) => {
-        $crate::PassInfo {
-            name: $name,
-            about: $about,
-            optional: false,
-            source: file!(),
-            role: None,
-        }
+        $crate::PassInfo::new($name, $about, file!())
     };
 }
 

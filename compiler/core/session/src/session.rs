@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use core_listing::Trace;
-use core_pipeline::{Fault, Options, Part, Target};
+use core_pipeline::{Fault, Options, Part, Place, Target};
 use core_source::{Diagnostic, Severity};
 
 use crate::{Ir, IrKind, PassInfo, PassRef};
@@ -20,6 +20,8 @@ pub struct Event<'a> {
     pub pass: &'static PassInfo,
     /// Which run of the pass on this program it was, from 1.
     pub run: u32,
+    /// Where the pipeline has it. One that only follows from another pass has no place.
+    pub place: Option<&'a Place>,
     pub ir: &'a dyn Ir,
     pub trace: &'a Trace,
     pub changed: bool,
@@ -49,6 +51,8 @@ pub struct Session<'a> {
     observer: Option<Observer<'a>>,
     /// How often each pass has run on each program. Only kept for an observer.
     runs: BTreeMap<(IrKind, Vec<Part>, &'static str), u32>,
+    /// The place of the pass that is to report next. Also only kept for an observer.
+    place: Option<Place>,
     /// The forms whose validator has objected already.
     invalid_forms: Vec<IrKind>,
 }
@@ -62,6 +66,7 @@ impl<'a> Session<'a> {
             diagnostics: Vec::new(),
             observer: None,
             runs: BTreeMap::new(),
+            place: None,
             invalid_forms: Vec::new(),
         }
     }
@@ -77,6 +82,13 @@ impl<'a> Session<'a> {
 
     pub fn skips(&self, pass: &PassInfo) -> bool {
         pass.optional && self.options.skip.iter().any(|name| name == pass.name)
+    }
+
+    /// Says where in the [`Order`](crate::Order) the next pass stands.
+    pub fn enter_place(&mut self, place: &Place) {
+        if self.observer.is_some() {
+            self.place = Some(place.clone());
+        }
     }
 
     /// Runs a pass that changes `ir` in place. Both `body` and this tell whether anything changed.
@@ -140,6 +152,7 @@ impl<'a> Session<'a> {
             observer(&Event {
                 pass,
                 run: *run,
+                place: self.place.take().as_ref(),
                 ir,
                 trace: &self.trace,
                 changed,

@@ -1,8 +1,10 @@
 //! The passes from selected instructions to machine code, in order.
 
+use std::sync::LazyLock;
+
 use core_listing::Listing;
 use core_pipeline::{Executable, Hardware, Part};
-use core_session::{Ir, IrKind, PassInfo, Session};
+use core_session::{Ir, IrKind, Order, PassInfo, Session};
 use core_source::Diagnostic;
 
 use self::Step::{Driven, Plain};
@@ -12,6 +14,7 @@ use crate::analysis::occupancy;
 use crate::machine_code::MachineCode;
 use crate::passes::optimizer::{combine, extracts, propagate};
 use crate::passes::*;
+use crate::properties::{UNPAIRED, WHOLE_OPERANDS};
 use crate::{Program, assembler, print, statistics, validate};
 
 /// The back end, but for the assembler that ends it.
@@ -54,6 +57,10 @@ pub const PASSES: &[&PassInfo] = &{
     passes
 };
 
+/// Has a slot for each of the steps.
+pub static ORDER: LazyLock<Order> =
+    LazyLock::new(|| Order::straight(PASSES[..STEPS.len()].to_vec(), &[WHOLE_OPERANDS, UNPAIRED]));
+
 type Pass = &'static PassInfo;
 type Outcome = Result<(), Diagnostic>;
 
@@ -76,8 +83,10 @@ struct Work {
 /// Runs every pass on a program that instruction selection has made.
 pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
     let mut work = Work { program, is_crowded: false, live: None };
-    for step in STEPS {
-        match *step {
+    let arrangement = ORDER.arrange(&session.options.order).map_err(Diagnostic::error)?;
+    for turn in (0..STEPS.len()).flat_map(|slot| arrangement.at(slot)) {
+        session.enter_place(&turn.place);
+        match STEPS[turn.slot] {
             Plain(pass, body) => {
                 run(session, &mut work.program, pass, body)?;
             }

@@ -41,6 +41,7 @@ use core_source::Diagnostic;
 
 use crate::edit::{Change, rewrite, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{SCALAR, SUPPORTED, UNMERGED};
 use crate::rules::{Facts, Rewriter, RuleSet, doubles, lowering};
 use crate::{
     AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Instr, Jump, Op, Shader, Src, Srcs,
@@ -65,7 +66,9 @@ pub static PASS: Pass = Pass::new(
         "lower_alu",
         "Spells out what the hardware lacks, such as integer division and 8- or 64-bit \
          arithmetic."
-    ),
+    )
+    .needs(&[SCALAR, UNMERGED])
+    .makes(&[SUPPORTED]),
     lower_alu,
 );
 
@@ -88,8 +91,8 @@ static DOUBLE_RULES: LazyLock<RuleSet> = LazyLock::new(|| {
 static DENORMAL_RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[doubles::NEWTON_WITH_DENORMALS]));
 
-fn angle_rules(angles: Angles) -> &'static RuleSet {
-    type Lazy = LazyLock<RuleSet>;
+fn angle_rules(angles: Angles) -> &'static RuleSet<'static> {
+    type Lazy = LazyLock<RuleSet<'static>>;
     static NONE: Lazy = Lazy::new(|| RuleSet::new(&[]));
     static CENTERED_RADIANS: Lazy = Lazy::new(|| RuleSet::new(&[lowering::CENTERED_RADIANS]));
     static TURNS: Lazy = Lazy::new(|| RuleSet::new(&[lowering::TURNS]));

@@ -24,12 +24,14 @@ use core_session::pass;
 
 use crate::edit::{Change, edit_main, rewrite, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::SCALAR;
 use crate::{
     AluOp, Builder, Function, Instr, Node, Op, Shader, Shape, Src, Srcs, Twin, Value, eval,
 };
 
 pub static PASS: Pass = Pass::new(
-    pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component."),
+    pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component.")
+        .makes(&[SCALAR]),
     run,
 );
 

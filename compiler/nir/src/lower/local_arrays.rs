@@ -29,6 +29,7 @@ use super::memory::MemoryAccess;
 use super::variable_initializers::store_initializer;
 use crate::edit::{Change, Path, Step, edit_main, rewrite};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::SCALAR;
 use crate::{
     AluOp, BaseType, Builder, Hint, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape, Src,
     Type, VEC4_BYTES, VarId, Variable, limits,
@@ -39,7 +40,8 @@ pub static PASS: Pass = Pass::new(
         "lower_local_arrays",
         "Turns dynamically indexed local arrays into ifs and selects if small, and into \
          constant data or scratch memory if not."
-    ),
+    )
+    .ends(&[SCALAR]),
     run,
 );
 

@@ -15,6 +15,7 @@
 use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{
     Access, Function, Instr, Intrinsic, MemoryModes, Node, Op, Region, Semantics, Shader, Value,
 };
@@ -24,7 +25,8 @@ pub static PASS: Pass = Pass::new(
         "lower_memory_model",
         "Makes the stores before a barrier that publishes them, and the loads after one that \
          looks for them, coherent."
-    ),
+    )
+    .makes(&[LOWERED]),
     run,
 );
 

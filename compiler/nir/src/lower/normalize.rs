@@ -18,6 +18,7 @@ use core_session::pass;
 
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{Builder, If, Jump, Loop, Node, Op, Shader};
 
 pub static CONTROL_FLOW: Pass = Pass::new(
@@ -25,7 +26,8 @@ pub static CONTROL_FLOW: Pass = Pass::new(
         "normalize_jumps",
         "Leaves each break or continue alone in its if, with the code of the other side after \
          it."
-    ),
+    )
+    .ends(&[LOWERED]),
     normalize_jumps,
 );
 

@@ -16,6 +16,7 @@ use core_pipeline::Api;
 use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{Access, BindingRef, IndexKind, Indices, Intrinsic, IntrinsicFlags, Op, Shader};
 
 pub static PASS: Pass = Pass::new(
@@ -23,7 +24,8 @@ pub static PASS: Pass = Pass::new(
         optional "opt_access",
         "Finds the buffers and images that the shader only reads, so that loads from them can \
          move."
-    ),
+    )
+    .needs(&[LOWERED]),
     run,
 );
 

@@ -15,6 +15,7 @@ use core_session::pass;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::rules::fold;
 use crate::{
     AluOp, Builder, Function, Indices, Instr, Intrinsic, Op, Shader, Shape, Srcs, TexOp, TexSrc,
@@ -25,7 +26,8 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_constant_folding",
         "Replaces operations on constants by their results."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

@@ -17,13 +17,15 @@
 use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{AluOp, Function, Shader, Src};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "copy_prop",
         "Reads values where they are computed instead of from copies."
-    ),
+    )
+    .needs(&[LOWERED]),
     run,
 );
 

@@ -17,13 +17,15 @@ use core_session::pass;
 use crate::analysis::address::{Address, Space, Stem, is_fence};
 use crate::edit::edit_main;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{AluOp, Function, Instr, Node, Op, Region, Shader, Src, Srcs, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_copy_prop_vars",
         "Reuses what was last stored to or loaded from memory instead of loading it again."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

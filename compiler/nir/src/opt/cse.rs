@@ -23,13 +23,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use crate::edit::{Remap, edit_main};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{AluOp, Function, Instr, Node, Op, Region, Shader, Src, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_cse",
         "Replaces an instruction by an earlier one that computes the same."
-    ),
+    )
+    .needs(&[LOWERED]),
     run,
 )
 .leaving_gaps();

@@ -15,13 +15,15 @@
 use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{Function, If, Jump, Loop, Node, Region, Shader, Src, Value, ValueMap, limits};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_dce",
         "Removes instructions whose results are never used."
-    ),
+    )
+    .needs(&[LOWERED]),
     run,
 )
 .leaving_gaps();

@@ -17,13 +17,15 @@ use core_session::pass;
 
 use crate::edit::{jumps, simplify_constructs};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{Builder, Function, Instr, Intrinsic, Jump, Loop, Node, Shader};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_dead_cf",
         "Removes ifs with a constant condition, and loops that run once or do nothing."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

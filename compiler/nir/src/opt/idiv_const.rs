@@ -16,13 +16,16 @@ use core_session::pass;
 
 use crate::edit::{Change, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, SUPPORTED};
 use crate::{AluOp, Builder, Function, Instr, Shader, Shape, Src};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_idiv_const",
         "Replaces an integer division by a constant with a multiplication and shifts."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR])
+    .ends(&[SUPPORTED]),
     run,
 );
 

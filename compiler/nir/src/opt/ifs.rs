@@ -33,13 +33,15 @@ use core_session::pass;
 use crate::edit::{jumps, simplify_constructs};
 use crate::lower::normalize::push_with_lone_jump;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{AluOp, Builder, Hint, If, Intrinsic, Jump, Loop, Node, Op, Shader, Shape};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_if",
         "Moves code out of the side opposite a break, removes continues, and inverts empty ifs."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 
@@ -47,7 +49,8 @@ pub static DISCARD: Pass = Pass::new(
     pass!(
         optional "opt_conditional_discard",
         "Replaces an if that only discards by one conditional instruction."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     conditional_discard,
 );
 

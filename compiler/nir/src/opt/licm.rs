@@ -18,13 +18,15 @@ use core_session::pass;
 
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{Builder, Intrinsic, Jump, Loop, Node, Shader, ValueMap};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_licm",
         "Hoists loads and arithmetic that a loop would repeat in every iteration."
-    ),
+    )
+    .needs(&[LOWERED]),
     run,
 );
 

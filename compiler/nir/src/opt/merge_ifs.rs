@@ -18,13 +18,15 @@ use rustc_hash::FxHashMap;
 
 use crate::edit::{edit_main, simplify_constructs};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{Builder, If, Node, Op, Region, Shader, Src, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_merge_ifs",
         "Joins neighbouring ifs that test the same condition, and decides repeated tests inside."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

@@ -24,6 +24,7 @@ use core_session::pass;
 use crate::edit::{Change, rewrite};
 use crate::lower::wide_images::{source_type, texel_type};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, SUPPORTED};
 use crate::{
     AluOp, BaseType, Builder, CompilerOptions, Dim, Function, Instr, Intrinsic, Op, Shader, Src,
     TexOp, TexSrc, Value, eval,
@@ -33,7 +34,8 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_16bit_tex_image",
         "Lets images take 16-bit coordinates and give 16-bit texels, without conversions."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, SUPPORTED]),
     run,
 );
 

@@ -26,6 +26,7 @@ use smallvec::SmallVec;
 
 use crate::edit::edit_main;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, SUPPORTED};
 use crate::{
     AluOp, Builder, Function, Node, Op, Region, Shader, Shape, Src, Srcs, Twin, Value, ValueMap,
 };
@@ -34,7 +35,9 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_vectorize",
         "Joins pairs of 16-bit operations, for the instructions that compute two at once."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, SUPPORTED])
+    .ends(&[SCALAR]),
     run,
 );
 

@@ -18,13 +18,15 @@ use rustc_hash::FxHashMap;
 use super::pair_alu::{Dword, locate};
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SUPPORTED};
 use crate::{AluOp, Builder, Function, Jump, Node, Op, Region, Shader, Shape, Src, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_pair_phis",
         "Keeps packed pairs of 16-bit values together through branches and loops."
-    ),
+    )
+    .needs(&[LOWERED, SUPPORTED]),
     run,
 );
 

@@ -21,6 +21,7 @@ use core_session::pass;
 
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, SUPPORTED, UNMERGED};
 use crate::{
     AluOp, Builder, CompilerOptions, Function, Hint, If, Instr, Intrinsic, IntrinsicFlags, Node,
     Op, Shader, Src,
@@ -30,7 +31,9 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_peephole_select",
         "Flattens a small if: both sides run, and selects pick the results."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED])
+    .ends(&[SUPPORTED]),
     run,
 );
 

@@ -15,6 +15,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{
     AluOp, Builder, Function, If, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, Value, ValueMap,
 };
@@ -23,7 +24,8 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_remove_phis",
         "Replaces a phi whose sources are all the same by that value."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

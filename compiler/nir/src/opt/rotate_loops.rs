@@ -26,13 +26,15 @@ use rustc_hash::FxHashMap;
 use crate::analysis::trip_count::leaving_side;
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{Builder, Function, Loop, Node, Op, Shader, Src, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_loop_rotate",
         "Moves a loop's test from its top to its bottom if the first one must pass."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

@@ -26,6 +26,7 @@ use itertools::Itertools;
 
 use crate::edit::edit_main;
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::LOWERED;
 use crate::{
     Function, Instr, Intrinsic, IntrinsicFlags, Node, Op, Region, Shader, Src, Value, ValueMap,
 };
@@ -35,7 +36,8 @@ pub static PASS: Pass = Pass::new(
         optional "opt_sink",
         "Moves constants, comparisons and input loads down to their first use, to save \
          registers."
-    ),
+    )
+    .needs(&[LOWERED]),
     run,
 );
 

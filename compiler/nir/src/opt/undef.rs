@@ -15,13 +15,15 @@ use core_session::pass;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{AluOp, Intrinsic, Op, Shader, Src};
 
 pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_undef",
         "Drops selects and stores of undefined values, and takes the others as zero."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

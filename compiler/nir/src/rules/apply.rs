@@ -1,11 +1,10 @@
 //! Finds the rule that matches an operation, and builds its replacement.
 
-use smallvec::SmallVec;
-
+use super::build::{self, Maker};
 use super::matcher::Match;
 use super::prefilter::Sources;
-use super::{Condition, Expr, Facts, Parsed, RuleSet, Term};
-use crate::{AluOp, BaseType, Builder, CompilerOptions, Function, Src, Srcs};
+use super::{Condition, Facts, Parsed, RuleSet};
+use crate::{AluOp, BaseType, Builder, CompilerOptions, Function, Src};
 
 /// The result of a scalar operation, if its sources are all constants.
 pub fn fold(func: &Function, op: AluOp, srcs: &[Src]) -> Option<u64> {
@@ -27,7 +26,7 @@ fn must_flush(func: &Function, op: AluOp, srcs: &[Src]) -> bool {
 }
 
 /// A pass that applies rules. It decides what becomes of each operation of a replacement.
-pub trait Rewriter: Sized {
+pub(crate) trait Rewriter: Sized {
     fn options(&self) -> &CompilerOptions;
     fn facts(&self) -> &Facts;
 
@@ -36,6 +35,13 @@ pub trait Rewriter: Sized {
     fn is_root_shared(&self) -> bool {
         false
     }
+
+    /// Whether a rule that matches is to be built. If so, [`leave`](Self::leave) follows.
+    fn enter(&mut self, _: &Builder, _: &Parsed) -> bool {
+        true
+    }
+
+    fn leave(&mut self, _: &Builder, _: &Parsed, _is_built: bool) {}
 
     /// Gives a value for an operation whose sources are not all constant, or `None` to give the
     /// rule up.
@@ -57,6 +63,7 @@ pub trait Rewriter: Sized {
                 && let Some(found) = parsed.matches(b, self.facts(), srcs)
                 && !(must_flush(&b.func, op, srcs) && parsed.may_skip_flush())
                 && parsed.needs.is_none_or(|op| self.options().has(op))
+                && self.enter(b, parsed)
                 && let Some(result) =
                     replace(self, b, parsed, found, result_bits(&b.func, op, srcs))
             {
@@ -79,6 +86,7 @@ fn replace(
     let root_is_exact = b.exact;
     let root_preserve = b.preserve;
     let old_length = b.nodes.len();
+    let old_firings = b.trace.count_firings();
 
     // The new code stands for every instruction of the pattern, and is `precise` if any was.
     if !found.covered.is_empty() {
@@ -88,72 +96,40 @@ fn replace(
     b.exact = found.has_exact;
     b.preserve = found.preserve;
     let variables = found.variables.into_iter().flatten().collect();
-    let result = build(rewriter, b, parsed, variables, bits);
+    let result = build::replacement(&mut Instructions { rewriter, b }, parsed, variables, bits);
     b.exact = root_is_exact;
     b.preserve = root_preserve;
     b.set_origin(root);
 
+    rewriter.leave(b, parsed, result.is_some());
     if result.is_some() {
-        b.trace.remark(root, || format!("rule {}: {}", parsed.rule.name, parsed.rule.text));
+        b.trace.remark(root, || format!("rule {}: {}", parsed.name, parsed.text));
+        b.trace.note_firing(root, &parsed.name);
     } else {
         b.nodes.truncate(old_length);
+        b.trace.truncate_firings(old_firings);
     }
     result
 }
 
-/// The value of each name in a rule: the pattern's variables, then the named parts built so far.
-pub(super) type Named = SmallVec<[Src; 8]>;
-
-pub(super) fn build(
-    rewriter: &mut impl Rewriter,
-    b: &mut Builder,
-    parsed: &Parsed,
-    mut named: Named,
-    bits: u8,
-) -> Option<Src> {
-    debug_assert_eq!(named.len(), parsed.variables);
-    for expr in &parsed.replacement {
-        let value = build_expr(rewriter, b, expr, &named, bits)?;
-        named.push(value);
-    }
-    named.pop()
+/// Makes the instructions of a replacement, by way of a rewriter.
+struct Instructions<'a, R> {
+    rewriter: &'a mut R,
+    b: &'a mut Builder,
 }
 
-/// `bits` is the size that the expression gets if nothing in it says.
-pub(super) fn build_expr(
-    rewriter: &mut impl Rewriter,
-    b: &mut Builder,
-    expr: &Expr,
-    named: &[Src],
-    bits: u8,
-) -> Option<Src> {
-    match &expr.term {
-        Term::Variable { index, .. } => Some(named[*index]),
-        Term::Integer(value) => Some(b.int(*value, expr.bits.unwrap_or(bits))),
-        Term::Float(value) => Some(b.float(*value, expr.bits.unwrap_or(bits))),
-        Term::Op(op, args) => {
-            let unsized_bits = size_of_unsized(&b.func, *op, args, named).unwrap_or(bits);
-            let mut srcs = Srcs::new();
-            for (arg, input) in args.iter().zip(op.info().inputs) {
-                srcs.push(build_expr(rewriter, b, arg, named, input.bits_or(unsized_bits))?);
-            }
-            rewriter.fold_or_make(b, *op, &srcs)
-        }
-    }
-}
+impl<R: Rewriter> Maker for Instructions<'_, R> {
+    type Value = Src;
 
-/// The size of an expression, if something in it fixes that.
-fn size_of(func: &Function, expr: &Expr, named: &[Src]) -> Option<u8> {
-    match &expr.term {
-        Term::Variable { index, .. } => Some(func.bits(named[*index])),
-        Term::Op(op, _) if op.info().output.bits != 0 => Some(op.info().output.bits),
-        Term::Op(op, args) => size_of_unsized(func, *op, args, named),
-        Term::Integer(_) | Term::Float(_) => expr.bits,
+    fn bits(&self, src: Src) -> u8 {
+        self.b.bits(src)
     }
-}
 
-/// The size that an operation's unsized arguments share, if one of them fixes it.
-fn size_of_unsized(func: &Function, op: AluOp, args: &[Expr], named: &[Src]) -> Option<u8> {
-    let mut unsized_args = args.iter().zip(op.info().inputs).filter(|(_, input)| input.bits == 0);
-    unsized_args.find_map(|(arg, _)| size_of(func, arg, named))
+    fn constant(&mut self, value: u64, bits: u8) -> Src {
+        self.b.constant(&[value], bits)
+    }
+
+    fn operation(&mut self, op: AluOp, srcs: &[Src]) -> Option<Src> {
+        self.rewriter.fold_or_make(self.b, op, srcs)
+    }
 }

@@ -5,6 +5,7 @@ use super::{Rule, rules};
 
 /// The languages add the accumulator afterwards, where the hardware does it for free.
 pub const ACCUMULATE: &[Rule] = rules! {
+    in "dots":
     accumulate_sdot4: "iadd(sdot_4x8_iadd:once(a, b, 0), c) => sdot_4x8_iadd(a, b, c)";
     accumulate_udot4: "iadd(udot_4x8_uadd:once(a, b, 0), c) => udot_4x8_uadd(a, b, c)";
     accumulate_sudot4: "iadd(sudot_4x8_iadd:once(a, b, 0), c) => sudot_4x8_iadd(a, b, c)";

@@ -8,6 +8,7 @@
 use super::{Rule, rules};
 
 pub const RULES: &[Rule] = rules! {
+    in "float":
     double_negation: "fneg(fneg(a)) => a";
     abs_of_negation: "fabs(fneg(a)) => fabs(a)";
     abs_of_abs: "fabs(fabs(a)) => fabs(a)";

@@ -4,6 +4,7 @@
 use super::{Rule, rules};
 
 pub const RULES: &[Rule] = rules! {
+    in "integer":
     subtract: "isub(a, b) => iadd(a, ineg(b))";
     double_negation: "ineg(ineg(a)) => a";
     abs_of_negation: "iabs(ineg(a)) => iabs(a)";

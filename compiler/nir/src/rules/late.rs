@@ -5,6 +5,7 @@ use super::{Rule, rules};
 
 /// A dot product that is added to something can start from that, which saves the addition.
 pub const CHAINS: &[Rule] = rules! {
+    in "late":
     chain_of_two: inexact
         "fadd(ffma:once(a, b, fmul:once(c:varying, d:varying)), e:varying) => \
          ffma(a, b, ffma(c, d, e))";
@@ -17,6 +18,7 @@ pub const CHAINS: &[Rule] = rules! {
 };
 
 pub const FUSION: &[Rule] = rules! {
+    in "late":
     fuse_sole_use: inexact "fadd(fmul:once(a, b), c) => ffma(a, b, c)";
     fuse: inexact "fadd(fmul:fusable(a, b), c) => ffma(a, b, c)";
     fuse_negated: inexact "fadd(fneg(fmul:fusable(a, b)), c) => ffma(fneg(a), b, c)";
@@ -24,6 +26,7 @@ pub const FUSION: &[Rule] = rules! {
 };
 
 pub const RULES: &[Rule] = rules! {
+    in "late":
     negation_into_product: "fneg(fmul:once(a, b)) => fmul(fneg(a), b)";
     // Where the terms cancel, the sum is +0 both ways, so its negation would lose its sign.
     negation_into_sum: signless "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";

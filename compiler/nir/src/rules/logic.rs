@@ -7,6 +7,7 @@
 use super::{Rule, rules};
 
 pub const RULES: &[Rule] = rules! {
+    in "logic":
     double_not: "inot(inot(a)) => a";
     not_equal: "inot(ieq:once(a, b)) => ine(a, b)";
     not_unequal: "inot(ine:once(a, b)) => ieq(a, b)";

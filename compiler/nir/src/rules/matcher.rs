@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Expr, Facts, Parsed, Term};
 use crate::{Builder, Function, InstrId, Op, Preserve, Src, eval};
 
-const MAX_VARIABLES: usize = 9;
+pub(super) const MAX_VARIABLES: usize = 9;
 
 #[derive(Default)]
 pub struct Match {
@@ -25,7 +25,7 @@ pub struct Match {
     commutative_met: u32,
 }
 
-impl Parsed {
+impl Parsed<'_> {
     /// `srcs` are those of an operation with the pattern's opcode, whose marks the builder has.
     pub(super) fn matches(&self, b: &Builder, facts: &Facts, srcs: &[Src]) -> Option<Match> {
         let func = &b.func;
@@ -39,7 +39,8 @@ impl Parsed {
             let mut attempt =
                 Match { swaps, has_exact: b.exact, preserve: b.preserve, ..Match::default() };
             if attempt.operation(func, facts, &self.pattern, srcs)
-                && self.rule.precision.suits(attempt.has_exact, attempt.preserve)
+                && self.precision.suits(attempt.has_exact, attempt.preserve)
+                && self.applies_at_sizes(func, &attempt, srcs)
             {
                 return Some(attempt);
             }
@@ -47,6 +48,15 @@ impl Parsed {
             swaps += 1;
         }
         None
+    }
+
+    fn applies_at_sizes(&self, func: &Function, found: &Match, srcs: &[Src]) -> bool {
+        let (Some(sizings), Term::Op(op, _)) = (&self.only_at, &self.pattern.term) else {
+            return true;
+        };
+        let result = op.info().output.bits_or(func.operation_bits(*op, srcs));
+        let sizes = || found.variables.iter().flatten().map(|&src| func.bits(src));
+        sizings.iter().any(|it| it.result == result && sizes().eq(it.variables.iter().copied()))
     }
 
     /// A quick look at the first level, before any attempt is set up.

@@ -16,32 +16,45 @@
 //!
 //! Commutative sources match either way round. A word before the rule gives its [`Precision`]: what
 //! it may change, and so whether it may touch `precise` code, or code that must [`Preserve`]
-//! special values. One test runs every rule on zeros, infinities and NaN, and holds it to that
-//! word.
+//! special values. [`check`] runs a rule on zeros, infinities and NaN, and holds it to that word:
+//! the tables in a test, and a user's own rules as they are typed.
 
 mod apply;
-pub mod dots;
-pub mod doubles;
+mod book;
+mod build;
+mod check;
+pub(crate) mod dots;
+pub(crate) mod doubles;
 mod facts;
-pub mod float;
-pub mod integer;
-pub mod late;
-pub mod logic;
-pub mod lowering;
+pub(crate) mod float;
+pub(crate) mod integer;
+pub(crate) mod late;
+pub(crate) mod logic;
+pub(crate) mod lowering;
 mod matcher;
+mod own;
 mod prefilter;
+mod sizes;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use apply::{Rewriter, fold};
-pub use facts::Facts;
-use strum::EnumString;
+use std::borrow::Cow;
+
+pub(crate) use apply::{Rewriter, fold};
+pub use book::Rulebook;
+pub(crate) use book::Watch;
+pub use check::{Counterexample, Verdict, check};
+pub(crate) use facts::Facts;
+pub use own::{MAX_RULES_BYTES, OwnRule, RuleLine, read_own_rules};
+use strum::{Display, EnumString, VariantNames};
+pub use syntax::Mistake;
 
 use crate::{AluOp, Preserve};
 
 /// What a rule may do to a float result.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Precision {
     /// It keeps every bit, but for which NaN a NaN is.
     Exact,
@@ -78,27 +91,45 @@ pub struct Rule {
     pub text: &'static str,
 }
 
-/// A table of rules, each written as `name: precision "text";`.
+impl Rule {
+    /// The tables are part of the program, so a mistake in one is a panic that any test meets.
+    fn parse(&self) -> Parsed<'static> {
+        syntax::parse(self.name.into(), self.precision, self.text)
+            .unwrap_or_else(|mistake| panic!("rule {}: {}", self.name, mistake.message))
+    }
+}
+
+/// The rules that only make code better, and so can be switched off. The others spell out what a
+/// chip lacks.
+pub fn optional_rules() -> impl Iterator<Item = &'static Rule> {
+    let early = [float::RULES, integer::RULES, dots::ACCUMULATE, logic::RULES];
+    early.into_iter().chain([late::CHAINS, late::FUSION, late::RULES]).flatten()
+}
+
+/// A table of rules, each written as `name: precision "text";`. After `in "float":` they are called
+/// `float.name`. Links store the names of rules that are off, so those must not change.
 macro_rules! rules {
     (@precision) => { $crate::rules::Precision::Exact };
     (@precision inexact) => { $crate::rules::Precision::Inexact };
     (@precision signless) => { $crate::rules::Precision::Signless };
     (@precision finite) => { $crate::rules::Precision::Finite };
     (@precision approximate) => { $crate::rules::Precision::Approximate };
-    ($($name:ident: $($precision:ident)? $text:literal;)*) => {
+    (in $group:literal: $($rows:tt)*) => { rules!(@table concat!($group, "."), $($rows)*) };
+    (@table $prefix:expr, $($name:ident: $($precision:ident)? $text:literal;)*) => {
         &[$($crate::rules::Rule {
-            name: stringify!($name),
+            name: concat!($prefix, stringify!($name)),
             precision: rules!(@precision $($precision)?),
             text: $text,
         }),*]
     };
+    ($($rows:tt)*) => { rules!(@table "", $($rows)*) };
 }
 use rules;
 
 /// Something that a pattern asks of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
-pub enum Condition {
+pub(crate) enum Condition {
     /// One source reads it, so it goes away with the rewrite.
     Once,
     /// Only additions read it, perhaps through a negation.
@@ -131,6 +162,13 @@ pub enum Condition {
     Whole,
 }
 
+impl Condition {
+    fn is_about_floats(self) -> bool {
+        use Condition::*;
+        matches!(self, Number | Ordinary | NonNegative | AtMostOne | Unit | Whole)
+    }
+}
+
 #[derive(Debug)]
 enum Term {
     /// `index` counts the rule's names in the order in which they first appear.
@@ -152,6 +190,10 @@ struct Expr {
 }
 
 impl Expr {
+    fn root(&self) -> Option<AluOp> {
+        if let Term::Op(op, _) = self.term { Some(op) } else { None }
+    }
+
     fn args(&self) -> &[Expr] {
         if let Term::Op(_, args) = &self.term { args } else { &[] }
     }
@@ -167,44 +209,70 @@ impl Expr {
 }
 
 /// A rule, parsed.
-struct Parsed {
-    rule: &'static Rule,
+pub struct Parsed<'a> {
+    pub name: Cow<'a, str>,
+    pub precision: Precision,
+    pub text: &'a str,
     /// The opcode in brackets, which the back end must have.
     needs: Option<AluOp>,
     pattern: Expr,
     /// What the root's sources must include, if the rule is to have a chance.
     outline: prefilter::Outline,
-    /// The number of variables in the pattern. Named parts follow them.
-    variables: usize,
+    /// The names in the pattern. Named parts are numbered after them.
+    variables: Vec<&'a str>,
     /// The named parts in order, then the result.
     replacement: Vec<Expr>,
+    /// The sizes at which a user's rule applies. One of the tables suits all that its pattern has.
+    only_at: Option<Vec<sizes::Sizing>>,
 }
 
-impl Parsed {
+impl Parsed<'_> {
+    fn is_own(&self) -> bool {
+        self.only_at.is_some()
+    }
+
     /// Whether it may put a copy, which keeps a denormal, in place of arithmetic, which can flush
     /// one.
     fn may_skip_flush(&self) -> bool {
         !self.pattern.may_copy() && self.replacement.last().is_some_and(Expr::may_copy)
     }
+
+    /// The text of a rule that spells out one of the pattern's opcodes before this can meet it.
+    pub fn forestalled_by(&self) -> Option<&'static str> {
+        fn has(expr: &Expr, op: AluOp) -> bool {
+            expr.root() == Some(op) || expr.args().iter().any(|arg| has(arg, op))
+        }
+        // Of the rules for one opcode, the last is the general one.
+        let earlier = lowering::FLOAT.iter().chain(lowering::TURNS).rev();
+        let mut earlier =
+            earlier.map(Rule::parse).filter(|it| it.pattern.root() != Some(AluOp::Ffma));
+        let found = earlier.find(|it| it.pattern.root().is_some_and(|op| has(&self.pattern, op)));
+        found.map(|rule| rule.text)
+    }
 }
 
 /// Rules by the opcode at the root of their pattern, each list in table order.
-pub struct RuleSet(Vec<Vec<Parsed>>);
+#[derive(Default)]
+pub(crate) struct RuleSet<'a>(Vec<Vec<Parsed<'a>>>);
 
-impl RuleSet {
-    pub fn new(tables: &[&'static [Rule]]) -> RuleSet {
-        let mut by_root: Vec<Vec<Parsed>> = AluOp::ALL.iter().map(|_| Vec::new()).collect();
+impl<'a> RuleSet<'a> {
+    pub fn new(tables: &[&[Rule]]) -> Self {
+        let mut set = RuleSet::default();
         for rule in tables.iter().copied().flatten() {
-            let parsed = syntax::parse(rule);
-            if let Term::Op(root, _) = parsed.pattern.term {
-                by_root[root as usize].push(parsed);
-            }
+            set.add(rule.parse());
         }
-        RuleSet(by_root)
+        set
     }
 
-    fn rules_for(&self, op: AluOp) -> &[Parsed] {
-        &self.0[op as usize]
+    fn add(&mut self, rule: Parsed<'a>) {
+        self.0.resize_with(AluOp::ALL.len(), Vec::new);
+        if let Some(root) = rule.pattern.root() {
+            self.0[root as usize].push(rule);
+        }
+    }
+
+    fn rules_for(&self, op: AluOp) -> &[Parsed<'a>] {
+        self.0.get(op as usize).map_or(&[], Vec::as_slice)
     }
 
     pub fn has_rules_for(&self, op: AluOp) -> bool {

@@ -14,6 +14,7 @@ mod occupancy;
 mod opt;
 mod options;
 mod pipeline;
+mod properties;
 mod regalloc;
 mod schedule;
 mod scratch;
@@ -23,4 +24,4 @@ mod tests;
 mod vectors;
 
 pub use options::nir_options;
-pub use pipeline::{PASSES, compile};
+pub use pipeline::{ORDER, PASSES, compile};

@@ -1,7 +1,10 @@
 //! The passes from NIR to machine code, in order.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use core_pipeline::{Executable, Fault, Part, Pipeline, Stage};
-use core_session::{PassInfo, Session};
+use core_session::{Order, PassInfo, Session};
 use core_source::Diagnostic;
 use nir::Shader;
 use r600_isa::Chip;
@@ -9,6 +12,7 @@ use r600_isa::Chip;
 use self::Step::{Driven, Plain};
 use crate::ir::Program;
 use crate::opt::{coalesce, copy_prop, dce, fold_conditions, fold_output_modifiers};
+use crate::properties::AS_SELECTED;
 use crate::regalloc::{self, spill};
 use crate::{assemble, schedule, select, vectors};
 
@@ -43,15 +47,24 @@ pub const PASSES: &[&PassInfo] = &{
     let mut passes = [&select::PASS; STEPS + 2];
     let mut index = 0;
     while index < STEPS {
-        let step =
-            if index < OPTIMISE.len() { OPTIMISE[index] } else { FIT[index - OPTIMISE.len()] };
-        let (Plain(pass, _) | Driven(pass, _)) = step;
+        let (Plain(pass, _) | Driven(pass, _)) = step_at(index);
         passes[index + 1] = pass;
         index += 1;
     }
     passes[STEPS + 1] = &assemble::PASS;
     passes
 };
+
+/// The slots of [`ORDER`] that each list of steps has.
+const OPTIMISE_SLOTS: Range<usize> = 0..OPTIMISE.len();
+const FIT_SLOTS: Range<usize> = OPTIMISE.len()..OPTIMISE.len() + FIT.len();
+
+pub static ORDER: LazyLock<Order> =
+    LazyLock::new(|| Order::straight(PASSES[1..=FIT_SLOTS.end].to_vec(), &[AS_SELECTED]));
+
+const fn step_at(slot: usize) -> Step {
+    if slot < FIT_SLOTS.start { OPTIMISE[slot] } else { FIT[slot - FIT_SLOTS.start] }
+}
 
 type Pass = &'static PassInfo;
 type Outcome = Result<(), Diagnostic>;
@@ -109,7 +122,7 @@ pub(crate) fn finish(
     // The fetch shader's results are read by its caller, so to the optimiser it would all look
     // dead.
     if program.parts[0] != Part::Fetch {
-        program = run_steps(OPTIMISE, program, None, session)?.program;
+        program = run_steps(OPTIMISE_SLOTS, program, None, session)?.program;
     }
     let program = fit_in_gprs(program, session)?;
     session.begin(&assemble::PASS);
@@ -125,7 +138,7 @@ pub(crate) fn fit_in_gprs(
 ) -> Result<Program, Diagnostic> {
     let budgets = std::iter::once(None).chain(spill::BUDGETS.map(Some));
     for budget in budgets {
-        let attempt = run_steps(FIT, optimised.clone(), budget, session)?;
+        let attempt = run_steps(FIT_SLOTS, optimised.clone(), budget, session)?;
         if attempt.fits {
             return Ok(attempt.program);
         }
@@ -134,14 +147,16 @@ pub(crate) fn fit_in_gprs(
 }
 
 fn run_steps(
-    steps: &[Step],
+    slots: Range<usize>,
     program: Program,
     budget: Option<usize>,
     session: &mut Session,
 ) -> Result<Work, Diagnostic> {
     let mut work = Work { program, budget, fits: false };
-    for &step in steps {
-        run_step(step, &mut work, session)?;
+    let arrangement = ORDER.arrange(&session.options.order).map_err(Diagnostic::error)?;
+    for turn in slots.flat_map(|slot| arrangement.at(slot)) {
+        session.enter_place(&turn.place);
+        run_step(step_at(turn.slot), &mut work, session)?;
     }
     Ok(work)
 }

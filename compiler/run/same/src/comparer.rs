@@ -56,9 +56,14 @@ fn needs_machine_code([first, second]: &[Variant; 2]) -> bool {
         let Options { epilogs, skip, state, .. } = options.clone();
         (*target, options.wave_size(*target), options.uses_ngg(*target), epilogs, skip, state)
     };
-    // A fault may strike one source and spare the other.
-    let has_faults = !first.options.faults.is_empty() || !second.options.faults.is_empty();
-    has_faults || for_compiler(first) != for_compiler(second)
+    // A fault or a wrong rule may strike one source and spare the other.
+    let may_be_wrong = |options: &Options| !options.faults.is_empty() || !options.rules.is_empty();
+    let is_rearranged = first.options.order != second.options.order
+        || first.options.skip_rules != second.options.skip_rules;
+    may_be_wrong(&first.options)
+        || may_be_wrong(&second.options)
+        || is_rearranged
+        || for_compiler(first) != for_compiler(second)
 }
 
 /// Does a step for each side, unless the first fails.

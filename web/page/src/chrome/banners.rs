@@ -1,5 +1,7 @@
 //! The banners under the bars: what is switched on or off, the sender's note, and notices.
 
+mod changes;
+
 use leptos::prelude::*;
 
 use crate::edit::Edit;
@@ -12,7 +14,8 @@ use crate::widgets::{Icon, button, icon_button, single_click};
 pub fn banners(app: App) -> AnyView {
     let failure = Memo::new(move |_| app.save_status.read().failure);
     view! {
-        {move || faults(app)} {move || skipped_passes(app)} {move || note(app)}
+        {move || faults(app)} {move || skipped_passes(app)} {changes::banners(app)}
+        {move || note(app)}
         <div role="status">
             {move || failure.get().map(|failure| unsaved(app, failure))}
             {move || notices(app)}

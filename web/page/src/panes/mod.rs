@@ -9,6 +9,7 @@ mod output;
 mod pass_example;
 mod preview;
 mod registers;
+mod reorder;
 mod rules;
 mod search;
 mod source;

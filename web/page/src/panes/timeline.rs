@@ -2,14 +2,18 @@
 //! did.
 
 use core_listing::Remark;
+use core_pipeline::Placement;
 use core_session::{IrKind, PassRef};
 use leptos::prelude::*;
+use model::reordering::ReorderJob;
 use request::Step;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::{DragEvent, Element, KeyboardEvent};
 
 use super::pass_example::pass_example;
+use super::reorder::{AGAIN, EARLIER, LATER, Reorder};
 use super::viewer::Viewer;
 use crate::edit::Edit;
+use crate::state::Status;
 use crate::widgets::{picker, source_link, step_plot, text_field};
 
 const MOST_REMARKS: usize = 100;
@@ -23,6 +27,7 @@ pub(super) struct Timeline {
     current: Memo<usize>,
     search: Memo<String>,
     lists_unchanged: Memo<bool>,
+    order: Memo<Vec<Placement>>,
 }
 
 impl Timeline {
@@ -44,7 +49,8 @@ impl Timeline {
         });
         let search = pane.watch(|pane| pane.pass_search.clone());
         let lists_unchanged = pane.watch(|pane| pane.unchanged_passes);
-        Self { viewer, kind, steps, current, search, lists_unchanged }
+        let order = Memo::new(move |_| pane.app.options.read().order.clone());
+        Self { viewer, kind, steps, current, search, lists_unchanged, order }
     }
 
     fn choose(self, pass: Option<PassRef>) {
@@ -56,11 +62,53 @@ impl Timeline {
         let search = self.search.get().to_ascii_lowercase();
         let lists_unchanged = self.lists_unchanged.get();
         let is_wanted = |step: &Step| {
-            step.pass.name.contains(&search) && (step.changed || step.skipped || lists_unchanged)
+            let is_notable = step.changed || step.skipped || self.is_placed(step);
+            step.pass.name.contains(&search) && (is_notable || lists_unchanged)
         };
         let steps = self.steps.read();
         let current = self.current.get();
         (0..steps.len()).filter(|&index| index == current || is_wanted(&steps[index])).collect()
+    }
+
+    /// Whether the user has moved the step's pass, or added it.
+    fn is_placed(self, step: &Step) -> bool {
+        self.order.read().iter().any(|placement| Some(&placement.place) == step.place.as_ref())
+    }
+
+    fn is_optional(self, step: &Step) -> bool {
+        let answer = self.viewer.pane.app.last_good.get();
+        answer.pass(self.kind, &step.pass.name).is_some_and(|pass| pass.optional)
+    }
+
+    fn reorder_job(self) -> Option<ReorderJob> {
+        let listed = self.listed();
+        let steps = self.steps.read();
+        let place =
+            steps.get(self.current.get()).filter(|step| self.is_optional(step))?.place.clone()?;
+        let with_place = |(index, step): (usize, &Step)| {
+            Some((step.place.clone()?, listed.binary_search(&index).is_ok()))
+        };
+        let steps = steps.iter().enumerate().filter_map(with_place).collect();
+        Some(ReorderJob { placements: self.order.get(), place, steps })
+    }
+
+    /// A pass that has moved stays the current one, though its run may now have another number.
+    fn start_reorder(self) -> Reorder {
+        let app = self.viewer.pane.app;
+        let moved = RwSignal::new(None);
+        // Until then, the steps are those of the old order.
+        let job = Memo::new(move |_| self.reorder_job().filter(|_| moved.read().is_none()));
+        Effect::new(move || {
+            let is_compiled = app.compiled.read().as_ref() == Some(&*app.variant.read());
+            let is_settled = is_compiled || app.status.get() == Status::Error;
+            let Some(place) = moved.get().filter(|_| is_settled) else { return };
+            let steps = self.steps.get();
+            if let Some(step) = steps.into_iter().find(|step| step.place.as_ref() == Some(&place)) {
+                self.choose(Some(step.pass));
+            }
+            moved.set(None);
+        });
+        Reorder::new(app, job, moved)
     }
 
     pub fn picker(self) -> AnyView {
@@ -127,14 +175,32 @@ impl Timeline {
             |pane| !pane.unchanged_passes,
             |pane, is_on| pane.unchanged_passes = !is_on,
         );
+        let reorder = self.start_reorder();
+        let move_on_key = move |event: KeyboardEvent| {
+            let choice = match (event.key().as_str(), event.shift_key()) {
+                ("ArrowUp", true) => EARLIER,
+                ("ArrowDown", true) => LATER,
+                // With Ctrl or Cmd, it zooms the page.
+                ("+", _) if !event.ctrl_key() && !event.meta_key() => AGAIN,
+                _ => return,
+            };
+            event.prevent_default();
+            // The row that has the focus is about to be drawn again.
+            if let Some(list) = list.get_untracked() {
+                let _ = list.focus();
+            }
+            reorder.choose(choice);
+        };
+        let row = move |index| self.row(index, reorder);
         view! {
-            <div class="timeline">
+            <div class="timeline" class:dragging=reorder.is_dragging>
                 {move || self.plot()}
                 {text_field("Search passes", self.search.into(), set_search)}
                 {filter}
-                <ol node_ref=list tabindex="0" aria-label="Passes">
-                    {move || self.listed().into_iter().map(|index| self.row(index)).collect_view()}
+                <ol node_ref=list tabindex="0" aria-label="Passes" on:keydown=move_on_key>
+                    {move || self.listed().into_iter().map(row).collect_view()}
                 </ol>
+                {reorder.controls()}
                 {self.explanation()}
             </div>
         }
@@ -151,14 +217,14 @@ impl Timeline {
         .into_any()
     }
 
-    fn row(self, index: usize) -> AnyView {
+    fn row(self, index: usize, reorder: Reorder) -> AnyView {
         let app = self.viewer.pane.app;
         let steps = self.steps.read();
-        let Step { pass, changed, skipped, instructions, .. } = &steps[index];
+        let step = &steps[index];
+        let Step { pass, place, changed, skipped, instructions, .. } = step;
         let before = steps[..index].last().map_or(0, |step| step.instructions);
         let growth = i64::from(*instructions) - i64::from(before);
-        let is_optional =
-            app.last_good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
+        let is_optional = self.is_optional(step);
 
         let name = pass.name.clone();
         let switch = move |event| {
@@ -170,12 +236,35 @@ impl Timeline {
             });
         };
         let own = pass.clone();
-        let choose = move |_| self.choose(Some(own.clone()));
+        let choose = move |_| {
+            reorder.forget_choice();
+            self.choose(Some(own.clone()));
+        };
+        // Only the current pass can be dragged, since the offers are for that one.
+        let is_current = index == self.current.get();
+        let is_draggable = is_current && is_optional && place.is_some();
+        let target = place.clone();
+        let is_refused = move || target.as_ref().is_some_and(|it| reorder.refuses_after(it));
+        let target = place.clone();
+        let drop = move |event: DragEvent| {
+            if reorder.is_dragging.get_untracked() {
+                event.prevent_default();
+                event.stop_propagation();
+                reorder.drop_after(target.as_ref());
+            }
+        };
         view! {
             <li
                 class:unchanged=!changed
                 class:skipped=*skipped
-                aria-current=(index == self.current.get()).then_some("step")
+                class:placed=self.is_placed(step)
+                class:refused=is_refused
+                aria-current=is_current.then_some("step")
+                draggable=is_draggable.then_some("true")
+                on:dragstart=move |_| reorder.is_dragging.set(true)
+                on:dragend=move |_| reorder.is_dragging.set(false)
+                on:dragover=|event: DragEvent| event.prevent_default()
+                on:drop=drop
             >
                 <input
                     type="checkbox"

@@ -12,10 +12,12 @@
 
 use core_session::{PassInfo, pass};
 
+use crate::properties::UNMASKED;
 use crate::{Instruction, Program, TempMap};
 
 pub const PASS: PassInfo =
-    pass!(optional "dead_code_elimination", "Removes instructions whose results are never used.");
+    pass!(optional "dead_code_elimination", "Removes instructions whose results are never used.")
+        .needs(&[UNMASKED]);
 
 pub fn run(program: &mut Program) -> bool {
     let is_used = find_used(program);

@@ -35,6 +35,7 @@ use core_pipeline::executable::gcn::HwStage;
 use core_session::{PassInfo, pass};
 use gcn_isa::Opcode::{self, s_and_b64, s_and_saveexec_b64, s_andn2_b64, s_wqm_b64};
 
+use crate::properties::{MASKED, UNMASKED};
 use crate::writer::Writer;
 use crate::{
     Attributes, BlockId, BlockKind, BlockMap, Definition, Instruction, Op, Operand, Program, Pseudo,
@@ -44,7 +45,9 @@ pub const PASS: PassInfo = pass!(
     "insert_exec_mask",
     "Saves, narrows and restores the exec mask around divergent control flow, and turns \
      helper lanes on and off."
-);
+)
+.makes(&[MASKED])
+.ends(&[UNMASKED]);
 
 /// The highest priority that `s_setprio` can give a wave.
 const TOP_PRIORITY: u16 = 3;

@@ -25,12 +25,14 @@ use gcn_isa::hazard::{Kind, Rule, RuleSet};
 use gcn_isa::immediate::message;
 
 use super::guards;
+use crate::properties::ENCODED;
 use crate::{BlockKind, Instruction, Program};
 
 pub const PASS: PassInfo = pass!(
     "insert_waitcnt",
     "Inserts the weakest s_waitcnt that makes each load finish before its result is used."
-);
+)
+.ends(&[ENCODED]);
 
 pub fn run(program: &mut Program) -> bool {
     if gains_by_releasing_vgprs(program) {

@@ -22,13 +22,15 @@
 use core_session::{PassInfo, pass};
 use gcn_isa::{Class, Opcode};
 
+use crate::properties::BRANCHING;
 use crate::{Attributes, Block, BlockId, BlockKind, BlockMap, Instruction, Operand, Program};
 
 pub const PASS: PassInfo = pass!(
     optional "jump_threading",
     "Sends branches straight to their final target, and drops those that skip nothing or only a \
      few ALU instructions."
-);
+)
+.needs(&[BRANCHING]);
 
 /// A taken branch costs about as much as running this many instructions with no lane active.
 const MAX_UNSKIPPED: usize = 12;

@@ -24,6 +24,7 @@ use core_session::{PassInfo, pass};
 use gcn_isa::immediate::{export_target, message};
 use gcn_isa::{Export, Fields, Opcode, Reg};
 
+use crate::properties::BRANCHING;
 use crate::{
     Barrier, Block, BlockId, BlockKind, Instruction, Op, Operand, Phase, Program, Pseudo, Scope,
     Storage,
@@ -32,7 +33,8 @@ use crate::{
 pub const PASS: PassInfo = pass!(
     "lower_branches",
     "Picks the machine's branch instructions, and adds the block that ends a discarded wave."
-);
+)
+.makes(&[BRANCHING]);
 
 pub fn run(program: &mut Program) -> bool {
     // The blocks for early exits will follow the others. For each, whether it is taken from within

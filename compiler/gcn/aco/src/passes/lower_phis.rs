@@ -29,6 +29,7 @@ use cranelift_entity::{EntityRef, iter_entity_range};
 use gcn_isa::Opcode;
 
 use crate::analysis::dominance::Dominance;
+use crate::properties::UNMASKED;
 use crate::writer::Writer;
 use crate::{
     BlockId, BlockKind, BlockMap, Cfg, Instruction, Operand, Phase, Program, Pseudo, RegClass, Temp,
@@ -38,7 +39,8 @@ pub const PASS: PassInfo = pass!(
     "lower_phis",
     "Rewrites phis of scalars and lane masks for the path that the whole wave takes, merging \
      masks lane by lane."
-);
+)
+.makes(&[UNMASKED]);
 
 pub fn run(program: &mut Program) -> bool {
     program.phase = Phase::PhisLowered;

@@ -20,6 +20,7 @@ use core_session::{PassInfo, pass};
 use gcn_isa::{Format, Opcode, Reg};
 use rustc_hash::FxHashMap;
 
+use crate::properties::MASKED;
 use crate::writer::Writer;
 use crate::{
     BlockId, BlockKind, BlockMap, Definition, Instruction, Operand, Program, Temp, TempMap, Value,
@@ -29,7 +30,8 @@ pub const PASS: PassInfo = pass!(
     "lower_special_registers",
     "Saves or recomputes conditions that do not survive in SCC until their use, and sets \
      m0 only when it must change."
-);
+)
+.ends(&[MASKED]);
 
 pub fn run(program: &mut Program) -> bool {
     let conditions = Conditions::new(program);

@@ -23,12 +23,14 @@ use smallvec::SmallVec;
 
 use crate::analysis::timing::Scoreboard;
 use crate::analysis::window::{Footprint, Role, Window};
+use crate::properties::ENCODED;
 use crate::{Attributes, Instruction, Program};
 
 pub const PASS: PassInfo = pass!(
     optional "schedule_ilp",
     "Interleaves independent instructions on GFX11, so that fewer wait for the one before."
-);
+)
+.needs(&[ENCODED]);
 
 /// An instruction, or the two halves of a pair.
 type Group = SmallVec<[Instruction; 1]>;

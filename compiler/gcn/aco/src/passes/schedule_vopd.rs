@@ -23,12 +23,15 @@ use gcn_isa::dual::{Half, Obstacle};
 
 use crate::analysis::window::{self, Footprint, Role};
 use crate::assembler::to_machine;
+use crate::properties::{ENCODED, UNPAIRED};
 use crate::{Attributes, Instruction, Program};
 
 pub const PASS: PassInfo = pass!(
     optional "schedule_vopd",
     "Pairs simple vector instructions of a wave32, so that they issue in one cycle."
-);
+)
+.needs(&[ENCODED, UNPAIRED])
+.ends(&[UNPAIRED]);
 
 struct Item {
     instr: Instruction,

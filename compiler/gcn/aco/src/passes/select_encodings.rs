@@ -15,6 +15,7 @@ use core_session::{PassInfo, pass};
 use gcn_isa::{Action, Chip, Extension, Fields, Flags, Format, Opcode, Reg, Type, Valu};
 
 use crate::legality::{self, literal};
+use crate::properties::{BRANCHING, ENCODED};
 use crate::sub_dword::{self, Way};
 use crate::{Attributes, Extract, Half, Instruction, Operand, Program};
 
@@ -22,7 +23,9 @@ pub const PASS: PassInfo = pass!(
     "select_encodings",
     "Chooses one-word encodings where it can, by exchanging sources and by using the \
      accumulating and constant forms."
-);
+)
+.makes(&[ENCODED])
+.ends(&[BRANCHING]);
 
 /// A multiply-add, then its forms that add to the destination, multiply by a literal, and add a
 /// literal.

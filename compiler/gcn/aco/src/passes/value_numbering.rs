@@ -25,6 +25,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::dominance::Dominance;
 use crate::analysis::exec_regions::{ExecRegion, ExecRegions};
+use crate::properties::{UNMASKED, WHOLE_OPERANDS};
 use crate::{
     Attributes, BlockId, BlockKind, Cfg, Definition, Instruction, Program, Pseudo, Temp, TempMap,
     Value,
@@ -33,7 +34,8 @@ use crate::{
 pub const PASS: PassInfo = pass!(
     optional "value_numbering",
     "Replaces an instruction with the result of an equal one that has already run."
-);
+)
+.needs(&[UNMASKED, WHOLE_OPERANDS]);
 
 /// Where an instruction is, and what decides who may reuse its result.
 #[derive(Clone, Copy)]

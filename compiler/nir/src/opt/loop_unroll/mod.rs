@@ -30,6 +30,7 @@ use super::dead_cf::unwrap_loop;
 use crate::analysis::trip_count::leaving_side;
 use crate::edit::{Cloner, edit_main, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{
     Builder, Hint, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, eval,
 };
@@ -38,7 +39,8 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_loop_unroll",
         "Replaces a short loop with a known trip count by copies of its body."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

@@ -27,6 +27,7 @@ use crate::analysis::address::{Address, Space};
 use crate::analysis::divergence;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{
     AluOp, Builder, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, Srcs, VEC4_BYTES, Value,
 };
@@ -35,7 +36,9 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_load_store_vectorize",
         "Merges neighbouring loads and stores, and trims what is never read."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED])
+    .ends(&[UNMERGED]),
     run,
 );
 

@@ -20,6 +20,7 @@ use super::groups::{self, Member};
 use crate::analysis::address::{Address, Space};
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, SUPPORTED, UNMERGED};
 use crate::{
     AluOp, Builder, Function, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, VEC4_BYTES,
     Value,
@@ -29,7 +30,9 @@ pub static PASS: Pass = Pass::new(
     pass!(
         optional "opt_merge_small_accesses",
         "Merges neighbouring loads and stores of 8 and 16 bits into shorts and dwords."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED])
+    .ends(&[SUPPORTED]),
     run,
 );
 

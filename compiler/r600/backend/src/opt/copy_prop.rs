@@ -17,11 +17,12 @@
 use core_session::PassInfo;
 
 use crate::ir::{Program, Src};
+use crate::properties::AS_SELECTED;
 
 pub static PASS: PassInfo = core_session::pass!(
     optional "copy_propagation_fwd",
     "Moves copies' sources, with their modifiers and constant-buffer reads, into the instructions that use them."
-);
+).needs(&[AS_SELECTED]);
 
 pub fn run(program: &mut Program) -> bool {
     let is_single = program.single_assignments();

@@ -19,11 +19,13 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Instr, Op, Program, Reg};
+use crate::properties::AS_SELECTED;
 
 pub static PASS: PassInfo = core_session::pass!(
     optional "dead_code_elimination",
     "Removes instructions whose results nothing observes."
-);
+)
+.needs(&[AS_SELECTED]);
 
 pub fn run(program: &mut Program) -> bool {
     let needed = needed_registers(program);

@@ -19,11 +19,13 @@ use smallvec::{SmallVec, smallvec};
 
 use self::Opposite::{SameOrder, Swapped};
 use crate::ir::{Instr, Op, Program, Src};
+use crate::properties::AS_SELECTED;
 
 pub static PASS: PassInfo = core_session::pass!(
     optional "fold_conditions",
     "Folds comparisons into the predicates, kills and selects that test them."
-);
+)
+.needs(&[AS_SELECTED]);
 
 pub fn run(program: &mut Program, trace: &Trace) -> bool {
     let is_single = program.single_assignments();

@@ -17,11 +17,12 @@ use core_session::PassInfo;
 use r600_isa::{AluOp, OutputScale};
 
 use crate::ir::{Instr, Op, Program, Src};
+use crate::properties::AS_SELECTED;
 
 pub static PASS: PassInfo = core_session::pass!(
     optional "fold_output_modifiers",
     "Turns a clamp, a negation, or a multiplication by 2, 4 or 0.5 into a modifier of the instruction before."
-);
+).needs(&[AS_SELECTED]);
 
 pub fn run(program: &mut Program, trace: &Trace) -> bool {
     let is_single = program.single_assignments();

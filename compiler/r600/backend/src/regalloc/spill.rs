@@ -31,12 +31,14 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Instr, Op, Program, Reg, Registers, Src, Value};
 use crate::liveness::{Interval, Liveness, Point};
+use crate::properties::AS_SELECTED;
 use crate::scratch;
 
 pub static PASS: PassInfo = core_session::pass!(
     "spill_to_scratch",
     "Runs only when the GPRs don't suffice: keeps the values that live longest in scratch memory."
-);
+)
+.ends(&[AS_SELECTED]);
 
 /// How many values may stay in registers, on each further attempt.
 pub const BUDGETS: [usize; 4] = [400, 300, 150, 0];

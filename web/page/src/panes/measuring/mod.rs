@@ -16,6 +16,8 @@ mod sweep_results;
 
 use leptos::prelude::*;
 
+pub(super) use selection::line_link;
+
 fn small(text: impl Into<String>) -> AnyView {
     view! { <small>{text.into()}</small> }.into_any()
 }
@@ -24,7 +26,7 @@ fn failure(text: String) -> AnyView {
     view! { <p class="removed failure" role="alert">{text}</p> }.into_any()
 }
 
-fn link_button(label: String, press: Box<dyn Fn()>) -> AnyView {
+pub(super) fn link_button(label: String, press: Box<dyn Fn()>) -> AnyView {
     view! { <button type="button" class="link" on:click=move |_| press()>{label}</button> }
         .into_any()
 }

@@ -22,13 +22,15 @@ use gcn_isa::Opcode::*;
 use gcn_isa::{Flags, Reg, RegisterSet};
 
 use crate::analysis::registers::LiveRegisters;
+use crate::properties::BRANCHING;
 use crate::{Attributes, BlockId, Definition, Instruction, Operand, Program, Wave, legality};
 
 pub const PASS: PassInfo = pass!(
     optional "optimize_post_ra",
     "Drops writes of exec and of SGPRs that nothing reads, and lets instructions write exec or \
      m0 themselves."
-);
+)
+.needs(&[BRANCHING]);
 
 /// How far back the instruction that makes a copied value is looked for.
 const REACH: usize = 8;

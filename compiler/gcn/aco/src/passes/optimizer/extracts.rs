@@ -19,12 +19,15 @@ use gcn_isa::{Select, Type};
 use super::bytes::Field;
 use super::floats::Term;
 use super::{Optimizer, Rule, rule};
+use crate::properties::{UNMASKED, WHOLE_OPERANDS};
 use crate::{Extract, Instruction, Operand, Program, legality, sub_dword};
 
 pub const PASS: PassInfo = pass!(
     optional "fold_extracts",
     "Lets instructions pick a byte or a half of a register themselves, with op_sel or SDWA."
-);
+)
+.needs(&[UNMASKED, WHOLE_OPERANDS])
+.ends(&[WHOLE_OPERANDS]);
 
 const RULES: &[Rule] = &[rule("it picks a byte or a half of its operand by itself", fold_extract)];
 

@@ -27,6 +27,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
+use crate::properties::MASKED;
 use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage, Temp};
 
 pub const PASS: PassInfo = pass!(
@@ -34,6 +35,7 @@ pub const PASS: PassInfo = pass!(
     "Reorders to free registers where that gains a wave, then starts loads earlier and groups \
      them into clauses."
 )
+.needs(&[MASKED])
 .with_role(core_session::PassRole::Scheduler);
 
 /// The most instructions that rise with a load.
