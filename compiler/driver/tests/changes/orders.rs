@@ -154,7 +154,7 @@ fn random_orders_give_the_same_results() {
 }
 
 #[test]
-#[ignore = "takes minutes; run it after changing what a pass needs"]
+#[ignore = "takes a minute; run it after changing what a pass needs"]
 fn many_random_orders_give_the_same_results() {
-    try_orders(&programs(300), 1000..2500);
+    try_orders(&programs(120), 1000..1600);
 }

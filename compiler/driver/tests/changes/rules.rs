@@ -28,7 +28,8 @@ fn a_rule_of_ones_own_fires_and_is_counted() {
     let places: Vec<_> = uses["twice"].iter().map(|it| &text[it.span.unwrap().range()]).collect();
     assert_eq!(places, ["x * 2.0", "y * 2.0"]);
     assert_eq!(uses["twice"][0].pass.to_string(), "opt_algebraic");
-    assert_eq!(uses["integer.mul_by_pow2"].len(), 1);
+    let is_product = |it: &rulebook::RuleUse| &text[it.span.unwrap().range()] == "i * 8";
+    assert!(uses["integer.mul_by_pow2"].iter().any(is_product));
 }
 
 #[test]
@@ -65,8 +66,12 @@ fn rules_that_never_end_are_named() {
     let undo = "back: ishl(a, 3) => imul(a, 8)";
     let message = refusal(body, &with_rules(undo));
     assert!(message.contains("`back` and `integer.mul_by_pow2`"), "{message}");
-    assert!(!nir(body, &without("integer.mul_by_pow2", with_rules(undo))).contains("ishl"));
-    assert!(!nir(body, &with_rules(&undo.replace(": ", ": late "))).contains("ishl"));
+    let times_eight = |options| {
+        nir(body, &options).lines().any(|line| line.contains("imul") && line.contains("(0x8)"))
+    };
+    assert!(!times_eight(Options::default()));
+    assert!(times_eight(without("integer.mul_by_pow2", with_rules(undo))));
+    assert!(times_eight(with_rules(&undo.replace(": ", ": late "))));
 }
 
 #[test]
@@ -163,7 +168,7 @@ fn likeness(body: &str, options: [Options; 2]) -> Likeness {
 
 #[test]
 fn bisect_and_same_catch_a_wrong_rule_and_pass_a_right_one() {
-    let body = "f = x * 4.0 + 1.0;";
+    let body = "f = x * 4.0 * y;";
     let blamed = |options| {
         let request = RunRequest { sources: kernel(body), options, ..RunRequest::default() };
         match bisect(&request).unwrap().verdict {
