@@ -18,6 +18,7 @@ use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
+use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
 use crate::reordering::{ReorderJob, Reorderings};
 use crate::rules::{RulesJob, RulesReply};
@@ -51,6 +52,7 @@ pub enum RunJob {
     ReadLog(LogQuestion),
     Rules(RulesJob),
     Reorder(ReorderJob),
+    LogPair(LogPairJob),
 }
 
 impl RunJob {
@@ -73,6 +75,7 @@ impl RunJob {
             | Self::OpenFolder(_)
             | Self::Rules(_)
             | Self::Reorder(_)
+            | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -129,6 +132,7 @@ pub enum Reply {
     ReadLog(Shared<LogAnswer>),
     Rules(RulesReply),
     Reorderings(Shared<Reorderings>),
+    LogPair(LogPairReply),
     Refused(Diagnostic),
 }
 
@@ -275,6 +279,8 @@ pub struct LogAnswer {
     pub presentations: Vec<Presentation>,
     /// Of the shader that is shown, if the log has its GCN or RDNA code.
     pub lint: Option<LintResult>,
+    /// What the file is, if it is a run of shader-db. There is then nothing else to show.
+    pub run: Option<String>,
 }
 
 impl LogAnswer {
@@ -289,6 +295,8 @@ pub struct LintResult {
     pub verdict: Verdict,
     pub summary: String,
     pub findings: Vec<LintFinding>,
+    /// Findings whose lines are not at hand.
+    pub unplaced: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -305,7 +313,7 @@ pub struct LogShader {
     pub internal: bool,
     /// Each step's title, and its bytes in the log.
     pub steps: Vec<(String, std::ops::Range<usize>)>,
-    /// SPIR-V assembly that can be compiled.
+    /// SPIR-V assembly that can be compiled. Only the shader that is shown has it.
     pub spirv: Option<String>,
     pub breaks_rules: bool,
 }
