@@ -52,6 +52,7 @@ mod passes;
 mod pipeline;
 mod print;
 mod properties;
+pub mod reading;
 mod statistics;
 mod sub_dword;
 mod validate;
