@@ -2,7 +2,6 @@
 
 import { StreamLanguage, syntaxHighlighting, type StreamParser } from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
-import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
 import type { Extension } from "@codemirror/state";
 import { tagHighlighter, tags } from "@lezer/highlight";
 
@@ -40,18 +39,6 @@ function likeC(name: string, keywords: string, type: RegExp, builtIn: RegExp) {
   });
 }
 
-/** SPIR-V assembly and NIR. */
-const assembly = simpleMode({
-  start: [
-    { regex: /(;|\/\/).*/, token: "comment" },
-    { regex: /"(?:[^\\"]|\\.)*"?/, token: "string" },
-    { regex: /%\w+/, token: "variableName.special" },
-    { regex: /(Op[A-Z]\w*|@\w+|if|else|loop|block|impl|break|continue)\b/, token: "keyword" },
-    { regex: /-?(0x[\da-f]+|\d+\.?\d*(e[-+]?\d+)?)\b/i, token: "number" },
-    { regex: /\w+/, token: null },
-  ],
-});
-
 /** The classes are those of the listings' tokens, so one palette serves both. */
 const colours = syntaxHighlighting(
   tagHighlighter([
@@ -59,6 +46,8 @@ const colours = syntaxHighlighting(
     { tag: tags.typeName, class: "t-type" },
     { tag: [tags.number, tags.atom, tags.string], class: "t-constant" },
     { tag: [tags.standard(tags.variableName), tags.special(tags.variableName)], class: "t-value" },
+    { tag: tags.operatorKeyword, class: "t-opcode" },
+    { tag: tags.labelName, class: "t-block" },
     { tag: tags.comment, class: "t-comment" },
   ]),
 );
@@ -72,20 +61,24 @@ const define = (parser: StreamParser<unknown>): Extension => [
 export const SHADING = define(likeC("shading", KEYWORDS, TYPE, /^gl_/));
 
 /** `grammar_of` in web/page/src/panes/source.rs has the same. */
-export type Grammar = "shading" | "assembly" | "hlsl";
+export type Grammar = "shading" | "hlsl" | "spirv" | "nir" | "aco" | "isa";
 
-const loaded: Partial<Record<Grammar, Extension>> = {
-  shading: SHADING,
-  assembly: define(assembly),
-};
+const loaded: Partial<Record<Grammar, Extension>> = { shading: SHADING };
 
-/** HLSL's grammar is fetched when first needed. Until `onLoad` is called, GLSL's stands in. */
+async function load(grammar: Grammar): Promise<Extension> {
+  if (grammar === "shading") return SHADING;
+  if (grammar !== "hlsl") return define((await import("./listing-grammars.ts"))[grammar]);
+  const hlsl = await import("./hlsl-grammar.ts");
+  return define(likeC("hlsl", hlsl.KEYWORDS, hlsl.TYPE, hlsl.BUILT_IN));
+}
+
+/** The other grammars are fetched when first needed. Until `onLoad` is called, GLSL's stands in. */
 export function colouring(grammar: Grammar, onLoad: () => void): Extension {
   const known = loaded[grammar];
   if (known) return known;
-  import("./hlsl-grammar.ts").then(
-    (hlsl) => {
-      loaded.hlsl ??= define(likeC("hlsl", hlsl.KEYWORDS, hlsl.TYPE, hlsl.BUILT_IN));
+  load(grammar).then(
+    (extension) => {
+      loaded[grammar] ??= extension;
       onLoad();
     },
     // Without the network, the text can do with the colours that it has.

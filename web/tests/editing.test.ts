@@ -168,12 +168,3 @@ visit("a WGSL override without a default can be set, and one stage chosen", asyn
   await user.pick(user.pane("source"), "Stage of this file", "vertex");
   assert.match(await user.listing("nir"), /MESA_SHADER_VERTEX/);
 });
-
-visit("a NIR dump can be edited and compiled onward", async (user) => {
-  await user.choose("Examples", "Loads and wait counts");
-  await user.press(user.pane("nir"), "Pass timeline");
-  await user.press(user.pane("nir"), "Edit this NIR");
-  await sees(user.pane("source").locator(".tabs"), "edited.nir");
-  await user.edit("fmul", "fmin");
-  assert.match(await user.copy("isa"), /v_min_f32/);
-});

@@ -43,6 +43,8 @@ pub enum RunJob {
     ExportShaderTest(RunRequest),
     ExportSpirv(Variant),
     ExportAssembly(Variant, Family),
+    /// Of the listing, or of that of the extra program. It is answered as an opened source.
+    MakeCopy(Variant, request::DumpRequest, Option<Part>),
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
@@ -65,6 +67,7 @@ impl RunJob {
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
             | Self::ReadLog(_) => None,
@@ -204,6 +207,11 @@ pub struct Answer {
 impl Answer {
     /// Joins the answers to one question for each family.
     pub fn joined(mut self, other: Self) -> Self {
+        // A mistake in a copy or in assembly shows only on its own chip.
+        if self.report.is_refused() || other.report.is_refused() {
+            let refusal = if self.report.is_refused() { self } else { other };
+            return Self { is_half: false, ..refusal };
+        }
         self.report.targets.extend(other.report.targets);
         self.report.targets.sort_by_key(|chip| chip.target.family());
         self.listings.extend(other.listings);

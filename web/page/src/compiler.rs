@@ -103,8 +103,9 @@ pub fn start(app: App) {
 
 /// The language of an input whose front end only the runner has.
 fn late_language(answer: &Answer) -> Option<Language> {
+    use Language::*;
     let mut languages = answer.report.inputs.iter().map(|input| input.language);
-    languages.find(|language| matches!(language, Language::Hlsl | Language::Slang | Language::Wgsl))
+    languages.find(|language| matches!(language, Hlsl | Slang | Wgsl | Assembly | Copy))
 }
 
 fn mark_body(attribute: &str, value: &str) {

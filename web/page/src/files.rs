@@ -86,6 +86,7 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
         return None;
     }
     match run_once(app, RunJob::Open(name, bytes)).await? {
+        Reply::OpenedSource(source) if open_copy(app, source.clone()) => {}
         // A link in another encoding shows only now.
         Reply::OpenedSource(source) if !open_link(app, source.content.text()) => {
             return Some(source);
@@ -94,6 +95,16 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
         _ => {}
     }
     None
+}
+
+/// Whether it is the file of a copy, which brings its pipeline and so is a workspace of its own.
+pub fn open_copy(app: App, mut copy: Source) -> bool {
+    let Some(Ok(mut workspace)) = link::take_pipeline(&mut copy) else { return false };
+    let name = copy.name.clone();
+    workspace.view = View::opening();
+    workspace.add_copy(copy);
+    visit(app, &name, Origin::Link, workspace);
+    true
 }
 
 /// Whether the text was meant as a link.

@@ -89,7 +89,19 @@ pub struct App {
 }
 
 pub fn project(sources: &[Source]) -> Option<Project> {
-    Project::of(&sources.iter().map(|it| (&*it.name, it.content.text())).collect::<Vec<_>>())
+    // A copy is no tab, whatever it is called and whatever functions it names.
+    let files = sources
+        .iter()
+        .map(|it| if it.is_copy() { ("", "") } else { (&*it.name, it.content.text()) });
+    Project::of(&files.collect::<Vec<_>>())
+}
+
+/// The tab of a Shadertoy project that a source is, or that it is a copy from.
+fn tab_of(sources: &[Source], file: usize) -> Option<Tab> {
+    match sources.get(file)?.copy_header() {
+        Some(header) => Tab::named(request::CopyHeader::field(header, "tab")?),
+        None => project(sources)?.tab_in(file),
+    }
 }
 
 impl App {
@@ -99,7 +111,7 @@ impl App {
         let options = RwSignal::<Options>::default();
         let view = RwSignal::<View>::default();
         let open_tab = Memo::new(move |_| {
-            let tab = project(&sources.read())?.tab_in(view.read().file as usize);
+            let tab = tab_of(&sources.read(), view.read().file as usize);
             tab.filter(|&tab| tab != Tab::Image)
         });
         let variant = Memo::new(move |_| {

@@ -8,7 +8,7 @@ use model::diff::{self, Preloads, Program, Relation};
 use model::lazy_listing::{Comparison, LazyListing};
 use model::protocol::{Answer, Moment, Query, Question};
 use model::{Lazy, Shared, figures};
-use request::{Dump, DumpRequest, Report, Request, Step, TargetReport};
+use request::{Dump, DumpRequest, InputInfo, Report, Request, Step, TargetReport};
 
 use crate::compare::{diff_listing, differing, uncompared};
 
@@ -104,18 +104,30 @@ impl<'a> Compilation<'a> {
         let inputs = &self.report.inputs;
         let present = || inputs.iter().flat_map(|input| input.stages.iter().copied());
         let chosen = self.question.stage.filter(|&chosen| present().any(|stage| stage == chosen));
-        let open_file = inputs.iter().find(|input| input.file.0 == self.question.file);
-        let of_open_file = open_file.and_then(|input| input.stages.iter().copied().max());
-        self.compared_stage.or(chosen).or(of_open_file).or(present().max())
+        let of_open_file = self.open_file().and_then(|input| input.stages.iter().copied().max());
+        let of_open_copy = present().filter(|&it| self.copied_parts().contains(&it.into())).max();
+        self.compared_stage.or(chosen).or(of_open_file).or(of_open_copy).or(present().max())
+    }
+
+    fn open_file(&self) -> Option<&InputInfo> {
+        self.report.inputs.get(self.question.file as usize)
+    }
+
+    /// The program that the editor has a copy of, if it has one open.
+    fn copied_parts(&self) -> &[Part] {
+        let header = self.open_file().and_then(|input| input.copy.as_ref());
+        header.map_or(&[], |header| &header.parts)
     }
 
     /// Picks the program to show among a request's dumps: the extra one that was asked for, such as
     /// an epilog, or else the stage's own.
     fn dump(&self, slot: usize) -> Option<&Dump> {
         let dumps = self.report.dumps.get(slot)?;
-        let stage = Part::from(self.stage()?);
+        // Plain assembly is of no stage.
+        let Some(stage) = self.stage().map(Part::from) else { return dumps.first() };
+        let wanted = self.question.extra.as_ref().or(self.copied_parts().first());
         let serving = || dumps.iter().filter(|dump| dump.parts.contains(&stage));
-        let extra = serving().find(|dump| dump.parts.first() == self.question.extra.as_ref());
+        let extra = serving().find(|dump| dump.parts.first() == wanted);
         extra.or_else(|| serving().find(|dump| matches!(dump.parts.first(), Some(Part::Stage(_)))))
     }
 
@@ -125,7 +137,7 @@ impl<'a> Compilation<'a> {
 
     fn executable(&self, query: &Query, dump: &Dump) -> Option<&Executable> {
         let chip = self.chip(query)?;
-        let part = dump.parts.first()?;
+        let Some(part) = dump.parts.first() else { return chip.executables.first() };
         // Executables are in pipeline order, so the last epilog is the fragment shader's and the
         // first the other one.
         let mut matching =

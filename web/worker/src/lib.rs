@@ -6,6 +6,7 @@
 
 mod assistance;
 mod compare;
+mod copy;
 pub mod data;
 mod debug;
 mod explore;

@@ -43,6 +43,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::ExportAssembly(variant, family) => {
             export_assembly(&variant, variant.chips.of(family))
         }
+        RunJob::MakeCopy(variant, wanted, extra) => crate::copy::make(&variant, &wanted, extra),
         RunJob::Open(name, bytes) => open(&name, bytes),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
         RunJob::ReadLog(question) => log::answer(&question),

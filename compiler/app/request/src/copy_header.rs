@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use core_pipeline::{Part, Target};
 use core_session::{IrKind, PassRef};
-use core_source::COPY_MARK;
+use core_source::{COPY_MARK, Source};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,19 @@ impl CopyHeader {
     /// Such as `vert+geom`.
     pub fn program(&self) -> String {
         self.parts.iter().map(Part::to_string).collect::<Vec<_>>().join("+")
+    }
+
+    /// Such as `frag.s`, or `frag-2.s` if one of the sources has that name.
+    pub fn file_name(&self, sources: &[Source]) -> String {
+        let extension =
+            if self.kind == IrKind::Isa { "s".to_owned() } else { self.kind.to_string() };
+        let mut name = format!("{}.{extension}", self.program());
+        let mut number = 1;
+        while sources.iter().any(|source| source.name == name) {
+            number += 1;
+            name = format!("{}-{number}.{extension}", self.program());
+        }
+        name
     }
 
     /// The text of one field of a header, which need not be whole.

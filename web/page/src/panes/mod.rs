@@ -1,6 +1,7 @@
 //! The panes, and the frame that all of them share.
 
 mod assistant;
+mod copies;
 mod debugger;
 mod findings;
 mod lesson;

@@ -2,7 +2,6 @@
 
 use core_pipeline::executable::{Stat, Stats};
 use core_session::IrKind;
-use core_source::{Language, Source};
 use leptos::prelude::*;
 use link::{Baseline, Presentation};
 use model::Shared;
@@ -11,10 +10,9 @@ use model::lazy_listing::LazyListing;
 
 use super::timeline::Timeline;
 use super::viewer::Viewer;
-use super::{Content, Handle, measuring};
+use super::{Content, Handle, copies, measuring};
 use crate::compiler::query_of;
-use crate::files;
-use crate::widgets::{Icon, button, diagnostic_list, icon_toggle, picker};
+use crate::widgets::{Icon, diagnostic_list, icon_toggle, picker};
 
 /// Figures that are shown only when they are not zero.
 const RARE_FIGURES: [&str; 2] = ["spills", "scratch"];
@@ -79,9 +77,10 @@ pub(super) fn content(pane: Handle) -> Content {
             {move || shows_timeline.get().then(|| timeline.panel())}
             <div class="stack">
                 {move || diagnostic_list(app, app.last_good, diagnostics.get())}
+                {copies::skipped_note(viewer, kind)}
                 {measuring::likeness::bar(pane)}
                 {viewer.view()}
-                {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
+                {copies::edit_button(viewer, kind)}
                 {move || stats.get().map(|stats| statistics(pane, stats, accuracy.get(), shows_all))}
             </div>
         </div>
@@ -127,18 +126,6 @@ fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
     };
     let chosen = move || (pane.config.read().presentation, pane.config.read().baseline);
     picker("View", choices, chosen, choose)
-}
-
-fn edit_button(viewer: Viewer) -> Option<AnyView> {
-    let edit = move || {
-        let source = Source {
-            language: Some(Language::Nir),
-            ..Source::text("edited.nir", viewer.listing.get().whole_text())
-        };
-        files::show_sources(viewer.pane.app, vec![source], files::OpenMode::Replace);
-    };
-    let is_plain = viewer.listing.get().comparison.is_none();
-    is_plain.then(|| view! { <div class="foot">{button("Edit this NIR", edit)}</div> }.into_any())
 }
 
 pub(super) fn figure(Stat { name, value, about }: Stat) -> AnyView {

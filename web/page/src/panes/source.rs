@@ -1,6 +1,7 @@
 //! The source pane: the editor, tied to the workspace, the diagnostics and the highlighting.
 
 use core_pipeline::Family;
+use core_session::IrKind;
 use core_source::Content as Stored;
 use core_source::{FileId, Language, Source, Span};
 use leptos::html::Div;
@@ -8,9 +9,10 @@ use leptos::prelude::*;
 use link::PaneKind;
 use model::liveness::pressure_by_source_line;
 use model::text::{declares_entry_point, from_utf16, to_utf16};
+use request::InputInfo;
 use serde_json::json;
 
-use super::{Content, Handle, assistant, debugger, source_files, source_settings};
+use super::{Content, Handle, assistant, copies, debugger, source_files, source_settings};
 use crate::compiler::register_queries;
 use crate::edit::Edit;
 use crate::focus::Focus;
@@ -66,7 +68,11 @@ pub(super) fn content(pane: Handle) -> Content {
             export::copy(app, name, text);
         }),
         icon_button(Icon::Download, "Download", move || {
-            let (name, text) = name_and_text();
+            let (name, mut text) = name_and_text();
+            let index = file.get().index();
+            if app.sources.read().get(index).is_some_and(Source::is_copy) {
+                text = app.work().copy_as_file(index);
+            }
             host::download(&name, text.as_bytes());
         }),
     );
@@ -74,6 +80,7 @@ pub(super) fn content(pane: Handle) -> Content {
     let body = view! {
         <div class="editor" node_ref=node />
         {move || diagnostic_list(app, app.latest, diagnostics.get())}
+        {copies::footer(pane, file)}
         {source_settings::footer(app, file)}
     };
     Content {
@@ -84,10 +91,13 @@ pub(super) fn content(pane: Handle) -> Content {
 }
 
 /// As web/glue/languages.ts names it.
-fn grammar_of(language: Option<Language>) -> &'static str {
-    match language {
-        Some(Language::SpirvAssembly | Language::Nir) => "assembly",
-        Some(Language::Hlsl | Language::Slang | Language::HlslHeader) => "hlsl",
+fn grammar_of(input: &InputInfo) -> &'static str {
+    match (input.language, input.copy.as_ref().map(|header| header.kind)) {
+        (Language::SpirvAssembly, _) => "spirv",
+        (Language::Nir, _) | (_, Some(IrKind::Nir)) => "nir",
+        (_, Some(IrKind::Aco)) => "aco",
+        (Language::Assembly | Language::Copy, _) => "isa",
+        (Language::Hlsl | Language::Slang | Language::HlslHeader, _) => "hlsl",
         _ => "shading",
     }
 }
@@ -176,7 +186,8 @@ impl SourcePane {
 
     /// Returns false to let the editor paste as usual.
     fn take_paste(self, text: String) -> bool {
-        if files::open_link(self.app, &text) {
+        let app = self.app;
+        if files::open_link(app, &text) || files::open_copy(app, Source::text("copy", &text)) {
             return true;
         }
         let may_be_log = model::text::may_be_log(&text);
@@ -210,9 +221,8 @@ impl SourcePane {
             let file = self.file.get();
             let answer = app.latest.get();
             let input = answer.report.inputs.iter().find(|input| input.file == file);
-            let language = input.map(|input| input.language);
             let key = self.file_key();
-            let grammar = grammar_of(language);
+            let grammar = input.map_or("shading", grammar_of);
             self.with_editor(|editor, text| editor.show(&key, file.0, text, grammar));
             // The editor may have turned to another file, or back to one whose marks are old.
             shown_key.edit(|shown| *shown = key);

@@ -59,7 +59,7 @@ fn keep_open_tab_in_view(strip: &Element) {
 }
 
 /// Opens a file in the editor, and lets the output panes follow its stage.
-fn show(app: App, file: u32) {
+pub fn show(app: App, file: u32) {
     app.clear_selection();
     app.view.edit(|view| {
         view.file = file;

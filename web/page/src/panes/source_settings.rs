@@ -11,7 +11,7 @@ use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::{Icon, button, icon_button, picker, single_click, text_field};
 
-const LANGUAGES: [(Language, &str); 10] = [
+const LANGUAGES: [(Language, &str); 11] = [
     (Language::Glsl, "GLSL"),
     (Language::GlslHeader, "GLSL header"),
     (Language::Hlsl, "HLSL"),
@@ -21,6 +21,7 @@ const LANGUAGES: [(Language, &str); 10] = [
     (Language::SpirvBinary, "SPIR-V binary"),
     (Language::Wgsl, "WGSL"),
     (Language::Nir, "NIR"),
+    (Language::Assembly, "Assembly"),
     (Language::ShaderTest, "shader_test"),
 ];
 const DIALECTS: [(Api, &str); 2] = [(Api::Vulkan, "Vulkan"), (Api::OpenGl, "OpenGL")];
@@ -51,6 +52,7 @@ pub fn footer(app: App, id: Memo<FileId>) -> AnyView {
 
     // These are memos so that a control is rebuilt only when it comes or goes.
     let is_glsl = Memo::new(move |_| file.language() == Some(Language::Glsl));
+    let is_copy = Memo::new(move |_| file.language() == Some(Language::Copy));
     let takes_stage = Memo::new(move |_| {
         file.language()
             .is_some_and(|it| matches!(it, Language::Glsl | Language::Wgsl) || is_hlsl(it))
@@ -76,7 +78,7 @@ pub fn footer(app: App, id: Memo<FileId>) -> AnyView {
         {move || entry_point_question(app)}
         <div class="foot">
             {text_field("File name", name, move |name| file.rename(name))}
-            {file.language_picker()}
+            {move || (!is_copy.get()).then(|| file.language_picker())}
             {move || takes_stage.get().then(|| file.stage_picker())}
             {move || is_glsl.get().then(|| dialect_picker(app))}
             {move || has_entries.get().then(entry_picker)}
@@ -91,14 +93,14 @@ fn is_hlsl(language: Language) -> bool {
 }
 
 fn invitation() -> AnyView {
-    let text = "Type or paste GLSL, HLSL, Slang, WGSL, SPIR-V assembly or NIR, or drop files or a \
-                folder on the page.";
+    let text = "Type or paste GLSL, HLSL, Slang, WGSL, SPIR-V assembly, NIR or AMD assembly, or \
+                drop files or a folder on the page.";
     view! { <div class="question">{text}</div> }.into_any()
 }
 
 fn loading_note(language: Language) -> AnyView {
     let name = LANGUAGES.iter().find(|(known, _)| *known == language).map(|(_, name)| *name);
-    let text = format!("Loading the compiler for {}…", name.unwrap_or_default());
+    let text = format!("Loading the compiler for {}…", name.unwrap_or("copies"));
     view! { <div class="question" role="status">{text}</div> }.into_any()
 }
 

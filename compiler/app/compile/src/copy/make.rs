@@ -18,14 +18,10 @@ pub fn make(
     wanted: &DumpRequest,
     extra: Option<Part>,
 ) -> Result<Source, Diagnostic> {
-    let extension = match wanted.kind {
-        IrKind::Nir => "nir",
-        IrKind::Aco => "aco",
-        IrKind::Isa => "s",
-        other => {
-            return Err(Diagnostic::error(format!("nir, aco and isa can be copied, not {other}")));
-        }
-    };
+    if !matches!(wanted.kind, IrKind::Nir | IrKind::Aco | IrKind::Isa) {
+        let message = format!("nir, aco and isa can be copied, and not {}", wanted.kind);
+        return Err(Diagnostic::error(message));
+    }
     let front = Front::new(sources, options);
     if let Some(error) = front.first_error() {
         return Err(error.clone());
@@ -68,7 +64,7 @@ pub fn make(
                 machine: is_linked.then(|| (wanted.target, options.wave_size(wanted.target))),
                 interface: is_linked.then(|| interface::checksum(event.ir)),
             };
-            let name = free_name(&header.program(), extension, sources);
+            let name = header.file_name(sources);
             copy = Source::text(name, format!("{header}\n{}", editable::text(event.ir)));
         }
     });
@@ -87,15 +83,4 @@ fn observe(
         crate::generate(&lowered, &mut session)?;
     }
     Ok(())
-}
-
-/// Such as `frag.s`, or `frag-2.s` if that is taken.
-fn free_name(stem: &str, extension: &str, sources: &[Source]) -> String {
-    let mut name = format!("{stem}.{extension}");
-    let mut number = 1;
-    while sources.iter().any(|source| source.name == name) {
-        number += 1;
-        name = format!("{stem}-{number}.{extension}");
-    }
-    name
 }

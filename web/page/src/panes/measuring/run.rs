@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use core_pipeline::Family;
 use leptos::prelude::*;
 use model::measured::Measured;
 use model::protocol::{Measuring, Reply, RunJob};
 use run_data::RunRequest;
 
 use crate::panes::Handle;
-use crate::state::Status;
+use crate::state::{App, Status};
 use crate::widgets::button;
 use crate::worker::{Module, Timeouts, Worker};
 
@@ -45,8 +46,10 @@ pub struct Run {
 impl Run {
     /// Does the task on the pane's chip, and again whenever it or the workspace changes.
     pub fn start(pane: Handle, task: Signal<Measuring>) -> Self {
-        let app = pane.app;
-        let family = pane.watch(link::Pane::effective_family);
+        Self::start_on(pane.app, pane.watch(link::Pane::effective_family).into(), task)
+    }
+
+    pub fn start_on(app: App, family: Signal<Family>, task: Signal<Measuring>) -> Self {
         let job = Memo::new(move |_| {
             let link::Variant { sources, chips, options } = app.variant.get();
             let target = chips.of(family.get());
