@@ -97,7 +97,7 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Reply> {
         return None;
     }
     match run_once(app, RunJob::Open(name, bytes)).await? {
-        Reply::OpenedSource(source) if open_copy(app, source.clone()) => {}
+        Reply::OpenedSource(source) if open_copy(app, source.clone()) => None,
         // A link in another encoding shows only now.
         Reply::OpenedSource(source) if open_link(app, source.content.text()) => None,
         reply => Some(reply),

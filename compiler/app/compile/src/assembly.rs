@@ -6,7 +6,7 @@ use core_listing::Listing;
 use core_pipeline::executable::Stats;
 use core_pipeline::{Executable, Family, Hardware, Part, Target};
 use core_session::{Ir, IrKind, Session};
-use core_source::{Diagnostic, FileId, Span};
+use core_source::{Diagnostic, FileId, Position, Span};
 use inputs::Front;
 use lint::{Code, Finding, Linkage, Verdict};
 
@@ -26,6 +26,18 @@ pub struct Assembled {
     stats: Stats,
 }
 
+/// The assemblers take every text for file 0.
+pub fn errors_in(file: FileId, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    for error in &mut errors {
+        let related = error.related.iter_mut().map(|(span, _)| span);
+        for span in related.chain(&mut error.span) {
+            span.file = file;
+        }
+        error.span.get_or_insert(Span::whole_file(file));
+    }
+    errors
+}
+
 impl Assembled {
     pub fn new(
         text: &str,
@@ -33,31 +45,45 @@ impl Assembled {
         target: Target,
         wave_size: u8,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let in_file = |span| Span { file, ..span };
-        let assembly = gcn_asm::assemble(text, target, wave_size).map_err(|errors| {
-            let moved = |error: Diagnostic| Diagnostic { span: error.span.map(in_file), ..error };
-            errors.into_iter().map(moved).collect::<Vec<_>>()
-        })?;
-        let mut stats = Stats::default();
-        for (name, value, about) in [
-            ("instructions", assembly.instructions.len(), "Machine instructions."),
-            ("code_bytes", assembly.code_bytes(), "The size of the code, without constant data."),
-            ("used_vgprs", assembly.used_vgprs(), "VGPRs up to the highest that the code names."),
-            ("used_sgprs", assembly.used_sgprs(), "SGPRs up to the highest that the code names."),
-        ] {
-            stats.add(name, value as u32, about);
+        let assembled = match target.family() {
+            Family::Gcn => gcn_asm::assemble(text, target, wave_size).map(Self::of_gcn),
+            Family::R600 => r600_asm::assemble(text, target).map(Self::of_r600),
+        };
+        let mut assembled = assembled.map_err(|errors| errors_in(file, errors))?;
+        assembled.places.sort_by_key(|(bytes, _)| bytes.start);
+        for (_, span) in &mut assembled.places {
+            span.file = file;
         }
-        Ok(Self {
+        Ok(assembled)
+    }
+
+    fn of_gcn(assembly: gcn_asm::Assembly) -> Self {
+        Self {
             code_bytes: assembly.code_bytes(),
-            places: assembly
-                .instructions
-                .iter()
-                .map(|it| (it.bytes.clone(), in_file(it.span)))
-                .collect(),
+            places: assembly.instructions.iter().map(|it| (it.bytes.clone(), it.span)).collect(),
             listing: assembly.listing(),
-            stats,
+            stats: stats(&[
+                ("instructions", assembly.instructions.len(), "Machine instructions."),
+                ("code_bytes", assembly.code_bytes(), "The size of the code, without its data."),
+                ("used_vgprs", assembly.used_vgprs(), "VGPRs up to the highest that it names."),
+                ("used_sgprs", assembly.used_sgprs(), "SGPRs up to the highest that it names."),
+            ]),
             code: assembly.code,
-        })
+        }
+    }
+
+    fn of_r600(assembly: r600_asm::Assembly) -> Self {
+        Self {
+            code_bytes: assembly.code.len(),
+            places: assembly.instructions.iter().map(|it| (it.bytes.clone(), it.span)).collect(),
+            listing: assembly.listing(),
+            stats: stats(&[
+                ("instructions", assembly.instruction_count(), "Machine instructions."),
+                ("code_bytes", assembly.code.len(), "The size of the code."),
+                ("used_gprs", assembly.used_gprs(), "GPRs up to the highest that it names."),
+            ]),
+            code: assembly.code,
+        }
     }
 
     pub fn span_at(&self, address: usize) -> Option<Span> {
@@ -75,6 +101,15 @@ impl Assembled {
         findings.retain(|finding| finding.problem.verdict() != Verdict::Clean);
         warnings(findings.into_iter().map(|it| (self.span_at(it.address as usize), it)))
     }
+}
+
+/// Each figure has its name, its value and what it is.
+fn stats(figures: &[(&'static str, usize, &'static str)]) -> Stats {
+    let mut stats = Stats::default();
+    for &(name, value, about) in figures {
+        stats.add(name, value as u32, about);
+    }
+    stats
 }
 
 /// The first findings of `lint`, each at its line.
@@ -106,8 +141,15 @@ pub fn assemble(
     let pass = passes.last().expect("each back end ends in its assembler");
 
     session.begin(pass);
-    let mut assembled = Assembled::new(&front.files[file.index()].text, file, target, wave_size)
-        .map_err(|errors| last_error(errors, &mut session.diagnostics))?;
+    let text = &front.files[file.index()].text;
+    let mut assembled = Assembled::new(text, file, target, wave_size).map_err(|errors| {
+        match other_family(text, target.family(), &errors) {
+            Some(family) => {
+                Diagnostic::chip_limit(format!("this is {family} code, not {target}'s"))
+            }
+            None => last_error(errors, &mut session.diagnostics),
+        }
+    })?;
     let mut listing = std::mem::take(&mut assembled.listing);
     for line in &mut listing.lines {
         let span = line.address.and_then(|address| assembled.span_at(address as usize));
@@ -120,6 +162,25 @@ pub fn assemble(
     let Assembled { code, stats, .. } = assembled;
     let executable = Executable { target, parts: Vec::new(), wave_size, code, hardware, stats };
     Ok(MachineCode { executables: vec![executable], programs: vec![Vec::new()] })
+}
+
+/// The name of the other family, if its assembler gets further into a text that has these errors.
+/// A text that neither makes sense of counts as GCN's.
+fn other_family(text: &str, own: Family, errors: &[Diagnostic]) -> Option<&'static str> {
+    let lines_read = |errors: &[Diagnostic]| {
+        let first = errors.iter().filter_map(|error| error.span).min();
+        first.map_or(0, |span| Position::in_text(text, span.start).line)
+    };
+    let lines_read_on = |chip| {
+        let errors = Assembled::new(text, FileId(0), chip, 64).err();
+        errors.map_or(u32::MAX, |errors| lines_read(&errors))
+    };
+    match own {
+        Family::Gcn => (lines_read_on(Target::Cypress) > lines_read(errors)).then_some("R600"),
+        Family::R600 => {
+            (lines_read_on(Target::default()) >= lines_read(errors)).then_some("GCN or RDNA")
+        }
+    }
 }
 
 impl Ir for Assembled {

@@ -153,7 +153,8 @@ pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, 
             for program in aco_isel::select(shaders, pipeline, session)? {
                 // Two stages may have epilogs, and only its program says which one each serves.
                 code.programs.push(Ir::parts(&program));
-                code.executables.push(aco::compile(program, session)?);
+                let compiled = aco::compile(program, session);
+                code.executables.push(compiled.map_err(|error| blame_copy(error, session))?);
             }
         }
         Family::R600 => {
@@ -163,4 +164,12 @@ pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, 
     }
     session.check_replacements(IrKind::Isa)?;
     Ok(code)
+}
+
+/// What a pass objects to in a program that the user wrote is no fault of the compiler's.
+fn blame_copy(error: Diagnostic, session: &Session) -> Diagnostic {
+    if error.severity == Severity::Invalid && !session.replaced.is_empty() {
+        return Diagnostic { severity: Severity::Error, ..error };
+    }
+    error
 }

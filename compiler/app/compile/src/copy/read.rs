@@ -9,7 +9,7 @@ use core_source::{Diagnostic, Span};
 use nir::Shader;
 
 use super::interface;
-use crate::assembly::Assembled;
+use crate::assembly::{Assembled, errors_in};
 
 type Outcome = Result<(), Vec<Diagnostic>>;
 
@@ -31,8 +31,12 @@ impl Reader<'_> {
         let ir: &mut dyn Any = ir;
         let outcome = if let Some(shader) = ir.downcast_mut() {
             self.nir(shader).map_err(|error| vec![error])
+        } else if let Some(program) = ir.downcast_mut() {
+            self.aco(program)
         } else if let Some(code) = ir.downcast_mut() {
             self.gcn_code(code)
+        } else if let Some(code) = ir.downcast_mut() {
+            self.r600_code(code)
         } else {
             Err(vec![Diagnostic::error(format!("what {} makes cannot be edited", self.pass.name))])
         };
@@ -57,6 +61,23 @@ impl Reader<'_> {
             return Err(error.with_help(format!("to add one, copy the NIR from before {layout}")));
         }
         *shader = edited;
+        Ok(())
+    }
+
+    fn aco(&self, program: &mut aco::Program) -> Outcome {
+        *program = aco_text::read(self.text, self.header.file, program, self.pass)?;
+        Ok(())
+    }
+
+    fn r600_code(&self, code: &mut r600::Assembly) -> Outcome {
+        let file = self.header.file;
+        let assembly =
+            r600_asm::assemble(self.text, self.target).map_err(|errors| errors_in(file, errors))?;
+        let ids =
+            assembly.instructions.iter().map(|it| self.trace.at(Some(Span { file, ..it.span })));
+        let gprs = assembly.used_gprs() as u32;
+        let edited = code.edited(assembly.program, gprs, assembly.stack_entries, ids);
+        *code = edited.map_err(|error| vec![error])?;
         Ok(())
     }
 

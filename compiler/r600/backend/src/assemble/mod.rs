@@ -86,13 +86,14 @@ impl Assembly {
         &self,
         code: r600_isa::Program,
         named_gprs: u32,
+        stack_entries: u32,
         ids: impl Iterator<Item = InstrId>,
     ) -> Result<Self, Diagnostic> {
         let mut source = self.source.clone();
         source.config.gprs = named_gprs.max(edited::unnamed_gprs(&source, &code));
         // Spilling is the allocator's doing, and this code has not been through it.
         source.spills = 0;
-        reserve_stack(&mut source, edited::stack_entries(&code))?;
+        reserve_stack(&mut source, stack_entries)?;
         let lines = ids.map(|id| control::LineOrigin { id, position: None }).collect();
         Ok(Self { source, code, lines })
     }
