@@ -1,6 +1,7 @@
 //! What the page and the command line ask of the compiler, and its answer.
 
 mod copy_header;
+pub mod figures;
 mod pass_example;
 mod report;
 mod request;

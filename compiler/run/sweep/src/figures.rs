@@ -3,7 +3,7 @@
 use core_pipeline::Executable;
 
 /// A pipeline has as little of these as its poorest program.
-const BOTTLENECKS: [&str; 1] = ["max_waves"];
+const BOTTLENECKS: [&str; 2] = ["max_waves", "waves"];
 /// A pipeline has as much of these as its hungriest program.
 const PEAKS: [&str; 4] = ["vgprs", "sgprs", "gprs", "stack"];
 
