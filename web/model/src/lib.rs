@@ -19,6 +19,8 @@ pub mod matrix_picture;
 pub mod measured;
 pub mod naming;
 pub mod protocol;
+pub mod reordering;
+pub mod rules;
 mod shared;
 pub mod text;
 pub mod variables;

@@ -13,6 +13,8 @@
 mod assembly;
 pub mod copy;
 
+pub mod changes;
+
 use core_pipeline::{Executable, Family, Options, Part, Pipeline, Target};
 use core_session::{Ir, IrKind, Session};
 use core_source::{Diagnostic, Severity, Source};
@@ -101,6 +103,7 @@ fn link_original(front: &Front, session: &mut Session) -> Result<Linked, Diagnos
 
 /// Runs the NIR passes. The back end says which operations they are to lower for it.
 pub fn optimise(linked: &mut Linked, session: &mut Session) -> Result<(), Diagnostic> {
+    changes::check_order(&session.options.order).map_err(Diagnostic::error)?;
     check_mesh_shading(&linked.shaders, session.target)?;
     let options = match session.target.family() {
         Family::Gcn => aco_isel::nir_options(session.target),
@@ -153,7 +156,8 @@ pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, 
             for program in aco_isel::select(shaders, pipeline, session)? {
                 // Two stages may have epilogs, and only its program says which one each serves.
                 code.programs.push(Ir::parts(&program));
-                code.executables.push(aco::compile(program, session)?);
+                let compiled = aco::compile(program, session);
+                code.executables.push(compiled.map_err(|error| blame_copy(error, session))?);
             }
         }
         Family::R600 => {
@@ -163,4 +167,12 @@ pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, 
     }
     session.check_replacements(IrKind::Isa)?;
     Ok(code)
+}
+
+/// What a pass objects to in a program that the user wrote is no fault of the compiler's.
+fn blame_copy(error: Diagnostic, session: &Session) -> Diagnostic {
+    if error.severity == Severity::Invalid && !session.replaced.is_empty() {
+        return Diagnostic { severity: Severity::Error, ..error };
+    }
+    error
 }

@@ -1,6 +1,7 @@
 //! The panes, and the frame that all of them share.
 
 mod assistant;
+mod copies;
 mod debugger;
 mod findings;
 mod lesson;
@@ -12,6 +13,7 @@ mod output;
 mod pass_example;
 mod preview;
 mod registers;
+mod reorder;
 mod rules;
 mod search;
 mod source;
