@@ -71,7 +71,7 @@ impl Checker {
                     return Err(Problem::new(*line, message));
                 }
                 let values = change.original_values.iter().copied().map(Ok);
-                let conditions = change.conditions(same, values);
+                let conditions = change.conditions(&original.variant, same, values);
                 (Task::Change(Box::new(change)), conditions)
             }
         };
@@ -125,7 +125,8 @@ impl Checker {
             }
         };
         let same = same_results(&self.original.variant, &compiled.variant);
-        change.conditions(same, compiled.values(&change.goals, &change.inputs).into_iter())
+        let values = compiled.values(&change.goals, &change.inputs);
+        change.conditions(&compiled.variant, same, values.into_iter())
     }
 
     fn compile_answer(&self, variant: Variant, goals: &[Goal]) -> Result<Compiled, String> {
@@ -167,6 +168,7 @@ impl Change {
     /// `values` has one for each goal.
     fn conditions(
         &self,
+        variant: &Variant,
         same: Condition,
         values: impl Iterator<Item = Result<f64, String>>,
     ) -> Vec<Condition> {
@@ -179,6 +181,16 @@ impl Change {
                 Err(why) => why,
             };
             conditions.push(Condition::judged(goal.in_words(original), found, holds));
+        }
+        // A rule that is false in general may still leave this one shader's results alone.
+        if self.freedoms.contains(&Freedom::Rules) {
+            let wrong = rulebook::wrong_rules(&variant.options.rules);
+            let found = wrong.first().map_or("", String::as_str);
+            conditions.push(Condition::judged(
+                "Every rule of yours is true",
+                found,
+                wrong.is_empty(),
+            ));
         }
         conditions
     }

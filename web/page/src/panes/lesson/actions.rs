@@ -73,6 +73,10 @@ fn switch(app: App, change: impl FnOnce(&mut Workspace)) {
 fn enter_exercise(workspace: &mut Workspace, title: &str, original: &Workspace) {
     workspace.enter_exercise(title, original);
     layout::rearrange(&mut workspace.view, &original.view);
+    // Where the answer is a copy of a listing, that is what the student was editing.
+    if let Some(copy) = workspace.sources.iter().rposition(|source| source.is_copy()) {
+        workspace.view.file = copy as u32;
+    }
 }
 
 fn leave_exercise(app: App) {
