@@ -35,6 +35,15 @@ pub struct CompilerFlags {
     /// Compile tessellation control and fragment shaders with separate epilogs
     #[arg(long)]
     epilogs: bool,
+    /// Use at most so many VGPRs, and spill what does not fit
+    #[arg(long, value_name = "N")]
+    max_vgprs: Option<u16>,
+    /// The same for SGPRs
+    #[arg(long, value_name = "N")]
+    max_sgprs: Option<u16>,
+    /// The same for R600's GPRs
+    #[arg(long, value_name = "N")]
+    max_gprs: Option<u16>,
     /// Break the compiler on purpose
     #[arg(long, value_name = "NAME", value_parser = values::faults(&Fault::ALL))]
     fault: Vec<Fault>,
@@ -100,6 +109,9 @@ impl CompilerFlags {
         options.wave = self.wave.or(options.wave);
         options.ngg = self.ngg.map(|switch| switch == Switch::On).or(options.ngg);
         options.epilogs |= self.epilogs;
+        options.budget.vgprs = self.max_vgprs.or(options.budget.vgprs);
+        options.budget.sgprs = self.max_sgprs.or(options.budget.sgprs);
+        options.budget.gprs = self.max_gprs.or(options.budget.gprs);
         options.faults.extend(&self.fault);
         options.entry = self.entry.clone().or(options.entry);
         self.dxc.add_to(&mut options.hlsl);

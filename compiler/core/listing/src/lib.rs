@@ -4,6 +4,8 @@
 //! [`Listing`], to which the trace adds those origins. That is how a line of machine code leads
 //! back to the source.
 
+pub mod decision;
+pub mod facts;
 mod lineage;
 mod listing;
 mod registers;

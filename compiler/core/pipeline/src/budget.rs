@@ -48,6 +48,15 @@ impl BudgetFile {
         }
     }
 
+    /// The name of the statistic that its budget limits.
+    pub fn figure(self) -> &'static str {
+        match self {
+            Self::Vgprs => "used_vgprs",
+            Self::Sgprs => "used_sgprs",
+            Self::Gprs => "gprs",
+        }
+    }
+
     /// Such as `1 VGPR` or `24 VGPRs`.
     pub fn count(self, registers: u32) -> String {
         format!("{registers} {}{}", self.register(), if registers == 1 { "" } else { "s" })

@@ -10,12 +10,10 @@ use gcn_isa::{Class, Format, Opcode, RegisterSet};
 use r600_isa::CfKind;
 use run_data::MemoryRules;
 
-/// A wave of 64 takes four cycles to pass through an R600 SIMD's 16 lanes, and sixteen through its
-/// four texture units.
-const R600_GROUP_CYCLES: f64 = 4.0;
-const R600_FETCH_CYCLES: f64 = 16.0;
-/// How long a wave waits after a clause of fetches, and how long for any clause to start.
-const R600_FETCH_LATENCY: f64 = 320.0;
+const R600_GROUP_CYCLES: f64 = r600_isa::Chip::GROUP_CYCLES as f64;
+const R600_FETCH_CYCLES: f64 = r600_isa::Chip::FETCH_CYCLES as f64;
+const R600_FETCH_LATENCY: f64 = r600_isa::Chip::FETCH_LATENCY as f64;
+/// How long a wave waits for any clause to start.
 const R600_CLAUSE_LATENCY: f64 = 40.0;
 /// An R600 address counts slots of this many bytes, and a fetch takes two.
 const SLOT_BYTES: u32 = 8;

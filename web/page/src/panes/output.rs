@@ -39,7 +39,7 @@ pub(super) fn content(pane: Handle) -> Content {
     let controls = (
         matches!(kind, IrKind::Nir | IrKind::Isa).then(|| pane.family_picker()),
         has_passes(kind).then(|| timeline.picker()),
-        presentation_picker(pane, kind),
+        presentation_picker(viewer, kind),
     );
     let first_tool = match kind {
         IrKind::Spirv => None,
@@ -98,7 +98,8 @@ fn has_passes(kind: IrKind) -> bool {
     matches!(kind, IrKind::Nir | IrKind::Aco | IrKind::Clauses)
 }
 
-fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
+fn presentation_picker(viewer: Viewer, kind: IrKind) -> AnyView {
+    let pane = viewer.pane;
     let choices = move || {
         let plain = |shown, label: &str| ((shown, Baseline::default()), label.to_owned());
         let diff = |against, label: &str| ((Presentation::Diff, against), label.to_owned());
@@ -109,6 +110,11 @@ fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
             IrKind::Spirv | IrKind::Isa => {}
         }
         if has_passes(kind) {
+            choices.push(plain(Presentation::Dominators, "Dominators"));
+            if kind != IrKind::Nir {
+                choices.push(plain(Presentation::Dependences, "Dependences"));
+                choices.push(plain(Presentation::Interference, "Interference"));
+            }
             choices.push(diff(Baseline::PreviousPass, "Diff: pass"));
         }
         choices.push(diff(Baseline::PreviousEdit, "Diff: edit"));
@@ -120,7 +126,15 @@ fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
             pane.app.pinned.set(Some(pane.app.variant.get()));
             pane.app.show_toast("Pinned. Now change something");
         }
-        pane.change_content(|pane| {
+        let listing = viewer.listing.get();
+        let selected_block = viewer.selection.get().and_then(|rows| listing.block_at(rows.start));
+        pane.change(|pane| {
+            // All views but a diff show the same lines, so the selection carries over.
+            if [pane.presentation, presentation].contains(&Presentation::Diff) {
+                pane.lines = None;
+            }
+            pane.block = selected_block.map(|index| listing.blocks[index].id).or(pane.block);
+            pane.camera = None;
             pane.presentation = presentation;
             pane.baseline = baseline;
         });

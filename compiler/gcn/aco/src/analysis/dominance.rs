@@ -4,6 +4,8 @@
 //! block's parent is the nearest common ancestor of its predecessors. Our graphs are reducible and
 //! their blocks in order, so one walk over the forward edges is enough.
 
+use cranelift_entity::EntityRef;
+
 use crate::{BlockId, BlockMap, Cfg, Program};
 
 pub struct Dominance {
@@ -23,10 +25,10 @@ impl Dominance {
     /// A block outside the graph counts as a child of the entry.
     pub fn new(program: &Program, cfg: Cfg) -> Self {
         let mut parents = program.block_map(BlockId::ENTRY);
-        for (id, block) in &program.blocks {
-            let forward_preds = block.preds(cfg).iter().rev().copied().filter(|&pred| pred < id);
-            let parent = forward_preds.reduce(|a, b| common_ancestor(&parents, a, b));
-            parents[id] = parent.unwrap_or(BlockId::ENTRY);
+        let preds =
+            program.blocks.values().map(|block| block.preds(cfg).iter().map(|pred| pred.index()));
+        for (id, parent) in program.block_ids().zip(immediate_dominators(preds)) {
+            parents[id] = BlockId::new(parent);
         }
         let subtrees = number_subtrees(program, &parents);
         Self { parents, subtrees }
@@ -44,7 +46,20 @@ impl Dominance {
     }
 }
 
-fn common_ancestor(parents: &BlockMap<BlockId>, mut a: BlockId, mut b: BlockId) -> BlockId {
+/// Takes each block's predecessors, as indices. A block that has none before it gets the entry.
+pub fn immediate_dominators(
+    preds: impl Iterator<Item: DoubleEndedIterator<Item = usize>>,
+) -> Vec<usize> {
+    let mut parents = Vec::new();
+    for (block, preds) in preds.enumerate() {
+        let forward_preds = preds.rev().filter(|&pred| pred < block);
+        let parent = forward_preds.reduce(|a, b| common_ancestor(&parents, a, b));
+        parents.push(parent.unwrap_or(0));
+    }
+    parents
+}
+
+fn common_ancestor(parents: &[usize], mut a: usize, mut b: usize) -> usize {
     // A parent comes before its children, so the later of the two cannot be the answer.
     while a != b {
         if a > b {

@@ -61,8 +61,8 @@ impl Liveness {
         });
     }
 
-    /// Starts the sets with what each block reads from others. Returns the block that defines each
-    /// temporary.
+    /// Starts the sets with what each block reads from others. Returns the block that first
+    /// defines each temporary. The allocator defines one again when it moves it.
     fn add_direct_uses(&mut self, program: &Program) -> TempMap<Option<BlockId>> {
         let mut defined_in = program.temps.map(None);
         for (id, block) in &program.blocks {
@@ -77,7 +77,7 @@ impl Liveness {
                     self.live_in[id].extend(from_others);
                 }
                 for result in instr.results() {
-                    defined_in[result.id()] = Some(id);
+                    defined_in[result.id()].get_or_insert(id);
                 }
             }
         }

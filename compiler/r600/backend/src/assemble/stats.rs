@@ -1,7 +1,7 @@
 //! The figures shown beside the code.
 
 use core_pipeline::executable::Stats;
-use r600_isa::{CfKind, Slot};
+use r600_isa::{CfKind, Chip, Slot};
 
 use crate::ir::Program;
 
@@ -9,10 +9,6 @@ use crate::ir::Program;
 /// eight.
 const GPRS_FOR_WAVES: u32 = 248;
 const MAX_WAVES: u32 = 32;
-/// A wave of 64 takes four cycles to pass through a SIMD's 16 lanes, or its four texture units
-/// sixteen.
-const CYCLES_PER_GROUP: usize = 4;
-const CYCLES_PER_FETCH: usize = 16;
 
 pub fn of(program: &Program, code: &r600_isa::Program, words: usize) -> Stats {
     let config = &program.config;
@@ -27,7 +23,7 @@ pub fn of(program: &Program, code: &r600_isa::Program, words: usize) -> Stats {
         }
     }
     let slot_use = (100 * alu).checked_div(slots).unwrap_or(0);
-    let cycles = CYCLES_PER_GROUP * groups + CYCLES_PER_FETCH * fetches;
+    let cycles = Chip::GROUP_CYCLES as usize * groups + Chip::FETCH_CYCLES as usize * fetches;
     let waves = (GPRS_FOR_WAVES / config.gprs.max(1)).min(MAX_WAVES);
     let mut stats = Stats { hardware_stage: config.stage.name().into(), ..Stats::default() };
     for (name, value, about) in [

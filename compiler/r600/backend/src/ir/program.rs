@@ -8,6 +8,7 @@
 //! loop { a; if (c) break; }   [Loop] [a c: If] [Break] [Merge] [Repeat]
 //! ```
 
+use core_listing::decision::Decision;
 use core_listing::{InstrId, Listing};
 use core_pipeline::Part;
 use core_pipeline::executable::r600::Config;
@@ -82,6 +83,10 @@ pub struct Program {
     pub config: Config,
     /// How many registers are kept in scratch memory.
     pub spills: u32,
+    /// The GPRs that it may use: all that the chip has, or the user's budget.
+    pub gpr_limit: u8,
+    /// What spilling has done, and why.
+    pub decisions: Vec<Decision>,
 }
 
 impl Program {

@@ -40,13 +40,14 @@ pub static PASS: PassInfo = core_session::pass!(
 const PLACES: usize = Chan::ALL.len() * Chip::GPR_ADDRESSES as usize;
 
 /// Numbers the channels of all GPRs.
-fn place(gpr: u8, chan: Chan) -> usize {
+pub fn place(gpr: u8, chan: Chan) -> usize {
     Chan::ALL.len() * usize::from(gpr) + chan as usize
 }
 
 /// False if the GPRs don't suffice.
 pub fn run(program: &mut Program) -> bool {
     let liveness = Liveness::of(program);
+    let limit = program.gpr_limit;
     let regs = &mut program.regs;
     let mut requests: Vec<Request> =
         regs.all().filter_map(|reg| Request::led_by(reg, regs, &liveness)).collect();
@@ -56,7 +57,7 @@ pub fn run(program: &mut Program) -> bool {
     // Even an export of constants names a GPR.
     let mut gpr_count = 1;
     for request in requests {
-        let Some(gpr) = request.find_gpr(&in_use, regs, &liveness) else { return false };
+        let Some(gpr) = request.find_gpr(limit, &in_use, regs, &liveness) else { return false };
         for &reg in &request.members {
             regs[reg].gpr = Some(gpr);
             in_use[place(gpr, regs[reg].chan.unwrap_or_default())].occupy(liveness.intervals(reg));
@@ -73,7 +74,7 @@ pub fn run(program: &mut Program) -> bool {
     }
     program.config.gprs = gpr_count;
     program.phase = Phase::Allocated;
-    true
+    gpr_count <= limit.into()
 }
 
 /// The order in which registers choose.
@@ -114,17 +115,17 @@ impl Request {
         Some(Request { priority, start, fixed, members })
     }
 
-    fn find_gpr(&self, in_use: &[Occupancy], regs: &Registers, liveness: &Liveness) -> Option<u8> {
+    fn find_gpr(&self, limit: u8, in_use: &[Occupancy], regs: &Registers, liveness: &Liveness) -> Option<u8> {
         let is_free = |&gpr: &u8| {
             self.members.iter().all(|&reg| {
                 let chan = regs[reg].chan.unwrap_or_default();
                 in_use[place(gpr, chan)].is_free(liveness.intervals(reg))
             })
         };
-        let mut gprs = 0..Chip::FIRST_CLAUSE_TEMP;
+        let mut gprs = 0..limit;
         let temporaries = Chip::FIRST_CLAUSE_TEMP..Chip::GPR_ADDRESSES;
         match self.priority {
-            Priority::Fixed => self.fixed,
+            Priority::Fixed => self.fixed.filter(|&gpr| gpr < limit),
             Priority::Bundle | Priority::Single => gprs.find(is_free),
             Priority::ClauseLocal => temporaries.chain(gprs).find(is_free),
         }

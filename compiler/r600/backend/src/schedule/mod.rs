@@ -36,7 +36,7 @@
 
 mod alu;
 mod clause;
-mod graph;
+pub mod graph;
 mod group;
 mod pressure;
 mod ready;
@@ -64,6 +64,9 @@ pub static PASS: PassInfo = core_session::pass!(
 /// With this many registers live, only what is next in the source may add to them.
 const PRESSURE_LIMIT: u32 = 24;
 
+/// In a small budget of GPRs, that holds from so many for each of them on.
+const PRESSURE_PER_GPR: u32 = 2;
+
 /// How far past the oldest unscheduled instruction counts as next in the source.
 const SOURCE_WINDOW: u32 = 8;
 
@@ -72,6 +75,7 @@ struct Scheduler<'a> {
     regs: &'a mut Registers,
     trace: &'a Trace,
     pressure: Pressure,
+    pressure_limit: u32,
     /// The input block's instructions, and which of them can go.
     instrs: PrimaryMap<NodeId, Instr>,
     ready: Ready,
@@ -87,6 +91,7 @@ pub fn run(program: &mut Program, stale_ids: bool, trace: &Trace) -> Result<bool
     let mut scheduler = Scheduler {
         chip: program.chip,
         pressure: Pressure::new(program),
+        pressure_limit: PRESSURE_LIMIT.min(PRESSURE_PER_GPR * u32::from(program.gpr_limit)),
         regs: &mut program.regs,
         trace,
         instrs: PrimaryMap::new(),
@@ -150,7 +155,7 @@ impl Scheduler<'_> {
     }
 
     fn pressure_is_high(&self) -> bool {
-        self.pressure.live() >= PRESSURE_LIMIT
+        self.pressure.live() >= self.pressure_limit
     }
 
     /// Whether the instruction should wait until fewer registers are live.

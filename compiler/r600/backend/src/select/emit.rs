@@ -72,6 +72,8 @@ impl Emitter {
             regs: Registers::default(),
             config: Config { stage, ..Config::default() },
             spills: 0,
+            gpr_limit: Chip::FIRST_CLAUSE_TEMP,
+            decisions: Vec::new(),
         };
         Emitter {
             program,

@@ -1,15 +1,12 @@
 //! A listing as its control-flow graph, which the pointer and the keyboard pan and zoom.
 
 use core_listing::{Block, Line};
-use leptos::html::Div;
 use leptos::prelude::*;
 use model::graph::{Edge, EdgeKind, Graph, NODE_WIDTH, Node, lay_out};
 use model::lazy_listing::LazyListing;
-use web_sys::{PointerEvent, WheelEvent};
 
-use super::viewport::{Viewport, ZOOM_STEP};
+use super::viewport::{self, Map, Stop};
 use super::{Viewer, line};
-use crate::widgets::{Icon, button, icon_button};
 
 const MOST_BLOCKS: usize = 400;
 const LINES_SHOWN: usize = 11;
@@ -18,11 +15,9 @@ const LINE_HEIGHT: f64 = 15.0;
 const BADGE_ROW_HEIGHT: f64 = 18.0;
 const NODE_PADDING: f64 = 10.0;
 const KINDS_PER_ROW: usize = 3;
-/// Turning the wheel by so many pixels zooms by a factor of e.
-const WHEEL_PER_ZOOM: f64 = 300.0;
 
 /// The rows that a block's node has room for, and how many more there are.
-pub fn shown_rows(listing: &LazyListing, block: usize) -> (Vec<usize>, usize) {
+fn shown_rows(listing: &LazyListing, block: usize) -> (Vec<usize>, usize) {
     let is_instruction = |line: &Line| {
         // The edges already say what NIR's closing braces do.
         line::is_instruction(line) && !line.text.trim_start().starts_with('}')
@@ -50,59 +45,20 @@ fn layout(listing: &LazyListing) -> Graph {
 
 pub fn graph(viewer: Viewer) -> AnyView {
     let graph = Memo::new(move |_| layout(&viewer.listing.get()));
-    let frame = NodeRef::<Div>::new();
-    let viewport = Viewport::new(viewer, graph, frame);
-    // What was wanted before the graph was drawn must not move a camera that came with a link.
-    Effect::watch(
-        move || viewer.wanted.get(),
-        move |row, _, _| row.and_then(|row| viewport.reveal(row)),
-        false,
-    );
+    let map = Memo::new(move |_| map(&viewer.listing.get(), &graph.read()));
+    let world = move || world(viewer, &graph.read());
+    let legend = move || legend(&viewer.listing.get(), &graph.read());
+    viewport::canvas(viewer, map, "Control-flow graph", world.into_any(), legend.into_any())
+}
 
-    let drag = move |event: PointerEvent| {
-        if event.buttons() == 1 {
-            viewport.pan(f64::from(event.movement_x()), f64::from(event.movement_y()));
-        }
-    };
-    let wheel = move |event: WheelEvent| {
-        event.prevent_default();
-        match frame.get().map(|frame| frame.get_bounding_client_rect()) {
-            Some(bounds) if event.ctrl_key() || event.meta_key() => {
-                let x = f64::from(event.client_x()) - bounds.left() - bounds.width() / 2.0;
-                let y = f64::from(event.client_y()) - bounds.top();
-                viewport.zoom_about((-event.delta_y() / WHEEL_PER_ZOOM).exp(), (x, y));
-            }
-            _ => viewport.pan(-event.delta_x(), -event.delta_y()),
-        }
-    };
-    let transform = move || {
-        let (x, y, zoom) = viewport.get();
-        format!("translate({x}px, {y}px) scale({zoom})")
-    };
-    view! {
-        <div
-            class="graph"
-            node_ref=frame
-            tabindex="0"
-            role="group"
-            aria-label="Control-flow graph. Arrows pan; plus and minus zoom; Page Down selects."
-            on:pointermove=drag
-            on:wheel=wheel
-            on:keydown=move |event| viewport.press(&event)
-            on:mouseleave=move |_| viewer.point_away()
-        >
-            <div class="world" style:transform=transform>
-                {move || world(viewer, &graph.read())}
-            </div>
-        </div>
-        <div class="foot legend">
-            {move || legend(&viewer.listing.get(), &graph.read())}
-            {icon_button(Icon::Remove, "Zoom out", move || viewport.zoom(1.0 / ZOOM_STEP))}
-            {icon_button(Icon::Add, "Zoom in", move || viewport.zoom(ZOOM_STEP))}
-            {button("Fit", move || viewport.fit())}
-        </div>
+fn map(listing: &LazyListing, graph: &Graph) -> Map {
+    let mut map = Map { half_width: graph.half_width, height: graph.height, ..Map::default() };
+    for (block, node) in graph.nodes.iter().enumerate() {
+        let rows = listing.rows_of_block(block);
+        map.stops.push(Stop { rows, centre: node.left + NODE_WIDTH / 2.0, top: node.top });
+        map.steps.extend(shown_rows(listing, block).0);
     }
-    .into_any()
+    map
 }
 
 fn legend(listing: &LazyListing, graph: &Graph) -> AnyView {

@@ -113,6 +113,12 @@ impl Chip {
     /// GPRs from this one up are the clause temporaries `T0` to `T3`.
     pub const FIRST_CLAUSE_TEMP: u8 = 124;
     pub const GPR_ADDRESSES: u8 = 128;
+    /// A wave of 64 takes four cycles to pass through a SIMD's 16 lanes.
+    pub const GROUP_CYCLES: u32 = 4;
+    /// It takes sixteen to pass through the four texture units.
+    pub const FETCH_CYCLES: u32 = 16;
+    /// About how many cycles a wave waits after a clause of fetches.
+    pub const FETCH_LATENCY: u32 = 320;
     /// The most 64-bit slots (instructions and pairs of literals) in one ALU clause.
     pub const MAX_ALU_CLAUSE_SLOTS: usize = 128;
     pub const MAX_LITERALS: usize = 4;

@@ -4,41 +4,24 @@
 //! own instead.
 
 use core_listing::InstrId;
-use gcn_isa::{Fields, Flat, Opcode};
+use core_listing::decision::{self, Action};
 
 use super::slots::Slots;
 use super::survey::Survey;
-use super::victims::{NEVER, Victims};
+use super::victims::Victims;
 use crate::analysis::lifetimes::Position;
 use crate::writer::Writer;
 use crate::{
-    BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Storage, Temp, TempMap, Value,
+    BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Temp, TempMap, Value,
 };
 
 /// Beyond this many VGPRs' worth of lanes, an SGPR is copied to an ordinary VGPR, which can go to
 /// memory in turn.
 const MAX_LANE_VGPRS: u32 = 16;
 
-/// The offsets below this fit a scratch access on every chip.
-const OFFSET_REACH: u32 = 2048;
-
-/// By the number of dwords, from 1.
-const LOADS: [Opcode; 4] = [
-    Opcode::scratch_load_dword,
-    Opcode::scratch_load_dwordx2,
-    Opcode::scratch_load_dwordx3,
-    Opcode::scratch_load_dwordx4,
-];
-const STORES: [Opcode; 4] = [
-    Opcode::scratch_store_dword,
-    Opcode::scratch_store_dwordx2,
-    Opcode::scratch_store_dwordx3,
-    Opcode::scratch_store_dwordx4,
-];
-
 /// Where a spilled value can be had from.
 #[derive(Clone, Copy)]
-enum Home {
+pub(super) enum Home {
     Slot(u32),
     /// It is not saved at all, but made again.
     Constant(Operand),
@@ -51,13 +34,11 @@ struct SlotPhi {
     slot: u32,
 }
 
-/// `peak` is the demand before spilling, for the remarks.
 pub fn rewrite(
     program: &mut Program,
     survey: &Survey,
     victims: &Victims,
     is_vgpr: bool,
-    peak: i32,
 ) {
     let first_byte = program.config.scratch_bytes.next_multiple_of(4);
     let mut rewriter = Rewriter {
@@ -69,7 +50,6 @@ pub fn rewrite(
         slots: Slots::default(),
         cfg: if is_vgpr { Cfg::Logical } else { Cfg::Linear },
         first_byte,
-        peak,
         program,
     };
     let mut slot_phis = Vec::new();
@@ -93,11 +73,11 @@ pub fn rewrite(
     }
 }
 
-struct Rewriter<'a> {
-    program: &'a mut Program,
+pub(super) struct Rewriter<'a> {
+    pub program: &'a mut Program,
     survey: &'a Survey,
     victims: &'a Victims,
-    writer: Writer,
+    pub writer: Writer,
     homes: TempMap<Option<Home>>,
     /// For each temporary, its latest copy and the position at which that was reloaded.
     reloads: TempMap<Option<(Temp, Position)>>,
@@ -105,8 +85,7 @@ struct Rewriter<'a> {
     /// The graph of the file that is being spilled.
     cfg: Cfg,
     /// Where slot 0 is in scratch memory.
-    first_byte: u32,
-    peak: i32,
+    pub first_byte: u32,
 }
 
 impl Rewriter<'_> {
@@ -188,7 +167,9 @@ impl Rewriter<'_> {
         for SlotPhi { phi, slot } in slot_phis {
             let Some(result) = phi.result() else { continue };
             self.writer.origin = phi.id;
+            let first = self.program.trace.next_id();
             self.load(result, Home::Slot(*slot));
+            self.note(result, first, Action::LoadForPhi);
             self.save_if_spilled(result, None, start);
         }
     }
@@ -207,7 +188,11 @@ impl Rewriter<'_> {
                     self.writer.copy(self.program.temps.make(phi.definitions[0].class()), operand)
                 }
             };
+            let first = self.program.trace.next_id();
             self.store(value, slot);
+            if let Some(result) = phi.result() {
+                self.note(result, first, Action::StoreForPhi);
+            }
             self.writer.flush(&mut self.program[pred], self.cfg);
         }
     }
@@ -243,9 +228,8 @@ impl Rewriter<'_> {
     /// Gives a value that has just been defined its home. `constant` is what it is a copy of, if
     /// anything.
     fn save_if_spilled(&mut self, temp: Temp, constant: Option<Operand>, position: Position) {
-        if self.victims.spilled_from[temp.id()] == NEVER {
-            return;
-        }
+        let Some(&why) = self.victims.reasons.get(&temp) else { return };
+        let first = self.program.trace.next_id();
         let lanes_are_full = self.slots.count >= MAX_LANE_VGPRS * self.program.wave.lanes()
             && !self.slots.can_reuse(temp.size(), position);
         let home = match constant {
@@ -264,84 +248,43 @@ impl Rewriter<'_> {
         };
         if constant.is_none() {
             self.program.statistics.spilled += temp;
-            let peak = self.peak;
-            let file = if temp.is_vgpr() { "VGPRs" } else { "SGPRs" };
             self.program.trace.remark(self.writer.origin, || {
                 format!(
-                    "spilled: {peak} {file} are live at the peak, and this value is not needed \
-                     for a long time"
+                    "spilled: {} are wanted where there is room for {}, and this value is not \
+                     needed for the next {} instructions",
+                    super::file_of(temp.is_vgpr()).count(why.demand),
+                    why.room,
+                    why.distance
                 )
             });
         }
         self.homes[temp.id()] = Some(home);
+        self.note(temp, first, Action::Spill { home: home.kind(temp), why });
     }
 
     fn reload(&mut self, temp: Temp) -> Temp {
         let copy = self.program.temps.make(temp.class());
         let undefined = Home::Constant(Operand::undefined(temp.class()));
-        self.load(copy, self.homes[temp.id()].unwrap_or(undefined));
+        let home = self.homes[temp.id()].unwrap_or(undefined);
+        let first = self.program.trace.next_id();
+        self.load(copy, home);
+        self.note(temp, first, Action::Reload { home: home.kind(temp), copy: copy.id().as_u32() });
         copy
     }
 
-    fn load(&mut self, result: Temp, home: Home) {
-        match home {
-            Home::Constant(constant) => self.writer.add(Instruction::copy(result, constant)),
-            Home::Vgpr(copy) => {
-                self.writer.read_first_lane(&mut self.program.temps, result, copy.into())
-            }
-            Home::Slot(slot) if !result.is_vgpr() => {
-                self.writer.add(Instruction::new(Pseudo::Reload, &[slot.into()]).defining(result))
-            }
-            Home::Slot(slot) if self.is_one_access(result.size()) => {
-                let load = self.access(LOADS[result.size() - 1], slot);
-                self.writer.add(load.defining(result));
-            }
-            Home::Slot(slot) => {
-                let mut vector = Instruction::new(Pseudo::CreateVector, &[]).defining(result);
-                for slot in (slot..).take(result.size()) {
-                    let part = self.program.temps.make(RegClass::V1);
-                    self.load(part, Home::Slot(slot));
-                    vector.operands.push(part.into());
-                }
-                self.writer.add(vector);
-            }
-        }
+    /// Records that the instructions from the id `first` on were written for `action`.
+    fn note(&mut self, temp: Temp, first: InstrId, action: Action) {
+        self.program.note_decision(temp, self.writer.origin, first, action);
     }
+}
 
-    fn store(&mut self, value: Operand, slot: u32) {
-        if !value.is_vgpr() {
-            self.writer.add(Instruction::new(Pseudo::Spill, &[slot.into(), value]));
-        } else if self.is_one_access(value.size()) {
-            let mut store = self.access(STORES[value.size() - 1], slot);
-            store.operands.push(value);
-            self.writer.add(store);
-        } else {
-            let parts = self.writer.split(&mut self.program.temps, value);
-            for (slot, part) in (slot..).zip(parts) {
-                self.store(part.into(), slot);
-            }
+impl Home {
+    fn kind(self, temp: Temp) -> decision::Home {
+        match self {
+            Self::Slot(_) if temp.is_vgpr() => decision::Home::Scratch,
+            Self::Slot(_) => decision::Home::Lanes,
+            Self::Constant(_) => decision::Home::Remade,
+            Self::Vgpr(_) => decision::Home::Vgpr,
         }
-    }
-
-    fn is_one_access(&self, dwords: usize) -> bool {
-        dwords == 1 || LOADS.get(dwords - 1).is_some_and(|load| load.exists_on(self.program.chip))
-    }
-
-    /// An offset that the instruction cannot hold needs a register, and GFX9 needs one in any case.
-    fn access(&mut self, opcode: Opcode, slot: u32) -> Instruction {
-        let chip = self.program.chip;
-        let byte = self.first_byte + 4 * slot;
-        let needs_address = chip.has_scratch_instructions && !chip.has_addressless_scratch;
-        let mut operands = [Operand::OFF, Operand::undefined(RegClass::S1)];
-        let offset = byte % OFFSET_REACH;
-        if byte >= OFFSET_REACH || needs_address {
-            // On GFX8 the access becomes one to a buffer, whose address is in a VGPR.
-            let (class, index) =
-                if chip.has_scratch_instructions { (RegClass::S1, 1) } else { (RegClass::V1, 0) };
-            let base = self.program.temps.make(class);
-            operands[index] = self.writer.copy(base, (byte - offset).into());
-        }
-        let fields = Fields::Flat(Flat { offset: offset as i32, ..Flat::default() });
-        Instruction::new(opcode, &operands).with_fields(fields).with_storage(Storage::SPILL)
     }
 }

@@ -1,5 +1,7 @@
 //! Where each temporary is used, which decides what is spilled and where it can go.
 
+use core_listing::InstrId;
+
 use crate::analysis::lifetimes::{Lifetimes, Position};
 use crate::{Program, Pseudo, Temp, TempMap};
 
@@ -7,6 +9,8 @@ pub struct Survey {
     pub lifetimes: Lifetimes,
     /// Only code that lanes run defines and uses it, so it could live in a VGPR just as well.
     pub is_logical: TempMap<bool>,
+    /// The instruction at each position.
+    pub ids: Vec<InstrId>,
     /// Sorted by temporary, then by position.
     uses: Vec<(Temp, Position)>,
 }
@@ -31,7 +35,12 @@ impl Survey {
                 }
             }
         }
-        Self { lifetimes, is_logical, uses }
+        let ids = program.instructions().map(|instr| instr.id).collect();
+        Self { lifetimes, is_logical, ids, uses }
+    }
+
+    pub fn is_used_at(&self, temp: Temp, position: Position) -> bool {
+        self.uses.binary_search(&(temp, position)).is_ok()
     }
 
     /// A value with no later use is needed again only when its loop repeats.

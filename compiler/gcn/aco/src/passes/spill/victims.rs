@@ -5,13 +5,15 @@
 
 use std::collections::BTreeSet;
 
+use core_listing::decision::{Criterion, Eviction};
 use gcn_isa::Reg;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::survey::{Survey, first_from};
 use crate::analysis::lifetimes::Position;
 use crate::analysis::liveness::Liveness;
-use crate::{BlockId, BlockKind, Instruction, Program, Temp, TempMap};
+use crate::{BlockId, BlockKind, Instruction, Operand, Program, Temp, TempMap};
 
 pub const NEVER: Position = Position::MAX;
 
@@ -19,6 +21,8 @@ pub const NEVER: Position = Position::MAX;
 pub struct Victims {
     /// For each temporary, the position from which it must be reloaded, or [`NEVER`].
     pub spilled_from: TempMap<Position>,
+    /// Why each was first chosen.
+    pub reasons: FxHashMap<Temp, Eviction>,
     /// Each position at which a value, or a reloaded copy of it, makes room for others. Sorted.
     evictions: Vec<(Temp, Position)>,
 }
@@ -45,7 +49,7 @@ pub fn choose(
         live,
         is_vgpr,
         limit,
-        victims: Victims { spilled_from: program.temps.map(NEVER), evictions: Vec::new() },
+        victims: Victims { spilled_from: program.temps.map(NEVER), reasons: FxHashMap::default(), evictions: Vec::new() },
         held: BTreeSet::new(),
         next_use: program.temps.map(NEVER),
         held_size: 0,
@@ -119,43 +123,42 @@ impl Chooser<'_> {
                 self.hold(temp, start);
             }
         }
-        self.make_room(0, start);
+        self.make_room(0, start, start);
     }
 
-    /// Makes room for what the instruction reads and writes.
+    /// Makes room for what the instruction reads, and then for what it writes. The values that it
+    /// needs leave the set for a moment, so that none of them is chosen.
     fn step_over(&mut self, instr: &Instruction, position: Position, block_end: Position) {
-        // Its temporaries in this file, each with whether exact liveness says that it ends here.
-        let mut touched = SmallVec::<[(Temp, bool); 8]>::new();
-        let operands = instr.operands.iter().map(|&operand| (operand, operand.kill));
-        let results = instr.definitions.iter().map(|result| (result.read(), result.dead));
-        for (value, is_last) in operands.chain(results) {
-            if let Some(temp) = value.temp()
-                && temp.is_vgpr() == self.is_vgpr
-                && value.reg != Some(Reg::SCC)
-            {
-                touched.push((temp, is_last));
-            }
-        }
-
-        // They leave the set for a moment, so that none of them is chosen.
-        let mut needed = 0;
-        for &(temp, _) in &touched {
+        let needs = Needs::of(instr, self.is_vgpr);
+        for &(temp, _) in &needs.operands {
             self.release(temp);
-            needed += temp.size() as i32;
         }
-        self.make_room(needed, position);
+        // The allocator copies an operand that the result would overwrite while it is needed.
+        let overwritten = instr.tied_operand().filter(|_| instr.loses_tied_operand());
+        let copied = overwritten.and_then(|index| instr.operands[index].temp());
+        let copy_size = copied.filter(|temp| temp.is_vgpr() == self.is_vgpr).map_or(0, Temp::size);
+        self.make_room(needs.while_reading + copy_size as i32, position, position);
+        for &(temp, is_last) in &needs.operands {
+            self.hold_on(temp, is_last, position, block_end);
+        }
+        // An operand that has been read can give its registers to a result.
+        self.make_room(needs.written, position, position + 1);
+        for &(temp, is_unused) in &needs.results {
+            self.hold_on(temp, is_unused, position, block_end);
+        }
+    }
 
-        for (temp, is_last) in touched {
-            let ends = match self.live {
-                Some(_) => is_last,
-                None => self.survey.lifetimes.live_until[temp.id()] <= position,
-            };
-            // A reloaded value stays only for a use in its own block.
-            let may_stay =
-                !self.is_spilled(temp) || self.survey.next_use(temp, position + 1) <= block_end;
-            if !ends && may_stay {
-                self.hold(temp, position + 1);
-            }
+    /// Keeps a value that the instruction at `position` has touched, if it is needed further on.
+    fn hold_on(&mut self, temp: Temp, is_last: bool, position: Position, block_end: Position) {
+        let ends = match self.live {
+            Some(_) => is_last,
+            None => self.survey.lifetimes.live_until[temp.id()] <= position,
+        };
+        // A reloaded value stays only for a use in its own block.
+        let may_stay =
+            !self.is_spilled(temp) || self.survey.next_use(temp, position + 1) <= block_end;
+        if !ends && may_stay {
+            self.hold(temp, position + 1);
         }
     }
 
@@ -182,18 +185,88 @@ impl Chooser<'_> {
         }
     }
 
-    fn make_room(&mut self, needed: i32, position: Position) {
+    /// Frees `needed` registers for the instruction at `position`. The victims are without theirs
+    /// from `gone_from` on.
+    fn make_room(&mut self, needed: i32, position: Position, gone_from: Position) {
         while self.held_size + needed > self.limit {
-            let Some(&(_, victim)) = self.held.last() else { return };
+            let Some(&(next_use, victim)) = self.held.last() else { return };
+            let demand = self.held_size + needed;
             self.release(victim);
+            if !self.is_spilled(victim) {
+                let why = self.explain(victim, next_use, demand, position);
+                self.victims.reasons.insert(victim, why);
+            }
             // A value from before a loop cannot be in a register in one part of it and not in
             // another.
             let defined_at = self.survey.lifetimes.defined_at[victim.id()];
             let outermost_loop = self.loop_starts.iter().find(|&&start| start > defined_at);
-            let from = outermost_loop.copied().unwrap_or(position);
+            let from = outermost_loop.copied().unwrap_or(gone_from);
             let spilled_from = &mut self.victims.spilled_from[victim.id()];
             *spilled_from = from.min(*spilled_from);
-            self.victims.evictions.push((victim, position));
+            self.victims.evictions.push((victim, gone_from));
         }
+    }
+
+    /// `victim` has just left the set.
+    fn explain(&self, victim: Temp, next_use: Position, demand: i32, now: Position) -> Eviction {
+        let id_at = |position| self.survey.ids.get(position as usize).copied().unwrap_or_default();
+        let is_use = self.survey.is_used_at(victim, next_use);
+        Eviction {
+            at: id_at(now),
+            demand: demand as u32,
+            room: self.limit.max(0) as u32,
+            criterion: if is_use { Criterion::NextUse } else { Criterion::EndOfLoop },
+            until: id_at(next_use),
+            distance: next_use.saturating_sub(now),
+            runner_up: self.held.last().map(|&(next_use, _)| next_use.saturating_sub(now)),
+        }
+    }
+}
+
+/// What one instruction asks of one file.
+pub struct Needs {
+    /// Each once, with whether exact liveness says that it ends here.
+    operands: SmallVec<[(Temp, bool); 4]>,
+    /// Each with whether it says that nothing reads it.
+    results: SmallVec<[(Temp, bool); 4]>,
+    while_reading: i32,
+    written: i32,
+}
+
+impl Needs {
+    pub fn of(instr: &Instruction, is_vgpr: bool) -> Self {
+        let in_file = |value: Operand| {
+            value.temp().filter(|temp| temp.is_vgpr() == is_vgpr && value.reg != Some(Reg::SCC))
+        };
+        let mut needs = Self {
+            operands: SmallVec::new(),
+            results: SmallVec::new(),
+            while_reading: 0,
+            written: 0,
+        };
+        // A phi's operands are read one at a time, in its predecessors.
+        for &operand in instr.operands.iter().filter(|_| !instr.is_phi()) {
+            if let Some(temp) = in_file(operand)
+                && needs.operands.iter().all(|&(known, _)| known != temp)
+            {
+                needs.operands.push((temp, operand.kill));
+                needs.while_reading += temp.size() as i32;
+            }
+        }
+        for result in &instr.definitions {
+            if let Some(temp) = in_file(result.read()) {
+                needs.results.push((temp, result.dead));
+                needs.written += temp.size() as i32;
+            }
+        }
+        if instr.clobbers_early() {
+            needs.while_reading += needs.written;
+        }
+        needs
+    }
+
+    /// The registers without which it cannot run, whatever is spilled.
+    pub fn least(&self) -> i32 {
+        self.while_reading.max(self.written)
     }
 }

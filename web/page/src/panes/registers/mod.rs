@@ -1,5 +1,7 @@
-//! The register pane: demand around the scheduler, the allocation, occupancy, and what is live
-//! where.
+//! The register pane: the budget, demand around the scheduler, the allocation, occupancy, and what
+//! is live where.
+
+mod budget;
 
 use core_listing::{Line, LiveRange, Pressure, TokenKind};
 use core_pipeline::Family;
@@ -16,7 +18,7 @@ use super::{Content, Handle, output, search};
 use crate::compiler::register_queries;
 use crate::focus::Focus;
 use crate::state::App;
-use crate::widgets::{button, source_link, step_plot};
+use crate::widgets::{button, limited_plot, source_link};
 
 /// The statistics that are about registers.
 const FIGURES: [&str; 4] = ["vgprs", "sgprs", "gprs", "spills"];
@@ -56,6 +58,18 @@ pub(super) fn content(pane: Handle) -> Content {
         |pane| pane.at_peak,
         |pane, is_on| pane.at_peak = is_on,
     );
+    let sliders = move || {
+        let files = budget::files(family.get()).iter();
+        files.map(|&file| budget::slider(app, file, before)).collect_view()
+    };
+    let [refusal, decisions] = budget::consequences(pane, isa, before);
+    let line = Memo::new(move |_| {
+        let budget = app.options.read().budget;
+        match family.get() {
+            Family::Gcn => budget.vgprs.map(u32::from),
+            Family::R600 => budget.gprs.map(|gprs| budget::CHANNELS * u32::from(gprs)),
+        }
+    });
     let body = view! {
         <div
             class="scroll-area registers"
@@ -65,8 +79,11 @@ pub(super) fn content(pane: Handle) -> Content {
             role="group"
             aria-label="Registers"
         >
+            {sliders}
+            {refusal}
             {move || summary(family.get(), &isa.get(), &before.get(), &after.get())}
-            {move || plot(&isa.get())}
+            {move || plots(&after.get(), &isa.get(), line.get())}
+            {decisions}
             <div class="line" node_ref=list>
                 {button("Go to the peak", go_to_peak)}
                 {peak_filter}
@@ -123,16 +140,26 @@ fn summary(
     .into_any()
 }
 
-fn plot(isa: &LazyListing) -> AnyView {
+/// With a budget, which is drawn as a `line`, the demand before spilling is shown too.
+fn plots(scheduled: &LazyListing, isa: &LazyListing, line: Option<u32>) -> AnyView {
+    let wanted = line.filter(|_| !scheduled.is_empty()).map(|line| scheduled.peak.vector.max(line));
+    let top = isa.peak.vector.max(wanted.unwrap_or(1));
+    let before = wanted.map(|_| plot("Demand before spilling", "before spilling", scheduled, top, line));
+    let after = (!isa.is_empty() || line.is_none())
+        .then(|| plot("Register pressure", "along the machine code", isa, top, line));
+    (before, after).into_any()
+}
+
+fn plot(label: &'static str, when: &str, listing: &LazyListing, top: u32, line: Option<u32>) -> AnyView {
     let levels: Vec<u32> =
-        isa.summaries.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
+        listing.summaries.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
     let columns = levels.chunks(levels.len().div_ceil(PLOT_COLUMNS).max(1));
     let levels: Vec<u32> = columns.filter_map(|column| column.iter().copied().max()).collect();
-    let caption =
-        format!("Live vector registers along the machine code, up to {}", isa.peak.vector);
+    let budget = line.map(|line| format!("; the line is the budget, {line}")).unwrap_or_default();
+    let caption = format!("Live vector registers {when}, up to {}{budget}", listing.peak.vector);
     view! {
         <small>{caption}</small>
-        {step_plot("Register pressure", &levels, isa.peak.vector.max(1), None)}
+        {limited_plot(label, &levels, top, line)}
     }
     .into_any()
 }
