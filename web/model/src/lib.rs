@@ -13,6 +13,7 @@ pub mod figures;
 pub mod folder_job;
 pub mod gallery;
 pub mod graph;
+pub mod inspection;
 pub mod layout;
 mod lazy;
 pub mod lazy_listing;

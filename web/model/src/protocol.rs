@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
+use crate::inspection::{InspectJob, Inspected};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::measured::Measured;
 use crate::{Lazy, Shared};
@@ -36,6 +37,7 @@ pub enum RunJob {
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
+    Inspect(Box<InspectJob>),
     Measure(RunRequest, Measuring),
     Share(RunRequest, Sharing),
     Verify(RunRequest),
@@ -65,6 +67,7 @@ impl RunJob {
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::Inspect(_)
             | Self::Open(..)
             | Self::OpenFolder(_)
             | Self::ReadLog(_) => None,
@@ -105,6 +108,7 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
+    Inspected(Inspected),
     /// `progress` is unset in the last reply, and `result` in those that bring no news of it.
     Measured {
         progress: Option<f32>,

@@ -10,6 +10,7 @@ pub mod data;
 mod debug;
 mod explore;
 mod folder;
+mod inspection;
 mod lint;
 pub mod live;
 mod log;

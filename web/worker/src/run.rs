@@ -31,6 +31,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Paint(request, painted) => {
             Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
         }
+        RunJob::Inspect(job) => Ok(Reply::Inspected(crate::inspection::answer(&job))),
         RunJob::Measure(request, task) => Ok(measuring::answer(request, task, send)),
         RunJob::Share(request, task) => sharing::answer(request, task, send),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),

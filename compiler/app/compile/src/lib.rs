@@ -13,6 +13,8 @@
 mod assembly;
 pub mod copy;
 
+pub mod budget;
+
 use core_pipeline::{Executable, Family, Options, Part, Pipeline, Target};
 use core_session::{Ir, IrKind, Session};
 use core_source::{Diagnostic, Severity, Source};
@@ -146,6 +148,18 @@ impl MachineCode {
 
 /// Runs the chip's back end on optimised NIR.
 pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
+    run_back_end(lowered, session).map_err(|error| budget::explain(error, lowered, session))
+}
+
+fn run_back_end(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
+    let code = run_family(lowered, session)?;
+    for executable in &code.executables {
+        budget::check(executable, session.options.budget)?;
+    }
+    Ok(code)
+}
+
+fn run_family(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
     let Linked { shaders, pipeline } = lowered;
     let mut code = MachineCode::default();
     match session.target.family() {

@@ -48,8 +48,9 @@ impl Snapshot {
     }
 
     fn peak_line(&self, is_scalar: bool) -> u32 {
-        let demand =
-            |line: &Line| line.pressure.map(|live| if is_scalar { live.scalar } else { live.vector });
+        let demand = |line: &Line| {
+            line.pressure.map(|live| if is_scalar { live.scalar } else { live.vector })
+        };
         let lines = self.listing.lines.iter().enumerate();
         lines.max_by_key(|(_, line)| demand(line)).map_or(0, |(index, _)| index as u32)
     }

@@ -59,7 +59,10 @@ struct Version {
     program: Program,
 }
 
-pub fn inspect<const COUNT: usize>(subject: Subject, moments: [Moment; COUNT]) -> Inspection<COUNT> {
+pub fn inspect<const COUNT: usize>(
+    subject: Subject,
+    moments: [Moment; COUNT],
+) -> Inspection<COUNT> {
     let mut versions = [const { None }; COUNT];
     let mut has_scheduled = false;
     let mut observer = |event: &Event| {

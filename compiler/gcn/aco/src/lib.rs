@@ -45,6 +45,8 @@ mod analysis;
 mod assembler;
 mod builder;
 mod edited;
+#[doc(hidden)]
+pub mod inspection;
 pub mod ir;
 mod legality;
 mod machine_code;

@@ -74,6 +74,7 @@ struct Work {
 
 /// Runs every pass on a program that instruction selection has made.
 pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
+    let program = Program { budget: session.options.budget, ..program };
     let mut work = Work { program, is_crowded: false, live: None };
     for step in STEPS {
         match *step {
@@ -111,7 +112,12 @@ fn spill_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcom
     if !work.is_crowded {
         work.live = Some(Liveness::new(&mut work.program));
     }
-    session.run(pass, &mut work.program, |program, _| spill::run(program, &mut work.live))?;
+    let narrows_registers = !session.skips(&narrow_registers::PASS);
+    let route = spill::budget::Route { is_crowded: work.is_crowded, narrows_registers };
+    session.run(pass, &mut work.program, |program, _| {
+        let slack = spill::budget::find_slack(program, route)?;
+        spill::run(program, &mut work.live, slack)
+    })?;
     Ok(())
 }
 

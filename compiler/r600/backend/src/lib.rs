@@ -8,6 +8,8 @@
 //! Start with `pipeline.rs`, which has the passes in order, and `ir/`, which they work on.
 
 mod assemble;
+#[doc(hidden)]
+pub mod inspection;
 mod ir;
 mod liveness;
 mod occupancy;

@@ -24,7 +24,7 @@ const OPTIMISE: &[Step] = &[
 
 /// One attempt to fit the program in the GPRs. The assembler follows the first that succeeds.
 const FIT: &[Step] = &[
-    Driven(&spill::PASS, spill_to_budget),
+    Driven(&spill::PASS, spill_by_plan),
     Plain(&coalesce::PASS, |program, _| Ok(coalesce::run(program))),
     Plain(&vectors::PASS, |program, session| Ok(vectors::run(program, &session.trace))),
     Plain(&schedule::PASS, |program, session| {
@@ -67,8 +67,8 @@ enum Step {
 /// The program, and what the steps are told and find out about it.
 struct Work {
     program: Program,
-    /// One of [`spill::BUDGETS`], or `None` to spill nothing.
-    budget: Option<usize>,
+    /// `None` to spill nothing.
+    plan: Option<spill::Plan>,
     /// Allocation has succeeded.
     fits: bool,
 }
@@ -120,12 +120,23 @@ pub(crate) fn finish(
 
 /// Schedules and allocates. If the GPRs don't suffice it starts again, spilling more each time.
 pub(crate) fn fit_in_gprs(
-    optimised: Program,
+    mut optimised: Program,
     session: &mut Session,
 ) -> Result<Program, Diagnostic> {
-    let budgets = std::iter::once(None).chain(spill::BUDGETS.map(Some));
-    for budget in budgets {
-        let attempt = run_steps(FIT, optimised.clone(), budget, session)?;
+    let budget = session.options.budget.gprs.filter(|&gprs| gprs < optimised.gpr_limit.into());
+    if let Some(gprs) = budget {
+        optimised.gpr_limit = gprs as u8;
+    }
+    let plans = spill::plans(optimised.gpr_limit).into_iter().map(Some);
+    for plan in std::iter::once(None).chain(plans) {
+        // A budget has many plans, and those that fail would crowd the timeline.
+        if budget.is_some() && plan.is_some() {
+            let mut unseen = Session::new(session.target, session.options);
+            if !run_steps(FIT, optimised.clone(), plan, &mut unseen)?.fits {
+                continue;
+            }
+        }
+        let attempt = run_steps(FIT, optimised.clone(), plan, session)?;
         if attempt.fits {
             return Ok(attempt.program);
         }
@@ -136,10 +147,10 @@ pub(crate) fn fit_in_gprs(
 fn run_steps(
     steps: &[Step],
     program: Program,
-    budget: Option<usize>,
+    plan: Option<spill::Plan>,
     session: &mut Session,
 ) -> Result<Work, Diagnostic> {
-    let mut work = Work { program, budget, fits: false };
+    let mut work = Work { program, plan, fits: false };
     for &step in steps {
         run_step(step, &mut work, session)?;
     }
@@ -168,10 +179,10 @@ fn fold_modifiers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome
     Ok(())
 }
 
-fn spill_to_budget(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
-    if let Some(budget) = work.budget {
+fn spill_by_plan(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    if let Some(plan) = work.plan {
         session.run(pass, &mut work.program, |program, session| {
-            spill::run(program, budget, &session.trace)
+            spill::run(program, plan, &session.trace)
         })?;
     }
     Ok(())

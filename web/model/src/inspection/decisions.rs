@@ -172,9 +172,8 @@ impl Explainer<'_> {
 
     /// Such as `image_sample on line 14`.
     fn instruction(&self, id: InstrId) -> String {
-        let opcode = self.find(|form| {
-            form.listing.line(*form.rows.get(&id)?)?.opcode().map(str::to_owned)
-        });
+        let opcode =
+            self.find(|form| form.listing.line(*form.rows.get(&id)?)?.opcode().map(str::to_owned));
         let line = self.span(id).and_then(|span| {
             Some(Position::in_text(self.texts.get(span.file.index())?, span.start).line)
         });
@@ -270,7 +269,9 @@ impl Explainer<'_> {
         let until = self.instruction(why.until);
         let criterion = match why.criterion {
             Criterion::NextUse => format!("Its next use, {until}, is {ahead} ahead"),
-            Criterion::EndOfLoop => format!("It is not needed until the loop repeats, {ahead} ahead"),
+            Criterion::EndOfLoop => {
+                format!("It is not needed until the loop repeats, {ahead} ahead")
+            }
             Criterion::EndOfLife => format!("Its life ends at {until}, {ahead} ahead"),
         };
         let comparison = match why.runner_up {

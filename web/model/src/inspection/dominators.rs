@@ -10,7 +10,8 @@ pub const MAX_BLOCKS: usize = 400;
 
 pub fn draw(listing: &Listing, tree: &Dominators) -> Picture {
     // A block that the graph does not reach has no shape.
-    let drawn: Vec<usize> = (0..tree.blocks.len()).filter(|&it| tree.blocks[it].is_some()).collect();
+    let drawn: Vec<usize> =
+        (0..tree.blocks.len()).filter(|&it| tree.blocks[it].is_some()).collect();
     let shape_of = |block: usize| drawn.partition_point(|&other| other < block);
     let facts = || tree.blocks.iter().flatten();
     let parents: Vec<Option<usize>> = facts().map(|it| it.parent.map(shape_of)).collect();

@@ -12,7 +12,8 @@ use crate::widgets::{Icon, button, icon_button, single_click};
 pub fn banners(app: App) -> AnyView {
     let failure = Memo::new(move |_| app.save_status.read().failure);
     view! {
-        {move || faults(app)} {move || skipped_passes(app)} {move || note(app)}
+        {move || faults(app)} {move || skipped_passes(app)} {move || budget(app)}
+        {move || note(app)}
         <div role="status">
             {move || failure.get().map(|failure| unsaved(app, failure))}
             {move || notices(app)}
@@ -48,6 +49,26 @@ fn skipped_passes(app: App) -> Option<AnyView> {
         <div class="banner skipped">
             <p><b>"Passes switched off: "</b><code>{names}</code></p>
             {button("Switch on", move || app.options.edit(|options| options.skip.clear()))}
+        </div>
+    };
+    Some(banner.into_any())
+}
+
+fn budget(app: App) -> Option<AnyView> {
+    let limits = app.options.read().budget.limits();
+    let limits: Vec<String> = limits.map(|(file, limit)| file.count(limit.into())).collect();
+    if limits.is_empty() {
+        return None;
+    }
+    let lift = move || {
+        app.options.edit(|options| options.budget = Default::default());
+        app.clear_selection();
+    };
+    let banner = view! {
+        <div class="banner budgeted">
+            <p><b>"Register budget: "</b>{limits.join(", ")}". What does not fit is spilled."</p>
+            {button("Show the spills", move || app.show_pane(link::PaneKind::Registers, |_| ()))}
+            {button("Lift the budget", lift)}
         </div>
     };
     Some(banner.into_any())

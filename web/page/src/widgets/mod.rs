@@ -15,7 +15,7 @@ pub use controls::{
 pub use diagnostics::{describe, diagnostic_list, source_link};
 pub use icon::{Icon, icon};
 pub use menu::{dismiss_menus, file_item, folder_item, menu, menu_button, menu_item};
-pub use plot::step_plot;
+pub use plot::{limited_plot, step_plot};
 pub use size::size_of;
 pub use tooltip::{Tip, Tooltip, tooltip};
 pub use virtual_list::VirtualList;

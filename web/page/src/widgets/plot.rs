@@ -14,7 +14,12 @@ pub fn limited_plot(label: &'static str, levels: &[u32], top: u32, limit: Option
 }
 
 /// `line` is a class and a path.
-fn draw(label: &'static str, levels: &[u32], top: u32, line: Option<(&'static str, String)>) -> AnyView {
+fn draw(
+    label: &'static str,
+    levels: &[u32],
+    top: u32,
+    line: Option<(&'static str, String)>,
+) -> AnyView {
     // Each column is one unit wide, and SVG's y runs downwards.
     let mut outline = format!("M0 {top}");
     for (index, level) in levels.iter().enumerate() {

@@ -19,12 +19,29 @@ fn spare_sgprs(program: &Program) -> i32 {
 }
 
 /// The most registers that the allocator may hand out, such that a whole workgroup still fits on a
-/// compute unit.
+/// compute unit, and the program in its budget.
 pub fn register_limit(program: &Program) -> Demand {
     let waves = waves_per_workgroup(program).div_ceil(simds_per_workgroup(program));
-    let vgprs = vgprs_for_waves(program, waves).saturating_sub(program.reserved_vgprs.into());
+    let vgprs =
+        vgprs_for_waves(program, waves).min(program.budget.vgprs.map_or(u32::MAX, u32::from));
+    let vgprs = vgprs.saturating_sub(program.reserved_vgprs.into());
     let sgprs = i32::from(program.chip.sgpr_limit) - spare_sgprs(program);
-    Demand { vgprs: vgprs as i32, sgprs }
+    Demand {
+        vgprs: vgprs as i32,
+        sgprs: sgprs_in_budget(program).map_or(sgprs, |it| it.min(sgprs)),
+    }
+}
+
+/// A budget is tight, so only the spare SGPRs that this program may need are taken from it.
+fn sgprs_in_budget(program: &Program) -> Option<i32> {
+    const DESCRIPTOR: u16 = 4;
+    let beside_swap = program.budget.sgprs?.saturating_sub(1);
+    let may_use_scratch = program.config.scratch_bytes > 0 || program.budget.vgprs.is_some();
+    if program.chip.has_scratch_instructions || !may_use_scratch {
+        return Some(beside_swap.into());
+    }
+    // The descriptor is aligned to its size.
+    Some((beside_swap.saturating_sub(DESCRIPTOR) / DESCRIPTOR * DESCRIPTOR).into())
 }
 
 /// RDNA can spread a workgroup over the two compute units of a workgroup processor.

@@ -2,9 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use core_listing::Trace;
+use core_listing::decision::{Action, Decision};
+use core_listing::{InstrId, Trace};
 use core_pipeline::executable::gcn::{Arg, Config, HwStage};
-use core_pipeline::{Part, Target};
+use core_pipeline::{Part, RegisterBudget, Target};
 use cranelift_entity::{EntityRef, Keys, PrimaryMap};
 use gcn_isa::{Chip, Reg};
 
@@ -66,6 +67,9 @@ pub struct Program {
     /// The first of those that holds spilled SGPRs.
     pub first_spill_vgpr: u16,
     pub statistics: Statistics,
+    pub budget: RegisterBudget,
+    /// What spilling and allocation have done to make the values fit, and why.
+    pub decisions: Vec<Decision>,
 }
 
 impl Program {
@@ -87,7 +91,21 @@ impl Program {
             preserves_special_floats: false,
             first_spill_vgpr: 0,
             statistics: Statistics::default(),
+            budget: RegisterBudget::default(),
+            decisions: Vec::new(),
         }
+    }
+
+    /// Records that the instructions from the id `first` on were added to do this with `temp`.
+    pub fn note_decision(&mut self, temp: Temp, at: InstrId, first: InstrId, action: Action) {
+        self.decisions.push(Decision {
+            value: temp.id().as_u32(),
+            file: crate::passes::spill::file_of(temp.is_vgpr()),
+            size: temp.size() as u32,
+            at,
+            code: first..self.trace.next_id(),
+            action,
+        });
     }
 
     /// An extra program lists the stage that it serves after itself, but that stage is not in it.

@@ -19,7 +19,7 @@ use crate::analysis::registers;
 use crate::{BlockId, BlockKind, Op, Phase, Program, Temp};
 
 /// A block's label, and the comment with its edges.
-const HEADER_LINES: u32 = 2;
+pub const HEADER_LINES: u32 = 2;
 
 pub struct StageNames {
     pub short: &'static str,

@@ -115,7 +115,13 @@ impl Request {
         Some(Request { priority, start, fixed, members })
     }
 
-    fn find_gpr(&self, limit: u8, in_use: &[Occupancy], regs: &Registers, liveness: &Liveness) -> Option<u8> {
+    fn find_gpr(
+        &self,
+        limit: u8,
+        in_use: &[Occupancy],
+        regs: &Registers,
+        liveness: &Liveness,
+    ) -> Option<u8> {
         let is_free = |&gpr: &u8| {
             self.members.iter().all(|&reg| {
                 let chan = regs[reg].chan.unwrap_or_default();

@@ -194,7 +194,8 @@ fn assign_slots(program: &mut Program, mut victims: Vec<Victim>) -> SpillSlots {
             _ => words.len() as u32,
         };
         words.insert((lifetime.end, word));
-        slots[reg] = Some(SpillSlot { row: first_row + word / 4, component: word as usize % 4, why });
+        slots[reg] =
+            Some(SpillSlot { row: first_row + word / 4, component: word as usize % 4, why });
     }
     program.config.scratch_vec4s += (words.len() as u32).div_ceil(4);
     slots

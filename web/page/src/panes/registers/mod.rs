@@ -144,13 +144,20 @@ fn summary(
 fn plots(scheduled: &LazyListing, isa: &LazyListing, line: Option<u32>) -> AnyView {
     let wanted = line.filter(|_| !scheduled.is_empty()).map(|line| scheduled.peak.vector.max(line));
     let top = isa.peak.vector.max(wanted.unwrap_or(1));
-    let before = wanted.map(|_| plot("Demand before spilling", "before spilling", scheduled, top, line));
+    let before =
+        wanted.map(|_| plot("Demand before spilling", "before spilling", scheduled, top, line));
     let after = (!isa.is_empty() || line.is_none())
         .then(|| plot("Register pressure", "along the machine code", isa, top, line));
     (before, after).into_any()
 }
 
-fn plot(label: &'static str, when: &str, listing: &LazyListing, top: u32, line: Option<u32>) -> AnyView {
+fn plot(
+    label: &'static str,
+    when: &str,
+    listing: &LazyListing,
+    top: u32,
+    line: Option<u32>,
+) -> AnyView {
     let levels: Vec<u32> =
         listing.summaries.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
     let columns = levels.chunks(levels.len().div_ceil(PLOT_COLUMNS).max(1));

@@ -1,11 +1,13 @@
-//! Shows a listing as text, a diff, a graph or a grid of slots, with selection and search.
+//! Shows a listing as text, a diff, a graph, a picture or a grid of slots, with selection and search.
 
 mod comparison;
 mod details;
 mod graph;
 mod grid;
+mod inspecting;
 mod line;
 mod matrices;
+mod picture;
 mod rows;
 mod text;
 mod viewport;
@@ -19,6 +21,7 @@ use model::lazy_listing::{LazyListing, name_parts};
 use model::script::Expectation;
 use web_sys::KeyboardEvent;
 
+pub(super) use inspecting::inspect;
 pub(super) use text::Gutter;
 
 use super::{Handle, search};
@@ -202,10 +205,10 @@ impl Viewer {
     pub fn view(self) -> AnyView {
         let presentation = self.pane.watch(|pane| pane.presentation);
         let main = move || match presentation.get() {
-            Presentation::Graph
-            | Presentation::Dominators
-            | Presentation::Dependences
-            | Presentation::Interference => graph::graph(self),
+            Presentation::Graph => graph::graph(self),
+            Presentation::Dominators | Presentation::Dependences | Presentation::Interference => {
+                picture::picture(self)
+            }
             Presentation::Grid => grid::grid(self),
             Presentation::Text | Presentation::Diff => text::text(self, None),
         };

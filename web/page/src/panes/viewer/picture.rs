@@ -105,11 +105,12 @@ fn choices(pane: Handle, drawn: Memo<Shared<Picture>>) -> Option<AnyView> {
             change(pane);
         })
     };
-    let either = |label, [off, on]: [&'static str; 2], get: fn(&Pane) -> bool, set: fn(&mut Pane, bool)| {
-        let both = move || vec![(false, off.to_owned()), (true, on.to_owned())];
-        let choose = move |is_on| change(&|pane| set(pane, is_on));
-        picker(label, both, move || get(&pane.config.read()), choose)
-    };
+    let either =
+        |label, [off, on]: [&'static str; 2], get: fn(&Pane) -> bool, set: fn(&mut Pane, bool)| {
+            let both = move || vec![(false, off.to_owned()), (true, on.to_owned())];
+            let choose = move |is_on| change(&|pane| set(pane, is_on));
+            picker(label, both, move || get(&pane.config.read()), choose)
+        };
     let Pane { kind, presentation, .. } = pane.config.get_untracked();
     match presentation {
         Presentation::Dependences => {

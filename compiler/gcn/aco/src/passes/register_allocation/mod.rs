@@ -28,6 +28,7 @@ mod file;
 mod hints;
 mod placement;
 mod rotation;
+mod splits;
 
 use core_session::{PassInfo, pass};
 use core_source::{Diagnostic, Severity};
@@ -347,7 +348,9 @@ impl Allocator<'_> {
             self.program.trace.remark(self.writer.origin, || {
                 format!("moved {count} live values aside to make room for this result")
             });
-            self.writer.add(copy);
+            let copy = copy.with_id(self.program.trace.derive(self.writer.origin));
+            splits::note_moves(self.program, &copy, self.writer.origin, &self.step.results);
+            self.writer.keep(copy);
         }
     }
 
@@ -424,7 +427,9 @@ impl Allocator<'_> {
                 for &pred in preds {
                     phi.operands.push(Operand { reg: self.home_after(pred, temp), ..temp.into() });
                 }
-                joins.push(phi.with_id(self.program.trace.abi("register allocation")));
+                let phi = phi.with_id(self.program.trace.abi("register allocation"));
+                splits::note_join(self.program, &phi);
+                joins.push(phi);
             }
         }
         instructions.splice(0..0, joins);

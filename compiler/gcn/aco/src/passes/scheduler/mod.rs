@@ -145,14 +145,14 @@ fn may_rise(instr: &Instruction) -> bool {
 }
 
 /// Whether nothing at all may pass it.
-fn is_fence(instr: &Instruction) -> bool {
+pub fn is_fence(instr: &Instruction) -> bool {
     use Pseudo::{Barrier, ExitEarly, LogicalStart, Start};
     instr.writes_exec()
         || instr.class() == Some(Class::Barrier)
         || matches!(instr.op, Op::Pseudo(Start | LogicalStart | ExitEarly | Barrier(_)))
 }
 
-fn must_keep_order(earlier: &Instruction, load: &Instruction) -> bool {
+pub fn must_keep_order(earlier: &Instruction, load: &Instruction) -> bool {
     // A buffer and an image may be the same bytes.
     let memory = Storage::BUFFER | Storage::IMAGE;
     let reached =

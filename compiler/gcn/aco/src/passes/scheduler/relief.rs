@@ -2,7 +2,8 @@
 //!
 //! In each block that needs too many, whatever makes a value sinks towards its first use, and
 //! whatever ends more values than it makes rises towards its sources. The new order hides less
-//! latency, so it is kept only if every block then fits.
+//! latency, so it is kept only if every block then fits. Over a register budget it is always kept,
+//! since each register saved is a spill less.
 
 use gcn_isa::Reg;
 
@@ -18,7 +19,14 @@ const HOPELESS_SHARE: i32 = 4;
 
 /// True if the program has changed. `live` is up to date either way.
 pub(super) fn gain_a_wave(program: &mut Program, live: &mut Liveness) -> bool {
-    let Some(target) = vgprs_for_another_wave(program, live.peak.vgprs) else { return false };
+    let allowed = occupancy::register_limit(program).vgprs;
+    let is_over_budget = program.budget.vgprs.is_some() && live.peak.vgprs > allowed;
+    let target = if is_over_budget {
+        Some(allowed)
+    } else {
+        vgprs_for_another_wave(program, live.peak.vgprs)
+    };
+    let Some(target) = target else { return false };
     let limit = live.peak;
     let mut orders = Vec::new();
     let mut fits = true;
@@ -34,7 +42,7 @@ pub(super) fn gain_a_wave(program: &mut Program, live: &mut Liveness) -> bool {
         let mut schedule = Schedule { instructions, order, demand, limit };
         schedule.sink_definitions();
         schedule.raise_last_uses();
-        fits = schedule.demand.iter().all(|demand| demand.vgprs <= target);
+        fits = is_over_budget || schedule.demand.iter().all(|demand| demand.vgprs <= target);
         if !fits {
             break;
         }
@@ -47,10 +55,14 @@ pub(super) fn gain_a_wave(program: &mut Program, live: &mut Liveness) -> bool {
     }
     // Trying has moved the marks of last uses, even if the order is not kept.
     *live = Liveness::new(program);
-    if fits && let Some(id) = busiest {
+    if fits
+        && live.peak.vgprs < limit.vgprs
+        && let Some(id) = busiest
+    {
         let after = live.peak.vgprs;
+        let purpose = if is_over_budget { "the budget" } else { "one more wave" };
         let remark =
-            || format!("reordered to need {after} VGPRs, not {}, for one more wave", limit.vgprs);
+            || format!("reordered to need {after} VGPRs, not {}, for {purpose}", limit.vgprs);
         program.trace.remark(id, remark);
     }
     fits

@@ -78,7 +78,11 @@ pub(crate) fn file_of(is_vgpr: bool) -> BudgetFile {
 }
 
 /// `live` is the exact liveness where that is affordable. It is left up to date or else empty.
-pub fn run(program: &mut Program, live: &mut Option<Liveness>, slack: Slack) -> Result<bool, Diagnostic> {
+pub fn run(
+    program: &mut Program,
+    live: &mut Option<Liveness>,
+    slack: Slack,
+) -> Result<bool, Diagnostic> {
     let mut changed = false;
     // SGPRs come first, because spilling them takes VGPRs.
     for is_vgpr in [false, true] {
@@ -90,8 +94,7 @@ pub fn run(program: &mut Program, live: &mut Option<Liveness>, slack: Slack) -> 
         };
         if peak > threshold {
             let survey = survey::Survey::new(program);
-            let victims =
-                victims::choose(program, live.as_ref(), &survey, is_vgpr, goal);
+            let victims = victims::choose(program, live.as_ref(), &survey, is_vgpr, goal);
             rewrite::rewrite(program, &survey, &victims, is_vgpr);
             check_room_for_vgprs(program)?;
             let is_needed_again = live.is_some() && !is_vgpr;

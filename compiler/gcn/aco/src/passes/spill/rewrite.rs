@@ -11,9 +11,7 @@ use super::survey::Survey;
 use super::victims::Victims;
 use crate::analysis::lifetimes::Position;
 use crate::writer::Writer;
-use crate::{
-    BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Temp, TempMap, Value,
-};
+use crate::{BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Temp, TempMap, Value};
 
 /// Beyond this many VGPRs' worth of lanes, an SGPR is copied to an ordinary VGPR, which can go to
 /// memory in turn.
@@ -34,12 +32,7 @@ struct SlotPhi {
     slot: u32,
 }
 
-pub fn rewrite(
-    program: &mut Program,
-    survey: &Survey,
-    victims: &Victims,
-    is_vgpr: bool,
-) {
+pub fn rewrite(program: &mut Program, survey: &Survey, victims: &Victims, is_vgpr: bool) {
     let first_byte = program.config.scratch_bytes.next_multiple_of(4);
     let mut rewriter = Rewriter {
         survey,

@@ -49,7 +49,11 @@ pub fn choose(
         live,
         is_vgpr,
         limit,
-        victims: Victims { spilled_from: program.temps.map(NEVER), reasons: FxHashMap::default(), evictions: Vec::new() },
+        victims: Victims {
+            spilled_from: program.temps.map(NEVER),
+            reasons: FxHashMap::default(),
+            evictions: Vec::new(),
+        },
         held: BTreeSet::new(),
         next_use: program.temps.map(NEVER),
         held_size: 0,
