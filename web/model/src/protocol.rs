@@ -19,6 +19,7 @@ use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
 use crate::inspection::{InspectJob, Inspected};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
+use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
 use crate::{Lazy, Shared};
 
@@ -49,6 +50,7 @@ pub enum RunJob {
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
     ReadLog(LogQuestion),
+    LogPair(LogPairJob),
 }
 
 impl RunJob {
@@ -70,6 +72,7 @@ impl RunJob {
             | Self::Inspect(_)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -125,6 +128,7 @@ pub enum Reply {
     OpenedLog(SourceFile),
     Folder(FolderReply),
     ReadLog(Shared<LogAnswer>),
+    LogPair(LogPairReply),
     Refused(Diagnostic),
 }
 
@@ -271,6 +275,8 @@ pub struct LogAnswer {
     pub presentations: Vec<Presentation>,
     /// Of the shader that is shown, if the log has its GCN or RDNA code.
     pub lint: Option<LintResult>,
+    /// What the file is, if it is a run of shader-db. There is then nothing else to show.
+    pub run: Option<String>,
 }
 
 impl LogAnswer {
@@ -285,6 +291,8 @@ pub struct LintResult {
     pub verdict: Verdict,
     pub summary: String,
     pub findings: Vec<LintFinding>,
+    /// Findings whose lines are not at hand.
+    pub unplaced: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -301,7 +309,7 @@ pub struct LogShader {
     pub internal: bool,
     /// Each step's title, and its bytes in the log.
     pub steps: Vec<(String, std::ops::Range<usize>)>,
-    /// SPIR-V assembly that can be compiled.
+    /// SPIR-V assembly that can be compiled. Only the shader that is shown has it.
     pub spirv: Option<String>,
     pub breaks_rules: bool,
 }

@@ -14,6 +14,7 @@ mod inspection;
 mod lint;
 pub mod live;
 mod log;
+mod log_pair;
 mod measuring;
 pub mod run;
 mod sharing;
