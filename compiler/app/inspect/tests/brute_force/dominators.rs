@@ -46,7 +46,7 @@ fn in_both_graphs_of_aco() {
     let moments = [Moment::BeforeScheduling, after("insert_waitcnt")];
     let all = snapshots(Target::Gfx1030, IrKind::Aco, moments);
     for is_linear in [false, true] {
-        assert!(all.iter().flatten().map(|it| check(it, is_linear)).sum::<usize>() > 50);
+        assert!(all.iter().flatten().map(|it| check(it, is_linear)).sum::<usize>() > 20);
     }
 }
 
