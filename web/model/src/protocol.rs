@@ -49,6 +49,7 @@ pub enum RunJob {
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
+    Lesson(LessonJob),
     ReadLog(LogQuestion),
     LogPair(LogPairJob),
 }
@@ -72,10 +73,20 @@ impl RunJob {
             | Self::Inspect(_)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::Lesson(_)
             | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
+}
+
+/// Each holds a workspace as JSON, which the page has the code to write anyway.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum LessonJob {
+    /// Answered with the JSON of the exercises and their verdicts.
+    Check(String),
+    /// Answered with the Markdown of an exercise on the workspace's shaders.
+    Template(String),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -127,6 +138,7 @@ pub enum Reply {
     OpenedSource(Source),
     OpenedLog(SourceFile),
     Folder(FolderReply),
+    Lesson(String),
     ReadLog(Shared<LogAnswer>),
     LogPair(LogPairReply),
     Refused(Diagnostic),
