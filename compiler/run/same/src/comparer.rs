@@ -52,6 +52,9 @@ pub struct PipelineComparer {
 
 /// Whether the two could differ by the compiler's doing, and not only by their sources.
 fn needs_machine_code([first, second]: &[Variant; 2]) -> bool {
+    if first.options.budget != second.options.budget {
+        return true;
+    }
     let for_compiler = |Variant { options, target, .. }: &Variant| {
         let Options { epilogs, skip, state, .. } = options.clone();
         (*target, options.wave_size(*target), options.uses_ngg(*target), epilogs, skip, state)
