@@ -42,6 +42,7 @@ visit("a budget is dragged down, and each spill leads to its code", async (user)
 
 visit("the pictures follow the selection, and travel in links", async (user) => {
   await user.choose("Examples", "Mandelbrot");
+  for (const name of ["NIR", "ACO"]) await user.choose("Panes", name);
   const nir = user.pane("nir");
   await user.pick(nir, "View", "Dominators");
   await nir.locator(".shape.looping").first().dispatchEvent("click");
