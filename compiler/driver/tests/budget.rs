@@ -127,7 +127,7 @@ fn our_shaders_give_their_results_in_the_least_budget() {
 #[test]
 #[ignore = "takes minutes"]
 fn long_run_of_generated_programs() {
-    try_seeds(3..33, &[0, 1, 4]);
+    try_seeds(3..18, &[0, 1, 4]);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 
 mod assistance;
 mod compare;
+mod copy;
 pub mod data;
 mod debug;
 mod exercises;
@@ -17,6 +18,8 @@ pub mod live;
 mod log;
 mod log_pair;
 mod measuring;
+mod reorder;
+mod rules;
 pub mod run;
 mod sharing;
 

@@ -6,12 +6,14 @@
 
 pub mod decision;
 pub mod facts;
+mod firing;
 mod lineage;
 mod listing;
 mod registers;
 mod remark;
 mod trace;
 
+pub use firing::Firing;
 pub use lineage::{CopyOf, Lineage};
 pub use listing::*;
 pub use registers::{Access, RegisterAccess, RegisterFile, Registers};

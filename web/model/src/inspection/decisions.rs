@@ -99,6 +99,9 @@ fn summary(decisions: &[Decision], budget: RegisterBudget) -> String {
         }
     }
     let mut summary = counts.join(", ") + ".";
+    if decisions.iter().any(|decision| is_spill(decision) && decision.size > 1) {
+        summary += " A vector is one spill here; the figure above counts its registers.";
+    }
     for (file, limit) in budget.limits() {
         let room = decisions.iter().find_map(|decision| match decision.action {
             Action::Spill { why, .. } if decision.file == file => Some(why.room),

@@ -28,7 +28,8 @@ pub fn draw(listing: &Listing, block: usize, graph: &Dependences, timing: &Timin
     }
     let mut picture = Picture {
         caption: format!(
-            "The critical path of {} is {} long, so no order of it takes less than {}.",
+            "The critical path of {} is {} long, so no order of it takes less than {}. A box \
+             gives its earliest cycle, and + its latency.",
             block.label,
             count(timing.critical_path.len(), "instruction"),
             count(timing.length, "cycle"),

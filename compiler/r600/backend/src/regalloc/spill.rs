@@ -34,12 +34,14 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Instr, Op, Program, Reg, Registers, Src, Value};
 use crate::liveness::{Interval, Liveness, Point, step_of};
+use crate::properties::AS_SELECTED;
 use crate::scratch;
 
 pub static PASS: PassInfo = core_session::pass!(
     "spill_to_scratch",
     "Runs only when the GPRs don't suffice: keeps the values that live longest in scratch memory."
-);
+)
+.ends(&[AS_SELECTED]);
 
 /// How hard one attempt spills.
 #[derive(Clone, Copy)]
