@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
+use crate::inspection::{InspectJob, Inspected};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
@@ -39,6 +40,7 @@ pub enum RunJob {
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
+    Inspect(Box<InspectJob>),
     Measure(RunRequest, Measuring),
     Share(RunRequest, Sharing),
     Verify(RunRequest),
@@ -74,6 +76,7 @@ impl RunJob {
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::Inspect(_)
             | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
@@ -128,6 +131,7 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
+    Inspected(Inspected),
     /// `progress` is unset in the last reply, and `result` in those that bring no news of it.
     Measured {
         progress: Option<f32>,

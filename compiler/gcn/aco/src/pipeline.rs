@@ -81,6 +81,7 @@ struct Work {
 
 /// Runs every pass on a program that instruction selection has made.
 pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
+    let program = Program { budget: session.options.budget, ..program };
     let mut work = Work { program, is_crowded: false, live: None };
     let arrangement = ORDER.arrange(&session.options.order).map_err(Diagnostic::error)?;
     for turn in (0..STEPS.len()).flat_map(|slot| arrangement.at(slot)) {
@@ -120,7 +121,12 @@ fn spill_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcom
     if !work.is_crowded {
         work.live = Some(Liveness::new(&mut work.program));
     }
-    session.run(pass, &mut work.program, |program, _| spill::run(program, &mut work.live))?;
+    let narrows_registers = !session.skips(&narrow_registers::PASS);
+    let route = spill::budget::Route { is_crowded: work.is_crowded, narrows_registers };
+    session.run(pass, &mut work.program, |program, _| {
+        let slack = spill::budget::find_slack(program, route)?;
+        spill::run(program, &mut work.live, slack)
+    })?;
     Ok(())
 }
 
