@@ -93,10 +93,10 @@ fn an_answer_keeps_the_language_and_the_stages() {
     let vertex = "#version 450
         layout(location = 0) out vec4 v; void main() { v = gl_Position = vec4(gl_VertexIndex); }";
     let add_stage = |answer: &mut Answer| answer.work.sources.push(Source::text("a.vert", vertex));
-    let verdict = check("present: isa exp with pos0\npresent: isa v_cvt_f32_i32*", add_stage);
+    let verdict = check("present: isa exp with pos0", add_stage);
     assert!(verdict.conditions[0].found.contains("stages"), "{verdict:?}");
     assert_eq!(
-        check("absent: nir fsin", |answer| answer.work.sources.clear()).grade(),
+        check("absent: nir fsin*", |answer| answer.work.sources.clear()).grade(),
         Grade::Fail
     );
 }
