@@ -7,6 +7,7 @@ mod bisection;
 mod blob;
 mod buffer;
 mod debugging;
+mod driver_run;
 mod goal;
 mod mesh;
 mod number;
@@ -29,6 +30,7 @@ pub use debugging::{
     Cursor, Debugged, Declaration, Direction, FileLine, Moment, Move, Painted, Painting, Register,
     Seek, Variable,
 };
+pub use driver_run::{DriverRun, DriverRunRequest, DriverVerdict};
 pub use goal::{Address, Counter, Goal, Runs};
 pub use mesh::{MeshFile, MeshInput, MeshVertex, Orbit};
 pub use number::{Number, NumberType};

@@ -16,13 +16,12 @@ use crate::races::RaceSearch;
 use crate::reach::{self, Unreached};
 use crate::round::{self, Meaning, Round};
 use crate::side::{self, Machine, Side};
-use crate::tally::Tally;
+use crate::tally::{FIRST_PIPELINE, Tally};
 use crate::{commands, modes};
 
 /// Where only one side runs out of steps, it is tried again with this many times as many.
 const SECOND_CHANCE: u64 = 16;
-/// So many generated words, or compared values, take as long as a step.
-const WORDS_PER_STEP: u64 = 16;
+/// So many compared values take as long as a step.
 const VALUES_PER_STEP: u64 = 2;
 
 /// One of the pipelines cannot be compiled, or not be run at all.
@@ -113,6 +112,7 @@ impl PipelineComparer {
             for_both(sides.each_ref(), |side| side.interpreter(RunOptions::default()))?;
         let given = Given::alternatives(&sides[0], &request.inputs)
             .map_err(|error| Refusal { side: 0, error })?;
+        let [first_family, second_family] = sides.each_ref().map(|it| it.subject.target.family());
         Ok(Self {
             machines: first_machine.zip(second_machine).map(Into::into),
             generator: Generator {
@@ -120,6 +120,7 @@ impl PipelineComparer {
                 constants: Constants::of(&sides),
                 dispatch: request.dispatch,
                 given,
+                are_engines_alike: first_family == second_family,
             },
             inputs: request.inputs.clone(),
             pace: Pace::new(request.dispatch.is_some()),
@@ -159,7 +160,7 @@ impl PipelineComparer {
     fn play_round(&mut self) -> Option<Divergence> {
         let trial = self.generator.trial(&self.sides, self.pace.rounds, self.pace.scale);
         self.pace.rounds += 1;
-        self.pace.effort += trial.memory.size() / WORDS_PER_STEP;
+        self.pace.effort += trial.effort();
         let (meanings, step_limit) = self.interpret(&trial)?;
 
         let jobs =
@@ -264,7 +265,7 @@ impl PipelineComparer {
         {
             return self.differs(divergence);
         }
-        let mut notes: Vec<String> = self.tally.notes().collect();
+        let mut notes: Vec<String> = self.tally.notes(FIRST_PIPELINE).collect();
         if let Some(reason) = &self.first_failure {
             if self.pace.completed == 0 {
                 return Sameness::cannot_tell(format!("nothing ran to its end: {reason}"));

@@ -16,7 +16,9 @@
 //! | `races` | Looks for a race that only one side has |
 //! | `tally`, `reach` | Keep account of the results and the code that were not compared |
 //! | `describe` | Puts a difference into words |
+//! | `code` | Compares one source with machine code that another compiler made of it |
 
+mod code;
 mod commands;
 mod comparer;
 mod contrast;
@@ -37,5 +39,6 @@ mod stand_in;
 mod tabs;
 mod tally;
 
+pub use code::{CodeComparer, CodeOutcome, ColourLoss, Loss, Readings};
 pub use comparer::Refusal;
 pub use tabs::Comparer;

@@ -17,8 +17,9 @@ use itertools::Itertools;
 use profile::{Auditor, Races};
 use run_data::Sameness;
 use sim::{AccessKind, Budget, Context, Engine, Workgroups};
-use sim_nir::{Incident, Memory, RunOptions, Synchronisation, Witness};
+use sim_nir::{Incident, Interpreter, Memory, RunOptions, Synchronisation, Witness};
 
+use crate::execution::Job;
 use crate::generate::{Launch, Trial};
 use crate::side::Side;
 
@@ -86,13 +87,27 @@ fn races_in_first_workgroup(
     workgroups: [u32; 3],
     context: &mut Context,
 ) -> sim::Result<Raced> {
+    races_in(side, |interpreter| {
+        interpreter.prepare(context)?;
+        interpreter.dispatch(&Workgroups::all(workgroups).only(0..1), context)
+    })
+}
+
+/// Whether a whole run has a race.
+pub fn has_race(job: &Job) -> bool {
+    let run = |interpreter: &mut Interpreter| job.run(interpreter).map_err(|it| it.error).map(drop);
+    races_in(job.side, run).is_ok_and(|raced| !raced.is_empty())
+}
+
+fn races_in(
+    side: &Side,
+    run: impl FnOnce(&mut Interpreter) -> sim::Result<()>,
+) -> sim::Result<Raced> {
     let races = Races::new(side.wave_size().into());
     let listener = Rc::new(RefCell::new(Listener { races, raced: Raced::new() }));
     let auditor: Auditor = listener.clone();
     let run_options = RunOptions { auditor: Some(&auditor), ..RunOptions::default() };
-    let mut interpreter = side.interpreter(run_options)?;
-    interpreter.prepare(context)?;
-    interpreter.dispatch(&Workgroups::all(workgroups).only(0..1), context)?;
+    run(&mut side.interpreter(run_options)?)?;
     Ok(std::mem::take(&mut listener.borrow_mut().raced))
 }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use core_source::Language;
 use itertools::Itertools;
-use nir::{Function, Instr, InstrId, Op};
+use nir::{Function, Instr, InstrId, Op, Shader};
 use run_data::{Sameness, SourceLine};
 use sim_nir::{Evidence, Interpreter};
 
@@ -31,6 +31,13 @@ impl Unreached {
 
     pub fn is_empty(&self) -> bool {
         self.left.is_empty()
+    }
+
+    /// Whether the stage has code that no round has reached.
+    pub fn has_some_of(&self, shader: &Shader) -> bool {
+        let mut is_found = false;
+        shader.main().for_each_instr(|_, instr| is_found |= self.left.contains(&instr.id));
+        is_found
     }
 }
 

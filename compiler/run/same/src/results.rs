@@ -54,6 +54,13 @@ pub enum Place {
     },
 }
 
+impl Place {
+    /// Whether it is made before the rasteriser.
+    pub fn is_of_geometry(self) -> bool {
+        matches!(self, Self::Shape | Self::Emitted { .. } | Self::Vertex { .. })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
     /// As a 32-bit number of its kind.
@@ -109,7 +116,7 @@ impl Number {
 }
 
 /// Sorted by place. Memory is listed only where it was written.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Results(pub Vec<(Place, Value)>);
 
 impl Results {

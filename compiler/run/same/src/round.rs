@@ -21,6 +21,7 @@ const PERTURBED_STEP_COST: u64 = 8;
 const MACHINE_HEADROOM: u64 = 16;
 
 /// A run of one side in the interpreter.
+#[derive(Clone)]
 pub struct Meaning {
     pub results: Results,
     pub evidence: Evidence,
@@ -81,14 +82,19 @@ impl<'a> Round<'a> {
         self.compare(self.meanings.each_ref().map(|meaning| &meaning.results))
     }
 
-    /// Compares what their machine code gives. That cannot be perturbed, so a rare rounding of its
-    /// own may go unexplained. It is held against the code only if chance would not do as much.
+    /// Compares the sources, and then what their machine code gives.
     pub fn compare_machines(&mut self, results: [&Results; 2]) -> Vec<Judged> {
         // The sources can be judged more sharply, so a difference between them comes first.
         let of_sources = self.compare_meanings();
         if count_wrong(&of_sources) > 0 {
             return of_sources;
         }
+        self.compare_code(results)
+    }
+
+    /// Machine code cannot be perturbed, so a rare rounding of its own may go unexplained. It is
+    /// held against the code only if chance would not do as much.
+    pub fn compare_code(&mut self, results: [&Results; 2]) -> Vec<Judged> {
         let mut judged = self.compare(results);
         let wrong = count_wrong(&judged);
         if wrong == 0 {

@@ -221,7 +221,7 @@ fn wires(shader: Option<&Shader>, mode: Mode, carriers: &Carriers) -> Vec<Wire> 
 }
 
 impl Machine {
-    fn new(subject: &Subject, first: &Linked, session: &mut Session) -> Result<Self> {
+    pub fn new(subject: &Subject, first: &Linked, session: &mut Session) -> Result<Self> {
         let mut linked =
             Linked { shaders: first.shaders.clone(), pipeline: first.pipeline.clone() };
         let executables = subject.compile_linked(&mut linked, session)?;

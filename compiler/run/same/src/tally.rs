@@ -18,6 +18,8 @@ const MOST_UNSTABLE: f64 = 0.002;
 /// Random data makes many results undefined, and says nothing against the rest.
 const MOST_UNDEFINED: f64 = 0.5;
 
+pub const FIRST_PIPELINE: &str = "the first pipeline";
+
 /// A vector that a stage writes, a buffer or an image.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
@@ -138,7 +140,7 @@ impl Tally {
                 return Some(format!("all or part of {name} was always undefined or a NaN"));
             }
         }
-        let [unstable, undefined] = self.worst_gaps();
+        let [unstable, undefined] = self.worst_gaps(FIRST_PIPELINE);
         let too_wide = |gap: Option<(f64, String)>, most| gap.filter(|(share, _)| *share > most);
         if let Some((_, reason)) =
             too_wide(unstable, MOST_UNSTABLE).or(too_wide(undefined, MOST_UNDEFINED))
@@ -149,12 +151,13 @@ impl Tally {
         (!varies).then(|| "nothing that was observed depends on the data".to_owned())
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.worst_gaps().into_iter().flatten().map(|(_, note)| note)
+    /// `first` is what they call the first side.
+    pub fn notes(&self, first: &str) -> impl Iterator<Item = String> + use<> {
+        self.worst_gaps(first).into_iter().flatten().map(|(_, note)| note)
     }
 
     /// The largest share of one output that is unstable, and that is undefined, each in words too.
-    fn worst_gaps(&self) -> [Option<(f64, String)>; 2] {
+    fn worst_gaps(&self, first: &str) -> [Option<(f64, String)>; 2] {
         let worst = |count: fn(&Account) -> u64, reason: &str| {
             let share = |account: &Account| {
                 count(account) as f64
@@ -170,7 +173,7 @@ impl Tally {
         };
         [
             worst(|account| account.unstable, "where rounding alone can move them as far"),
-            worst(|account| account.undefined, "where the first pipeline leaves them undefined"),
+            worst(|account| account.undefined, &format!("where {first} leaves them undefined")),
         ]
     }
 }

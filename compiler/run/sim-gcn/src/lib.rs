@@ -25,6 +25,7 @@ mod wave;
 
 use std::sync::Arc;
 
+use core_pipeline::executable::gcn::BindingPlace;
 use core_pipeline::{Executable, Pipeline};
 use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, Workgroups};
 
@@ -41,6 +42,7 @@ pub struct Emulator {
     pipeline: Pipeline,
     memory: Memory,
     tables: Tables,
+    dynamic_buffers: Vec<BindingPlace>,
 }
 
 impl Emulator {
@@ -62,7 +64,14 @@ impl Emulator {
             pipeline: pipeline.clone(),
             memory,
             tables: Tables::default(),
+            dynamic_buffers: Vec::new(),
         })
+    }
+
+    /// RADV keeps the descriptors of dynamic buffers behind the push constants, and not in their
+    /// sets. The offsets of these places count from the first push constant.
+    pub fn with_dynamic_buffers(self, dynamic_buffers: Vec<BindingPlace>) -> Emulator {
+        Emulator { dynamic_buffers, ..self }
     }
 
     fn gpu<'a>(&'a mut self, context: &'a mut Context) -> Gpu<'a, 'a> {
@@ -72,8 +81,13 @@ impl Emulator {
 
 impl Engine for Emulator {
     fn prepare(&mut self, context: &mut Context) -> Result<()> {
-        self.tables =
-            Tables::build(&self.programs, &self.pipeline, &context.resources, &mut self.memory);
+        self.tables = Tables::build(
+            &self.programs,
+            &self.pipeline,
+            &self.dynamic_buffers,
+            &context.resources,
+            &mut self.memory,
+        );
         Ok(())
     }
 

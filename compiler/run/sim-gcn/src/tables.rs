@@ -48,6 +48,7 @@ impl Tables {
     pub fn build(
         programs: &[Program],
         pipeline: &Pipeline,
+        dynamic_buffers: &[BindingPlace],
         resources: &Resources,
         memory: &mut Memory,
     ) -> Tables {
@@ -67,6 +68,7 @@ impl Tables {
         let values = &resources.push_constants;
         let push_constants = builder.reserve(values.len().max(PUSH_CONSTANT_BYTES));
         builder.memory.driver[push_constants as usize..][..values.len()].copy_from_slice(values);
+        builder.put_descriptors(push_constants, dynamic_buffers.iter());
         Tables {
             rings: builder.rings(),
             sets,
@@ -143,6 +145,11 @@ impl Builder<'_> {
     /// Makes a descriptor set of the bindings that the programs use.
     fn set<'p>(&mut self, places: impl Iterator<Item = &'p BindingPlace>) -> u32 {
         let start = self.reserve(0);
+        self.put_descriptors(start, places);
+        start
+    }
+
+    fn put_descriptors<'p>(&mut self, start: u32, places: impl Iterator<Item = &'p BindingPlace>) {
         for place in places {
             let Some(binding) = self.pipeline.layout.binding(place.set, place.binding) else {
                 continue;
@@ -179,7 +186,6 @@ impl Builder<'_> {
                 }
             }
         }
-        start
     }
 
     fn buffer(&self, region: Region, stride: u32, bytes: u32) -> [u32; 4] {

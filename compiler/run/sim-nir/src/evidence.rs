@@ -46,6 +46,7 @@ pub struct ShadedPixel {
     pub outputs: Vec<Word>,
 }
 
+#[derive(Clone)]
 pub struct Evidence {
     /// How records of outputs are laid out.
     interface: Arc<Interface>,

@@ -39,6 +39,9 @@ const DISTINCT_ELEMENTS: u32 = 13;
 const AMPLE_LENGTHS: [u32; 3] = [1024, 1024, buffers::MOST_UNSIZED];
 const ASKED_LENGTHS: [u32; 6] = [3, 7, 12, 24, 100, 600];
 
+/// So many generated words take as long as a step.
+const WORDS_PER_STEP: u64 = 16;
+
 /// All that is known before the first round.
 pub struct Generator {
     pub matching: Matching,
@@ -46,6 +49,8 @@ pub struct Generator {
     pub dispatch: Option<Dispatch>,
     /// The rounds take turns among these, which have the same buffers.
     pub given: Vec<Given>,
+    /// Both sides run on engines of one kind, which estimate a cube's level of detail alike.
+    pub are_engines_alike: bool,
 }
 
 /// What the shaders can read and write.
@@ -70,6 +75,13 @@ pub struct Trial {
     pub has_ties: bool,
 }
 
+impl Trial {
+    /// What it took to make, in steps.
+    pub fn effort(&self) -> u64 {
+        self.memory.size() / WORDS_PER_STEP
+    }
+}
+
 impl Generator {
     /// `scale`, up to [`MAX_SCALE`], says how many invocations there are to be.
     pub fn trial(&self, sides: &[Side; 2], round: u32, scale: u32) -> Trial {
@@ -90,8 +102,7 @@ impl Generator {
         // A shader may count on its arrays having one length, or ask the wrong one for it.
         let lengths_differ = asks_for_lengths && given.longest_array.is_none() && numbers.one_in(3);
         buffers::bind(&self.matching, unsized_length, lengths_differ, &mut numbers, &mut memory);
-        let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
-        images::bind(&self.matching, first == second, &mut numbers, &mut memory);
+        images::bind(&self.matching, self.are_engines_alike, &mut numbers, &mut memory);
         rays::bind(&self.matching, &mut numbers, &mut memory);
         given.apply(&self.matching, &mut memory);
         Trial {

@@ -24,7 +24,7 @@ mod vector;
 mod wide;
 
 use core_pipeline::float::FloatControls;
-use core_source::Diagnostic;
+use core_source::{Diagnostic, Severity};
 use gcn_isa::hazard::Access;
 use gcn_isa::{
     Action, Chip, Class, Fields, Flags, Format, Instruction, Opcode, Operand, Reg, Type,
@@ -114,8 +114,10 @@ fn constant(operand: Operand, ty: Type) -> u64 {
     if ty.bits() == 64 { value } else { (value as u32).into() }
 }
 
+const NOT_EMULATED: &str = "the emulator does not implement it";
+
 fn not_emulated() -> String {
-    "the emulator does not implement it".to_owned()
+    NOT_EMULATED.to_owned()
 }
 
 #[cold]
@@ -180,7 +182,11 @@ impl<'p> Core<'_, 'p> {
                 Ok(Flow::Next | Flow::Jumped) => {}
                 Ok(Flow::Yield) => return Ok(()),
                 Err(fault) => {
-                    return Err(sim::objection(format!("{}: {fault}", program.describe(op))));
+                    // A gap in the emulator is nothing to hold against the code.
+                    let severity =
+                        if fault == NOT_EMULATED { Severity::Error } else { Severity::Invalid };
+                    let message = format!("{}: {fault}", program.describe(op));
+                    return Err(Diagnostic::new(severity, message));
                 }
             }
         }

@@ -30,9 +30,14 @@ pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput
         return Ok(());
     };
     let producer = gpu.find(HwStage::Ngg).or(gpu.find(HwStage::Vertex));
-    let params = producer.map_or(&[][..], |producer| &producer.config.params);
-    let link = |input: &PsInput| (*input, params.iter().position(|param| param.slot == input.slot));
-    let inputs: Vec<Input> = program.config.ps_inputs.iter().map(link).collect();
+    let link = |(attribute, input): (usize, &PsInput)| match producer {
+        Some(producer) => {
+            (*input, producer.config.params.iter().position(|param| param.slot == input.slot))
+        }
+        // Another engine has made the vertices, with a parameter for each attribute.
+        None => (*input, Some(attribute)),
+    };
+    let inputs: Vec<Input> = program.config.ps_inputs.iter().enumerate().map(link).collect();
     let epilog_colors = gpu.epilog_of(program).map(|epilog| &epilog.config.colors);
     let colors =
         epilog_colors.filter(|colors| !colors.is_empty()).unwrap_or(&program.config.colors);

@@ -102,6 +102,12 @@ impl Interpreter {
         Ok(Self { stages, setup })
     }
 
+    /// Which parameter of the vertices that it makes has the bits of a fragment shader's input.
+    /// The next has a word for each component, which is 0 if that is undefined.
+    pub fn param_of(&self, slot: Slot) -> Option<usize> {
+        self.setup.fragment_inputs.iter().position(|&input| input == slot).map(|index| 2 * index)
+    }
+
     /// Gathers evidence from now on. The outputs of a lane that an undefined value has steered are
     /// then undefined too.
     pub fn gather_evidence(&mut self) {
