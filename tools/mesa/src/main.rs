@@ -26,9 +26,9 @@ fn main() -> Result<()> {
         }
         ["logs", shaderscope, folder] => logs::make(Path::new(shaderscope), Path::new(folder)),
         // RADV reads its chip and its debug flags from the environment, so it gets a process.
-        ["radv", repeats, ref files @ ..] => {
+        ["radv", repeats, setup, ref files @ ..] => {
             let files: Vec<PathBuf> = files.iter().map(PathBuf::from).collect();
-            let compiled = vulkan::compile(&files, repeats.parse()?)?;
+            let compiled = vulkan::compile(&files, serde_json::from_str(setup)?, repeats.parse()?)?;
             println!("{}", serde_json::to_string(&compiled)?);
             Ok(())
         }

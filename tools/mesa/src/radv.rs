@@ -39,6 +39,18 @@ impl DebugFlags {
     }
 }
 
+/// What an application may do otherwise than Shaderscope assumes.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Setup {
+    pub is_wave32: bool,
+    /// Colour targets have 8 bits a channel.
+    pub has_byte_colours: bool,
+    /// The uniform buffer with this binding is dynamic.
+    pub dynamic_binding: Option<u32>,
+    /// The colour write masks are dynamic state, so that the fragment shader needs an epilog.
+    pub has_dynamic_masks: bool,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Compiled {
     /// Over all of the pipeline's programs.
@@ -53,13 +65,23 @@ pub struct Compiled {
 }
 
 pub fn compile(files: &[PathBuf], chip: Chip, debug: DebugFlags, repeats: u32) -> Result<Compiled> {
+    compile_with(files, chip, debug, Setup::default(), repeats)
+}
+
+pub fn compile_with(
+    files: &[PathBuf],
+    chip: Chip,
+    debug: DebugFlags,
+    setup: Setup,
+    repeats: u32,
+) -> Result<Compiled> {
     let output = Command::new(std::env::current_exe()?)
-        .args(["radv", &repeats.to_string()])
+        .args(["radv", &repeats.to_string(), &serde_json::to_string(&setup)?])
         .args(files)
         .env("RADV_FORCE_FAMILY", chip.family)
         // We have no NGG culling, which would make RADV's vertex stages longer.
         .env("RADV_DEBUG", format!("nocache,nonggc,{}", debug.radv))
-        .env_remove("RADV_PERFTEST")
+        .env("RADV_PERFTEST", if setup.is_wave32 { "cswave32,pswave32" } else { "" })
         .env("ACO_DEBUG", debug.aco)
         .output()?;
     let log = String::from_utf8_lossy(&output.stderr).into_owned();

@@ -13,13 +13,13 @@ use ash::vk::{self, ShaderStageFlags as Stage};
 use ash::{Device, Entry, Instance};
 
 use crate::interface::{Module, Vector};
-use crate::radv::Compiled;
+use crate::radv::{Compiled, Setup};
 
 const AMD: u32 = 0x1002;
 const PUSH_CONSTANT_BYTES: u32 = 256;
 const PATCH_CONTROL_POINTS: u32 = 3;
 
-pub fn compile(files: &[PathBuf], repeats: u32) -> Result<Compiled> {
+pub fn compile(files: &[PathBuf], setup: Setup, repeats: u32) -> Result<Compiled> {
     let modules: Vec<Module> =
         files.iter().map(|file| Module::read(file)).collect::<Result<_>>()?;
     let entry = unsafe { Entry::load() }.context("Vulkan's loader is not installed")?;
@@ -28,7 +28,7 @@ pub fn compile(files: &[PathBuf], repeats: u32) -> Result<Compiled> {
     let instance = unsafe { entry.create_instance(&info, None) }?;
     let device = open_device(&instance)?;
 
-    let layout = pipeline_layout(&device, &modules)?;
+    let layout = pipeline_layout(&device, &modules, setup)?;
     let mut stages = Vec::new();
     for module in &modules {
         let info = vk::ShaderModuleCreateInfo::default().code(&module.words);
@@ -38,7 +38,7 @@ pub fn compile(files: &[PathBuf], repeats: u32) -> Result<Compiled> {
     }
     let build = |flags| match stages[..] {
         [stage] if stage.stage == Stage::COMPUTE => compute_pipeline(&device, layout, stage, flags),
-        _ => graphics_pipeline(&device, layout, &stages, &modules, flags),
+        _ => graphics_pipeline(&device, layout, &stages, &modules, setup, flags),
     };
 
     let pipeline = build(vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR)?;
@@ -72,11 +72,17 @@ fn open_device(instance: &Instance) -> Result<Device> {
 }
 
 /// Every binding that a stage declares, visible to all stages.
-fn pipeline_layout(device: &Device, modules: &[Module]) -> Result<vk::PipelineLayout> {
+fn pipeline_layout(
+    device: &Device,
+    modules: &[Module],
+    setup: Setup,
+) -> Result<vk::PipelineLayout> {
     let descriptors: BTreeMap<_, _> = modules.iter().flat_map(|it| &it.descriptors).collect();
     let set_count = descriptors.keys().last().map_or(0, |(set, _)| set + 1);
     let mut sets = vec![Vec::new(); set_count as usize];
     for (&(set, binding), &(kind, count)) in descriptors {
+        let is_dynamic = setup.dynamic_binding == Some(binding);
+        let kind = if is_dynamic { vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC } else { kind };
         let binding = vk::DescriptorSetLayoutBinding::default()
             .binding(binding)
             .descriptor_type(kind)
@@ -113,6 +119,7 @@ fn graphics_pipeline(
     layout: vk::PipelineLayout,
     stages: &[vk::PipelineShaderStageCreateInfo],
     modules: &[Module],
+    setup: Setup,
     flags: vk::PipelineCreateFlags,
 ) -> Result<vk::Pipeline> {
     let module_of = |stage| modules.iter().find(|module| module.stage == stage);
@@ -149,7 +156,12 @@ fn graphics_pipeline(
         .depth_write_enable(true)
         .depth_compare_op(vk::CompareOp::LESS);
 
-    let formats = module_of(Stage::FRAGMENT).map(target_formats).unwrap_or_default();
+    let mut formats = module_of(Stage::FRAGMENT).map(target_formats).unwrap_or_default();
+    if setup.has_byte_colours {
+        formats.fill(vk::Format::R8G8B8A8_UNORM);
+    }
+    let masks = setup.has_dynamic_masks.then_some(vk::DynamicState::COLOR_WRITE_MASK_EXT);
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(masks.as_slice());
     let unblended = vk::PipelineColorBlendAttachmentState::default()
         .color_write_mask(vk::ColorComponentFlags::RGBA);
     let targets = vec![unblended; formats.len()];
@@ -171,6 +183,7 @@ fn graphics_pipeline(
         .multisample_state(&samples)
         .depth_stencil_state(&depth)
         .color_blend_state(&blending)
+        .dynamic_state(&dynamic)
         .push_next(&mut rendering);
     let made =
         unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };

@@ -31,7 +31,7 @@ fn main() {
     let mut rng = fastrand::Rng::with_seed(1);
     for file in arguments {
         let text = std::fs::read_to_string(&file).expect("a log");
-        for DriverRun { shader, machine, verdict, notes } in run(&text, None) {
+        for DriverRun { shader, machine, verdict, notes, .. } in run(&text, None) {
             let machine = machine.unwrap_or_default();
             println!("{file}\t{machine}\tas it is\t{verdict:?}\t{notes:?}");
             let chip = Chip::all().find(|chip| machine.starts_with(chip.name));

@@ -4,7 +4,7 @@ use core_pipeline::{Api, Options, Pipeline, Stage};
 use core_session::{IrKind, Session};
 use core_source::Diagnostic;
 use inputs::Front;
-use run_data::{Divergence, DriverRun, DriverVerdict, Variant};
+use run_data::{Divergence, DriverRun, DriverRunRequest, DriverVerdict, Variant};
 use same::{CodeComparer, CodeOutcome, Loss};
 
 use crate::aco_dump::AcoDump;
@@ -21,12 +21,11 @@ use crate::nir_dump::NirDump;
 use crate::{HOW_TO_LOG, LogRunner, Obstacle, doubts, last_step, runnable_stage, varyings};
 
 pub struct Case {
-    shader: usize,
-    machine: String,
+    /// All but its verdict.
+    run: DriverRun,
     comparer: CodeComparer,
     /// Why a difference would not count against the code.
     doubt: Option<String>,
-    notes: Vec<String>,
 }
 
 /// What the log has of one shader.
@@ -81,34 +80,48 @@ impl<'a> Evidence<'a> {
 impl Case {
     /// Fails with the verdict, if there is one without a run.
     pub fn open(runner: &LogRunner, shader: usize) -> Result<Self, Box<DriverRun>> {
-        let verdict =
-            |machine, verdict| Box::new(DriverRun { shader, machine, verdict, notes: Vec::new() });
-        let evidence = Evidence::gather(runner, shader)
-            .map_err(|obstacle| verdict(None, DriverVerdict::CannotTell(obstacle)))?;
-        let machine = Some(evidence.code.machine());
-        // A missing wait is a fault whatever the layout is.
-        if let Some(rule) = evidence.code.broken_rule {
-            return Err(verdict(machine, DriverVerdict::Faults(rule)));
-        }
-        let options = Options {
-            wave: Some(evidence.code.wave_size),
-            api: Some(Api::Vulkan),
-            spec_constants: runner.request.spec_constants.clone(),
-            ..Options::default()
+        let mut run = DriverRun {
+            shader,
+            machine: None,
+            verdict: DriverVerdict::CannotTell(String::new()),
+            notes: Vec::new(),
+            assumed_constants: Vec::new(),
         };
-        Self::prepare(evidence, options, shader)
-            .map_err(|obstacle| verdict(machine, DriverVerdict::CannotTell(obstacle)))
+        let prepared = Evidence::gather(runner, shader)
+            .map_err(DriverVerdict::CannotTell)
+            .and_then(|evidence| {
+                run.machine = Some(evidence.code.machine());
+                // A missing wait is a fault whatever the layout is.
+                if let Some(rule) = evidence.code.broken_rule {
+                    return Err(DriverVerdict::Faults(rule));
+                }
+                Self::prepare(evidence, &runner.request, &mut run)
+                    .map_err(DriverVerdict::CannotTell)
+            });
+        prepared.map_err(|verdict| Box::new(DriverRun { verdict, ..run }))
     }
 
-    fn prepare(evidence: Evidence, options: Options, shader: usize) -> Result<Self, Obstacle> {
+    /// Adds to `run` what it learns, even if it then fails.
+    fn prepare(
+        evidence: Evidence,
+        request: &DriverRunRequest,
+        run: &mut DriverRun,
+    ) -> Result<Self, Obstacle> {
         let Evidence { stage, sources, nir, aco, code } = evidence;
+        let options = Options {
+            wave: Some(code.wave_size),
+            api: Some(Api::Vulkan),
+            spec_constants: request.spec_constants.clone(),
+            ..Options::default()
+        };
         let mut variant =
             Variant { sources: vec![sources.own.clone()], options, target: code.target };
         let front = read(&variant)?;
+        run.assumed_constants = doubts::assumed_constants(&front, &variant.options);
         let needs = Needs::of(&front, &variant).map_err(|error| unreadable(&error))?;
         doubts::check_support(&needs, &nir)?;
         let workgroup_size = needs.shader.info.workgroup_size.unwrap_or([1; 3]);
-        let doubt = sources.doubt.or(doubts::first(&front, &variant, &needs, &nir, &code));
+        let doubt = sources.doubt.or(doubts::first(&run.assumed_constants, &needs, &nir, &code));
         if stage == Stage::Compute && nir.header_numbers("workgroup_size") != workgroup_size {
             return Err(
                 doubt.unwrap_or("the code has another workgroup size than the source".to_owned())
@@ -147,8 +160,7 @@ impl Case {
             return Err(layouts.doubt.unwrap_or("no layout fits the log".to_owned()));
         }
 
-        let notes = notes_on(&colours);
-        let machine = code.machine();
+        run.notes = notes_on(&colours);
         let mut config = launch::config(&code, stage, &nir, &colours);
         config.workgroup_size = workgroup_size;
         let launcher = Launcher {
@@ -158,22 +170,17 @@ impl Case {
             epilog: colours.epilog,
             pipeline,
             layouts: layouts.options,
+            image_channels: nir.image_channels.clone(),
         };
         let comparer = CodeComparer::new(&variant, Box::new(launcher), colours.losses)
             .map_err(|error| unreadable(&error))?;
-        Ok(Self {
-            shader,
-            machine,
-            comparer,
-            doubt: doubt.or(layouts.doubt).or(colours.doubt),
-            notes,
-        })
+        Ok(Self { run: run.clone(), comparer, doubt: doubt.or(layouts.doubt).or(colours.doubt) })
     }
 
     /// Plays a round, and gives the verdict once there is one.
     pub fn advance(&mut self) -> Option<DriverRun> {
         let outcome = self.comparer.advance()?;
-        let mut notes = std::mem::take(&mut self.notes);
+        let mut notes = self.run.notes.clone();
         let verdict = match (outcome, self.doubt.take()) {
             (CodeOutcome::Agrees { values, rounds, notes: more }, _) => {
                 notes.extend(more);
@@ -192,7 +199,7 @@ impl Case {
             (CodeOutcome::Faults(fault), None) => DriverVerdict::Faults(fault),
             (CodeOutcome::CannotTell(reason), None) => DriverVerdict::CannotTell(reason),
         };
-        Some(DriverRun { shader: self.shader, machine: Some(self.machine.clone()), verdict, notes })
+        Some(DriverRun { verdict, notes, ..self.run.clone() })
     }
 
     pub fn progress(&self) -> f32 {

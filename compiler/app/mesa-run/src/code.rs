@@ -49,7 +49,7 @@ impl Machines {
         };
         let narrow = if chip.has_wave32 { check(Some(chip), Some(32)) } else { Vec::new() };
         let older = Chip::all().find(|other| !other.has_scratch_instructions);
-        let may_be_older = given.is_none() && !chip.has_wave32;
+        let may_be_older = given.is_none() && !chip.sets_up_scratch;
         let older = if may_be_older { check(older, None) } else { Vec::new() };
         Ok(Self { likeliest: [reports, narrow], without_scratch_instructions: older })
     }
@@ -62,8 +62,8 @@ impl Machines {
         initialises_scratch: bool,
     ) -> Result<Code, Obstacle> {
         let [plain, narrow] = self.likeliest.each_ref().map(|reports| report_on(reports, index));
-        let older =
-            report_on(&self.without_scratch_instructions, index).filter(|_| !initialises_scratch);
+        let older = report_on(&self.without_scratch_instructions, index)
+            .filter(|it| !initialises_scratch && it.report.is_ok());
         let Some(mut report) = older.or(plain) else {
             return Err(format!(
                 "the log has no machine code for it; {HOW_TO_LOG}, and a Mesa whose LLVM knows the \

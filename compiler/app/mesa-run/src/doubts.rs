@@ -1,15 +1,14 @@
 //! What keeps a shader from being run, or a difference from counting, apart from its layout.
 
-use core_pipeline::DescriptorKind;
+use core_pipeline::{DescriptorKind, Options};
 use inputs::Front;
 use itertools::Itertools;
 use nir::Intrinsic::{self, *};
-use run_data::Variant;
 
 use crate::Obstacle;
 use crate::code::Code;
 use crate::needs::Needs;
-use crate::nir_dump::NirDump;
+use crate::nir_dump::{Instruction, NirDump};
 
 /// The log does not give Mesa's version. These lines of NIR's header came just before 25.0 and
 /// went just after it.
@@ -63,25 +62,27 @@ pub fn check_support(needs: &Needs, nir: &NirDump) -> Result<(), Obstacle> {
     Err(reason.to_owned())
 }
 
+/// The ids of the specialisation constants to which the user has given no value.
+pub fn assumed_constants(front: &Front, options: &Options) -> Vec<u32> {
+    let ids = front.inputs.iter().flat_map(|input| &input.spec_constants).map(|it| it.id);
+    ids.filter(|id| !options.spec_constants.contains_key(id)).sorted().dedup().collect()
+}
+
 /// Why code that differs from its source may be right all the same.
 pub fn first(
-    front: &Front,
-    variant: &Variant,
+    assumed_constants: &[u32],
     needs: &Needs,
     nir: &NirDump,
     code: &Code,
 ) -> Option<String> {
-    let constants = front.inputs.iter().flat_map(|input| &input.spec_constants);
-    let unknown = constants.filter(|it| !variant.options.spec_constants.contains_key(&it.id));
-    let unknown = unknown.map(|constant| constant.id).sorted().dedup().collect_vec();
-    if !unknown.is_empty() {
+    if !assumed_constants.is_empty() {
         return Some(format!(
             "the log does not give the values of specialisation constants (id {}), so their \
-             defaults were used; give them with --spec ID=VALUE",
-            unknown.iter().join(", ")
+             defaults were used",
+            assumed_constants.iter().join(", ")
         ));
     }
-    let is_strange = |it: &&crate::nir_dump::Instruction| {
+    let is_strange = |it: &Instruction| {
         it.opcode.starts_with("load_")
             && it.operands.is_empty()
             && !KNOWN_SYSTEM_VALUES.contains(&it.opcode)
@@ -89,7 +90,7 @@ pub fn first(
     let has_attachments =
         needs.layout.bindings.iter().any(|it| it.kind == DescriptorKind::InputAttachment);
     let reason = if !HEADER_OF_KNOWN_MESA.iter().all(|key| nir.has_header(key))
-        || nir.instructions().any(|it| is_strange(&it))
+        || nir.instructions().any(is_strange)
     {
         "the log is not of Mesa 25.0, and other versions may pass arguments in other ways"
     } else if needs.has_any(&OF_PIPELINE_STATE) {

@@ -49,6 +49,7 @@ pub struct Launcher {
     pub epilog: Option<Vec<u32>>,
     pub pipeline: Pipeline,
     pub layouts: Vec<Layout>,
+    pub image_channels: Vec<(u32, u8)>,
 }
 
 pub fn config(code: &Code, stage: Stage, nir: &NirDump, colours: &Colours) -> Config {
@@ -110,6 +111,10 @@ impl Launcher {
 impl same::Readings for Launcher {
     fn count(&self) -> usize {
         self.layouts.len()
+    }
+
+    fn image_channels(&self) -> &[(u32, u8)] {
+        &self.image_channels
     }
 
     fn engine(&self, index: usize, interpreter: Interpreter) -> Result<Box<dyn Engine>> {

@@ -107,9 +107,22 @@ pub struct Offset {
 
 pub struct NirDump<'a> {
     header: BTreeMap<&'a str, &'a str>,
+    /// For each image with a format: its binding number, and the channels of the format. Mesa does
+    /// not store the others.
+    pub image_channels: Vec<(u32, u8)>,
     instructions: Vec<Instruction<'a>>,
     /// For each value, the index of the instruction that defines it.
     definitions: BTreeMap<u32, usize>,
+}
+
+/// From a line such as `decl_var image INTERP_MODE_NONE r32_uint uimage2D marks (~0, 0, 4)`.
+fn image_channels(line: &str) -> Option<(u32, u8)> {
+    let (declaration, place) = line.strip_prefix("decl_var image ")?.rsplit_once('(')?;
+    let binding = number(place.split(')').next()?.rsplit(' ').next()?)?;
+    let is_size = |rest: &str| rest.starts_with(|letter: char| letter.is_ascii_digit());
+    let format = declaration.split(' ').find(|word| word.strip_prefix('r').is_some_and(is_size))?;
+    let channels = format.split('_').next()?.matches(char::is_alphabetic).count();
+    Some((binding, channels.min(4) as u8))
 }
 
 impl<'a> NirDump<'a> {
@@ -120,6 +133,7 @@ impl<'a> NirDump<'a> {
         Self {
             header: header.lines().filter_map(|line| line.trim().split_once(": ")).collect(),
             definitions: values.filter_map(|(index, it)| Some((it.value?, index))).collect(),
+            image_channels: header.lines().filter_map(image_channels).collect(),
             instructions,
         }
     }

@@ -24,6 +24,8 @@ pub struct DriverRun {
     pub verdict: DriverVerdict,
     /// What was left out of the comparison, and why.
     pub notes: Vec<String>,
+    /// The ids of the specialisation constants whose defaults were used.
+    pub assumed_constants: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

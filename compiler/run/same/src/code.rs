@@ -38,6 +38,10 @@ const HALF_STEP: f32 = 1.0 / 1024.0;
 pub trait Readings {
     fn count(&self) -> usize;
 
+    /// The storage images whose formats the code counts on: each binding number, with the channels
+    /// that its format has.
+    fn image_channels(&self) -> &[(u32, u8)];
+
     /// The interpreter is for the stages that the code does not have.
     fn engine(&self, index: usize, interpreter: Interpreter) -> sim::Result<Box<dyn Engine>>;
 }
@@ -150,7 +154,10 @@ impl CodeComparer {
         if is_over || self.progress() >= 1.0 {
             return Some(self.conclude());
         }
-        let trial = self.generator.trial(&self.sides, self.pace.rounds, self.pace.scale);
+        let mut trial = self.generator.trial(&self.sides, self.pace.rounds, self.pace.scale);
+        for &(binding, channels) in self.readings.image_channels() {
+            trial.memory.narrow_images(binding, channels);
+        }
         self.pace.rounds += 1;
         self.pace.effort += trial.effort();
         if let Err(reason) = self.play_round(&trial) {

@@ -119,6 +119,21 @@ impl Memory {
         Resources { descriptors: self.descriptors[side].clone(), ..self.resources.clone() }
     }
 
+    /// Leaves only so many channels to the first side's storage images with this binding number.
+    pub fn narrow_images(&mut self, binding: u32, channels: u8) {
+        let bound = self.descriptors[0].iter().filter(|((_, number), _)| *number == binding);
+        for descriptor in bound.flat_map(|(_, descriptors)| descriptors) {
+            if !self.written_images.contains_key(&descriptor.texture) {
+                continue;
+            }
+            let texture = &mut self.resources.textures[descriptor.texture];
+            texture.format.channels = texture.format.channels.min(channels);
+            for texel in &mut texture.levels[0].texels {
+                *texel = texture.format.round(*texel);
+            }
+        }
+    }
+
     /// The number of words that were made.
     pub fn size(&self) -> u64 {
         let Resources { buffers, textures, .. } = &self.resources;
