@@ -85,7 +85,7 @@ fn parse_state(text: &str) -> Result<StateFields, String> {
     Ok(given)
 }
 
-fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
+pub(crate) fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
     if let Some((id, value)) = text.split_once('=')
         && let Ok(id) = id.parse()
     {

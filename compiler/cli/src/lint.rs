@@ -31,7 +31,7 @@ pub struct Lint {
     wave: Option<u8>,
 }
 
-fn gcn_targets() -> impl TypedValueParser<Value = Target> {
+pub(crate) fn gcn_targets() -> impl TypedValueParser<Value = Target> {
     values::listing(gcn_chips().map(values::chip), |name| match name.parse::<Target>() {
         Ok(target) if target.family() == Family::Gcn => Ok(target),
         Ok(target) => {

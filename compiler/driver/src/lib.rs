@@ -65,6 +65,7 @@ pub mod run {
     pub use {
         bisect::bisect,
         export::{export_front, export_shader_test},
+        mesa_run::LogRunner,
         reduce::{Check, Reducer},
         run_data::*,
         runner::{Interface, Previewer, Thoroughness, debug},

@@ -9,8 +9,8 @@ use core_source::{Diagnostic, FileId, Source, SourceFile};
 use link::{Baseline, Presentation, SweepSetUp, Variant};
 use request::{PassDescription, Report, TargetReport};
 use run_data::{
-    Bisection, Debugged, Declaration, Inputs, Painted, Painting, Predicate, Preview, Reduction,
-    RunRequest, Seek, Watch,
+    Bisection, Debugged, Declaration, DriverRun, DriverRunRequest, Inputs, Painted, Painting,
+    Predicate, Preview, Reduction, RunRequest, Seek, Watch,
 };
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,8 @@ pub enum RunJob {
     Measure(RunRequest, Measuring),
     Share(RunRequest, Sharing),
     Verify(RunRequest),
+    /// A log of RADV, and which of its shaders is to be run.
+    RunLog(String, DriverRunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
     ExportSpirv(Variant),
@@ -63,7 +65,8 @@ impl RunJob {
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
-            Self::Assist(_)
+            Self::RunLog(..)
+            | Self::Assist(_)
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
@@ -116,6 +119,11 @@ pub enum Reply {
     /// The part's index, and its share unless it cannot be run apart from the others.
     PartDone(usize, Option<ByteBuf>),
     PartsFit(bool),
+    /// Only the last reply has the `run`.
+    RanLog {
+        progress: f32,
+        run: Option<Shared<DriverRun>>,
+    },
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.
@@ -308,4 +316,6 @@ pub struct LogShader {
     /// SPIR-V assembly that can be compiled. Only the shader that is shown has it.
     pub spirv: Option<String>,
     pub breaks_rules: bool,
+    /// It is a compute or a fragment shader with code for GCN or RDNA.
+    pub can_run: bool,
 }

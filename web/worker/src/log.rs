@@ -1,14 +1,16 @@
 //! Turns a Mesa log into an outline, and one of its steps into a listing.
 
+pub mod run;
+
 use std::cell::RefCell;
 
-use core_pipeline::Options;
+use core_pipeline::{Options, Stage};
 use core_session::IrKind;
 use core_source::{Diagnostic, Source, SourceFile};
 use foreign::lint::{Checker, Verdict};
 use link::Presentation;
 use log_pair::Content;
-use mesa_log::{LogShader, LogStep, ShaderOutline};
+use mesa_log::{Dialect, LogShader, LogStep, ShaderOutline};
 use model::Shared;
 use model::diff::{Preloads, Program, Relation};
 use model::lazy_listing::{Comparison, LazyListing};
@@ -117,6 +119,7 @@ impl OpenLog {
                 steps: shader.steps.into_iter().map(|step| (step.title, step.range)).collect(),
                 spirv: None,
                 breaks_rules: false,
+                can_run: false,
             }),
         }
         let listing = Shared::new(listing);
@@ -177,5 +180,7 @@ fn outline((shader, &breaks_rules): (&ShaderOutline, &bool)) -> protocol::LogSha
         steps: shader.steps.iter().map(|step| (step.title.clone(), step.range.clone())).collect(),
         spirv: None,
         breaks_rules,
+        can_run: shader.steps.iter().any(|step| step.dialect == Dialect::Gcn)
+            && shader.stages.iter().any(|it| matches!(it, Stage::Compute | Stage::Fragment)),
     }
 }

@@ -34,6 +34,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Measure(request, task) => Ok(measuring::answer(request, task, send)),
         RunJob::Share(request, task) => sharing::answer(request, task, send),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
+        RunJob::RunLog(text, request) => log::run::answer(text, request, send),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
         RunJob::ExportShaderTest(request) => {
             let text = export_shader_test(&request)?;

@@ -112,7 +112,9 @@ impl Modules {
         let distinct: BTreeSet<&str> = waiting.iter().map(|module| module.text.as_str()).collect();
         let rivals = distinct.iter().filter(|&&text| text != own.text).count();
         let came_late = log.shaders[..own.shader].iter().filter(|shader| {
-            !shader.internal && shader.spirv_text.is_none() && runnable_stage(shader) == Some(stage)
+            !shader.internal
+                && last_step(shader, IrKind::Spirv).is_none()
+                && runnable_stage(shader) == Some(stage)
         });
         own.hides_another || rivals > came_late.count()
     }

@@ -1,5 +1,6 @@
 //! `shaderscope log`, which splits a debug log of real Mesa into shaders and steps, or compares two.
 
+mod run;
 mod two;
 
 use std::io::Write;
@@ -33,6 +34,8 @@ pub struct Log {
     /// step's difference and the new findings
     #[arg(long, value_name = "URL")]
     link: Option<String>,
+    #[command(flatten)]
+    running: run::RunFlags,
 }
 
 /// A log may be far larger than a source.
@@ -47,6 +50,7 @@ impl Log {
         let file = read_log_file(&self.file)?;
         match &self.bad {
             Some(bad) => self.compare(file, read_log_file(bad)?, out),
+            None if self.running.run => self.running.run_code(file, self.shader, out),
             None => self.split(file, out),
         }
     }

@@ -1,6 +1,8 @@
 //! The pane for a log from real Mesa: split into shaders and steps, and shown as our own listings
 //! are. With two logs, `log_pair` takes over.
 
+mod run;
+
 use std::ops::Range;
 
 use core_source::{Source, SourceFile};
@@ -82,7 +84,8 @@ pub(super) fn content(pane: Handle) -> Content {
         } else if let Some(run) = run.get() {
             lone_run(app, &run)
         } else if has_log.get() {
-            (navigation(pane, answer), lint, viewer.view(), actions(viewer, answer)).into_any()
+            let checks = (lint, run::view(app, answer));
+            (navigation(pane, answer), checks, viewer.view(), actions(viewer, answer)).into_any()
         } else {
             instructions(pane)
         }
