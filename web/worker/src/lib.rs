@@ -6,8 +6,10 @@
 
 mod assistance;
 mod compare;
+mod copy;
 pub mod data;
 mod debug;
+mod exercises;
 mod explore;
 mod folder;
 mod lint;
@@ -15,6 +17,8 @@ pub mod live;
 mod log;
 mod log_pair;
 mod measuring;
+mod reorder;
+mod rules;
 pub mod run;
 mod sharing;
 

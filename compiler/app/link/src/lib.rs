@@ -3,6 +3,7 @@
 //!
 //! docs/links.md describes the format.
 
+mod answer;
 mod bug_report;
 mod copies;
 mod error;
@@ -14,6 +15,7 @@ mod measuring;
 mod view;
 mod workspace;
 
+pub use answer::{Answer, OpenExercise, Pick};
 pub use bug_report::{bug_report, describe_options};
 pub use copies::take_pipeline;
 pub use error::LinkError;
