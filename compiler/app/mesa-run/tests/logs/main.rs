@@ -69,7 +69,7 @@ fn mesas_code_agrees_with_its_source() {
 #[test]
 fn a_spoilt_fragment_shader_disagrees_at_a_pixel() {
     for name in ["glow-gfx803", "glow-gfx900", "glow-gfx1030", "glow-gfx1100"] {
-        let run = run(&spoilt(name, "v_mul_f32_e32", Spoil::Opcode));
+        let run = run(&spoilt(name, "v_and_b32", Spoil::Opcode));
         assert_says(&run, &["Mesa's code and the source disagree at pixel (", "`colour`"]);
         let DriverVerdict::Disagrees { source, code, .. } = run.verdict else { unreachable!() };
         assert_ne!(source.parse::<f32>().unwrap(), code.parse::<f32>().unwrap());
@@ -78,14 +78,14 @@ fn a_spoilt_fragment_shader_disagrees_at_a_pixel() {
 
 #[test]
 fn a_wrong_discard_shows_in_the_pixels_fate() {
-    let run = run(&spoilt("glow-gfx900", "v_cmp_", Spoil::Opcode));
+    let run = run(&spoilt("glow-gfx900", "v_cmp_", Spoil::Register));
     assert_says(&run, &["disagree at pixel (", "the pixel's fate"]);
 }
 
 #[test]
 fn a_spoilt_compute_shader_disagrees_in_memory() {
-    for name in ["smooth-gfx803", "smooth-gfx1100"] {
-        let without_store = run(&spoilt(name, "buffer_store_", Spoil::Drop));
+    for (name, store) in [("smooth-gfx803", "ds_write_b32"), ("smooth-gfx1100", "ds_store_b32")] {
+        let without_store = run(&spoilt(name, store, Spoil::Drop));
         assert_says(&without_store, &["disagree at invocation 0 of", "`results[0]`"]);
     }
     let with_other_table = run(&log("smooth-gfx803").replace("00001b59", "00001b5a"));
