@@ -95,21 +95,10 @@ impl Colours {
         let mask = write_mask(export);
         let is_compressed = export.number("flags").is_some_and(|flags| flags & COMPRESSED != 0);
         let written = written_mask(needs, target);
-        let is_packed = |register: &nir_dump::Instruction| register.opcode.starts_with("pack_");
-        let has_pairs = is_compressed
-            || (mask <= 0b11
-                && target.kind == ScalarKind::Float
-                && registers.into_iter().flatten().any(is_packed));
-        let is_half = |register: &nir_dump::Instruction| {
-            let opcode = register.opcode;
-            opcode.starts_with("pack_half")
-                || opcode.starts_with("pack_32_2x16")
-                || !is_packed(register)
-        };
-        if has_pairs
-            && (target.kind != ScalarKind::Float || !registers.into_iter().flatten().all(is_half))
-        {
-            return Err("a colour is exported as 16-bit integers, which is not emulated".to_owned());
+        let (has_pairs, is_certain) = form_of(&registers, mask, is_compressed, written, target)?;
+        if !is_certain {
+            let location = target.location;
+            self.doubt = Some(format!("the log does not give the format of colour {location}"));
         }
 
         // The channels that have a value. Without the flag, the mask has a bit for each pair.
@@ -128,13 +117,6 @@ impl Colours {
             if is_enabled && !is_forced && value.is_none_or(|it| it.opcode != "undefined") {
                 present |= 1 << channel;
             }
-        }
-        let may_be_constant_pairs =
-            registers.into_iter().flatten().any(|it| it.constant().is_some());
-        if !has_pairs && mask == 0b11 && (written > 0b11 || may_be_constant_pairs) {
-            let doubt =
-                "the log does not give the format of a colour that is exported in two registers";
-            self.doubt = Some(doubt.to_owned());
         }
         self.lose(target, written & !present, Loss::Dropped);
         self.lose(target, if has_pairs { present } else { 0 }, Loss::Narrowed);
@@ -210,6 +192,36 @@ impl Colours {
         self.epilog = Some(words);
         Ok(())
     }
+}
+
+fn is_packed(register: &nir_dump::Instruction) -> bool {
+    register.opcode.starts_with("pack_")
+}
+
+/// Whether each register of an export holds two halves, and whether that is certain. It is not
+/// where Mesa has folded the packing into constants, or the chip has no flag for it.
+fn form_of(
+    registers: &[Option<&nir_dump::Instruction>; 4],
+    mask: u8,
+    is_compressed: bool,
+    written: u8,
+    target: &ColorTarget,
+) -> Result<(bool, bool), Obstacle> {
+    if mask > 0b11 && !is_compressed {
+        return Ok((false, true));
+    }
+    let is_float = target.kind == ScalarKind::Float;
+    let packs = registers.iter().flatten().filter(|it| is_packed(it)).collect_vec();
+    let of_halves = ["pack_half", "pack_32_2x16"];
+    let are_halves =
+        packs.iter().all(|it| of_halves.iter().any(|name| it.opcode.starts_with(name)));
+    if !are_halves || (is_compressed && !is_float) {
+        return Err("a colour is exported as 16-bit integers, which is not emulated".to_owned());
+    }
+    let is_known_half = is_float && !packs.is_empty();
+    let is_constant = registers[0].is_some_and(|it| it.constant().is_some());
+    let is_likely_half = is_compressed || (is_float && is_constant && written > mask);
+    Ok((is_known_half || is_likely_half, is_known_half))
 }
 
 /// The channels that the source writes.

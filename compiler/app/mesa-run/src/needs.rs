@@ -219,12 +219,12 @@ fn input_loaded_by(instr: &Instr) -> Option<(Component, bool)> {
         .then_some((component, intrinsic != Intrinsic::LoadInterpolatedInput))
 }
 
+/// Only operations into which no optimiser folds a factor or a sign, since Mesa may not have.
 fn is_nonlinear(instr: &Instr) -> bool {
     use AluOp::*;
     match instr.alu() {
         Some(Fmul | Ffma) => instr.srcs[0] == instr.srcs[1],
-        Some(Fmax | Fmin | Fabs | Fsat | Ffloor | Ffract | Fsin | Fcos | Fsqrt | Frsq) => true,
-        Some(Fexp2 | Flog2 | Flt | Fge | Feq | Fneu | F2i32 | F2u32) => true,
+        Some(Fsat | Ffloor | Ffract | Fsqrt | Frsq) => true,
         _ => false,
     }
 }
