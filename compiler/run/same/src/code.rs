@@ -76,7 +76,7 @@ pub enum CodeOutcome {
 
 enum Strike {
     /// With the number of values that were wrong in its round.
-    Differs(Divergence, usize),
+    Differs(Box<Divergence>, usize),
     Fails(Failure),
 }
 
@@ -248,9 +248,10 @@ impl CodeComparer {
         match mildest.map(|(_, strike)| strike) {
             None => CodeOutcome::CannotTell("there is no way to launch the code".to_owned()),
             Some(Strike::Differs(divergence, _)) if is_out => {
-                CodeOutcome::Differs(divergence.clone())
+                CodeOutcome::Differs(Divergence::clone(divergence))
             }
-            Some(Strike::Differs(Divergence { what, values: [source, code], .. }, _)) => {
+            Some(Strike::Differs(divergence, _)) => {
+                let Divergence { what, values: [source, code], .. } = &**divergence;
                 CodeOutcome::CannotTell(format!(
                     "the results differ on only one set of data, as rounding may make them: \
                      {what} is {source} by the source, and {code} by the code"
@@ -322,7 +323,7 @@ fn judge(
     };
     let values = [meant, exported.get(place, &job.trial.memory)];
     let divergence = describer.divergence(&Judged { place, values, judgement });
-    Err(Strike::Differs(divergence, 1 + wrong.count()))
+    Err(Strike::Differs(Box::new(divergence), 1 + wrong.count()))
 }
 
 /// A compiler may reorder a sum that cancels exactly, where no perturbed run finds any error.

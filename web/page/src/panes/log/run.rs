@@ -7,6 +7,7 @@ use model::Shared;
 use model::protocol::{LogAnswer, Reply, RunJob};
 use run_data::{DriverRun, DriverRunRequest, DriverVerdict};
 
+use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::{button, text_field};
 use crate::worker::Worker;
@@ -31,7 +32,7 @@ fn for_shader(app: App, shader: usize) -> AnyView {
         Reply::RanLog { progress: share, run } => {
             progress.set(share);
             for &id in run.iter().flat_map(|run| &run.assumed_constants) {
-                constants.write().entry(id).or_default();
+                constants.edit(|constants| _ = constants.entry(id).or_default());
             }
             verdict.set(run);
         }
@@ -51,9 +52,10 @@ fn for_shader(app: App, shader: usize) -> AnyView {
     let ids = Memo::new(move |_| constants.read().keys().copied().collect::<Vec<_>>());
     let field = move |id: u32| {
         let text = Signal::derive(move || constants.read().get(&id).cloned().unwrap_or_default());
-        text_field(format!("Value of constant {id}"), text, move |value| {
-            constants.write().insert(id, value);
-        })
+        let input = text_field(format!("Value of constant {id}"), text, move |value| {
+            constants.edit(|constants| _ = constants.insert(id, value));
+        });
+        view! { <small>{format!("Constant {id}")}</small>{input} }
     };
     let fields = move || ids.get().into_iter().map(field).collect_view();
     let status = move || match verdict.get() {
