@@ -107,6 +107,7 @@ visit(
       /needs s_waitcnt vmcnt\(0\)/,
     );
 
+    await user.press(log, "Unload");
     await user.drop("cut.log", FAULTY_LOG.split("\tv_sqrt")[0] ?? "");
     await sees(findings, "cannot tell");
     assert.equal(await marked.count(), 0);
