@@ -61,8 +61,8 @@ fn without_folders(path: &str) -> String {
     path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()
 }
 
-/// Fills `difference` with the first `most_lines` of the lines that are within `context` of a change
-/// or of a `flagged` address.
+/// Fills `difference` with the first `most_lines` of the lines that are within `context` of a
+/// change or of a `flagged` address.
 pub fn hunks(
     diff: &StepDiff,
     flagged: &[u32],

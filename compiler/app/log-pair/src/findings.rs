@@ -68,7 +68,7 @@ pub fn compare(good: &Side, partner: Option<usize>, bad: &Side, shader: usize) -
     Findings { new, gone: old.len(), unchecked: None }
 }
 
-/// Takes from both lists the findings that agree in their rule and in this part of their instruction.
+/// Takes from both lists the findings that agree in their rule and this part of the instruction.
 fn cancel(old: &mut Vec<Found>, new: &mut Vec<Found>, part: fn(&str) -> &str) {
     let key = |found: &Found| (found.rule.clone(), part(&found.new.finding.instruction).to_owned());
     let mut unmatched: BTreeMap<_, Vec<Found>> = BTreeMap::new();

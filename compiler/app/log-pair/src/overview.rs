@@ -1,4 +1,4 @@
-//! Ranks the pairs of shaders, and puts the comparison into words for the page and the command line.
+//! Ranks the pairs of shaders, and puts the comparison into words.
 
 use std::cmp::Reverse;
 
@@ -20,7 +20,7 @@ impl ShaderPair {
         !self.findings.new.is_empty() || !matches!(self.outcome, Outcome::Same | Outcome::Repeat)
     }
 
-    /// Those that say most: the first, which is the size of the code, and any that fell off a cliff.
+    /// Those that say most: the size of the code, which comes first, and any that fell off a cliff.
     pub fn main_figures(&self) -> Vec<&(String, Change)> {
         let size = self.figures.first();
         let mut figures: Vec<_> = self.changed_figures().collect();
@@ -119,7 +119,7 @@ impl LogPair {
             Outcome::OnlyInBad => "only in the bad log".to_owned(),
             Outcome::Repeat => "a repeat of a paired shader".to_owned(),
         };
-        if pair.is_guess {
+        if pair.is_guess && pair.outcome != Outcome::Same {
             summary += "; paired by likeness";
         }
         if let Some(why) = &pair.findings.unchecked {

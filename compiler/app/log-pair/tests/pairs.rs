@@ -50,14 +50,17 @@ fn first_difference(logs: &LogPair) -> LogDifference {
 #[test]
 fn shaders_find_their_partners_in_any_order() {
     for hashes in [["a", "b", "c", "d"], [""; 4]] {
-        let shader = |index: usize, count| constants(hashes[index], (0..count).map(|n| 100 * index as u32 + n));
+        let shader = |index: usize, count| {
+            constants(hashes[index], (0..count).map(|n| 100 * index as u32 + n))
+        };
         let good = [shader(0, 20), shader(1, 20), shader(2, 20)].concat();
         let bad = [shader(3, 20), shader(2, 22), shader(0, 20), shader(0, 20)].concat();
         let logs = pair(&good, &bad);
         assert_eq!(partners(&logs), [None, Some(2), Some(0), None]);
         assert_eq!(
             logs.headline(),
-            "1 of 2 paired shaders differs; 1 only in the good log; 1 only in the bad log; 1 repeated"
+            "1 of 2 paired shaders differs; 1 only in the good log; 1 only in the bad log; \
+             1 repeated"
         );
         assert_eq!(logs.ranking(), [1, 0, 4, 2, 3]);
     }
@@ -69,7 +72,10 @@ fn variants_of_one_source_and_edited_shaders_go_by_likeness() {
     let bad = [constants("e", 100..121), constants("a", 50..69), constants("a", 1..20)].concat();
     let logs = pair(&good, &bad);
     assert_eq!(partners(&logs), [Some(2), Some(1), Some(0)]);
-    assert_eq!(logs.pairs.iter().map(|pair| pair.is_guess).collect::<Vec<_>>(), [true, false, false]);
+    assert_eq!(
+        logs.pairs.iter().map(|pair| pair.is_guess).collect::<Vec<_>>(),
+        [true, false, false]
+    );
 }
 
 #[test]
@@ -122,7 +128,10 @@ fn a_branch_to_another_block_is_a_difference() {
         format!("disasm:\n\ts_branch BB{target}\nBB{a}:\n\ts_nop 0\nBB{b}:\n\ts_endpgm\n")
     };
     assert_eq!(first_summary(&code(1, 2, 2), &code(4, 5, 5)), "the same");
-    assert_eq!(first_summary(&code(1, 2, 2), &code(1, 2, 1)), "first differs at Disassembly (-1 +1)");
+    assert_eq!(
+        first_summary(&code(1, 2, 2), &code(1, 2, 1)),
+        "first differs at Disassembly (-1 +1)"
+    );
 }
 
 /// The log without its last wait for memory.
@@ -160,7 +169,10 @@ fn a_link_holds_the_step_and_its_findings_and_nothing_else() {
     let difference = received.log_difference.unwrap();
     let (listing, changes) = list_difference(&difference).unwrap();
     let changed = listing.lines.iter().zip(changes).filter(|(_, change)| change.counts());
-    assert_eq!(changed.map(|(line, _)| line.text.trim()).collect::<Vec<_>>(), ["s_waitcnt vmcnt(0)"]);
+    assert_eq!(
+        changed.map(|(line, _)| line.text.trim()).collect::<Vec<_>>(),
+        ["s_waitcnt vmcnt(0)"]
+    );
     let finding = &difference.findings[0];
     let flagged = listing.lines.iter().find(|line| line.address == Some(finding.address));
     assert_eq!(flagged.unwrap().text.trim(), finding.instruction);

@@ -75,10 +75,14 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
 
 /// `None` if the text has no such header.
 pub fn read(text: &str) -> Result<Option<Run>, Diagnostic> {
-    let has_header = |&separator: &u8| {
-        let lines = text.lines().take(MOST_LINES_ABOVE);
-        lines.flat_map(|line| rows(line, separator)).any(|row| Header::of(&row).is_some())
+    let names_columns = |line: &&str| {
+        let lowered = line.to_lowercase();
+        NAME_COLUMNS.iter().all(|title| lowered.contains(title))
     };
+    let Some(line) = text.lines().take(MOST_LINES_ABOVE).find(names_columns) else {
+        return Ok(None);
+    };
+    let has_header = |&separator: &u8| rows(line, separator).any(|row| Header::of(&row).is_some());
     let Some(separator) = SEPARATORS.into_iter().find(has_header) else { return Ok(None) };
 
     let mut run = Run { source: Source::FossilDb, ..Run::default() };

@@ -80,7 +80,7 @@ fn named_first(mut text: &str) -> Option<Vec<(&str, f64)>> {
     Some(figures)
 }
 
-/// Reads `12 inst, 0:1 spills:fills`. Remarks such as `scheduled with mode top-down` are no figures.
+/// Reads `12 inst, 0:1 spills:fills`. A remark such as `Promoted 0 constants` is no figure.
 fn numbers_first(text: &str) -> Vec<(&str, f64)> {
     let mut figures = Vec::new();
     for item in text.trim_end_matches('.').split(", ") {

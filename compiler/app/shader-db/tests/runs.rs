@@ -67,9 +67,15 @@ fn other_drivers_figures_are_read_and_their_remarks_are_not() {
     let intel = "a - FS SIMD8 shader: 9 inst, 1:2 spills:fills, scheduled with mode top-down, \
                  Promoted 0 constants, compacted 144 to 96 bytes.";
     assert_eq!(run(intel).figures, ["instructions", "spills", "fills"]);
-    assert_eq!(run("a - type: 1, local: 0, gpr: 4, inst: 7").figures, ["local", "gpr", "instructions"]);
+    assert_eq!(
+        run("a - type: 1, local: 0, gpr: 4, inst: 7").figures,
+        ["local", "gpr", "instructions"]
+    );
     let mali = |cycles| format!("a - MESA_SHADER_VERTEX shader: {cycles} cycles, 2 threads");
-    assert_eq!(figure(&table(&mali(1.5), &mali(0.75)), "cycles"), "1.50 -> 0.75 (-50.00%); 1.50 -> 0.75 (-50.00%); 1 0");
+    assert_eq!(
+        figure(&table(&mali(1.5), &mali(0.75)), "cycles"),
+        "1.50 -> 0.75 (-50.00%); 1.50 -> 0.75 (-50.00%); 1 0"
+    );
 }
 
 #[test]
@@ -92,7 +98,8 @@ fn a_table_that_a_spreadsheet_saved_again_reads_the_same() {
 
 #[test]
 fn what_cannot_be_used_is_named() {
-    let garbled = format!("{R600}{R600}5.shader_test - FS shader: 6 d6.shader_test - VS shader: 7 dw");
+    let garbled =
+        format!("{R600}{R600}5.shader_test - FS shader: 6 d6.shader_test - VS shader: 7 dw");
     assert_eq!(
         table(R600, &garbled).notes,
         [

@@ -73,7 +73,7 @@ impl Log {
         if self.all { usize::MAX } else { usually }
     }
 
-    /// The pair and the step that were asked for, or else the first difference of the first in rank.
+    /// The pair and the step that were asked for, or else the top pair's first difference.
     fn choice(&self, logs: &LogPair) -> Result<Option<(usize, usize)>, Diagnostic> {
         let Some(shader) = self.shader else {
             let first = logs.ranking().into_iter().find(|&index| logs.pairs[index].is_notable());

@@ -22,7 +22,10 @@ pub fn view(totals: &Totals) -> AnyView {
     };
     let list = |list: &ShaderList| {
         view! {
-            <details><summary>{list.title.clone()}</summary><pre>{list.lines.clone()}</pre></details>
+            <details>
+                <summary>{list.title.clone()}</summary>
+                <pre>{list.lines.clone()}</pre>
+            </details>
         }
     };
     view! {
