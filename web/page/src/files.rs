@@ -1,5 +1,7 @@
 //! Opens what the user picks, drops or pastes: shaders, SPIR-V binaries, link files and Mesa logs.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use core_source::Source;
 use leptos::ev;
 use leptos::prelude::*;
@@ -114,9 +116,14 @@ pub fn open_link(app: App, text: &str) -> bool {
 
 /// Opens pasted text if it is a Mesa log, and otherwise calls `if_not`.
 pub fn open_pasted_log(app: App, text: String, if_not: impl FnOnce() + 'static) {
+    // A field may report one insertion once for each of its lines, and that is still one log.
+    static PASTES: AtomicU32 = AtomicU32::new(0);
+    let paste = PASTES.fetch_add(1, Ordering::Relaxed) + 1;
+    let is_newest = move || PASTES.load(Ordering::Relaxed) == paste;
     spawn_local(async move {
         match run_once(app, RunJob::Open("pasted".to_owned(), text.into_bytes())).await {
-            Some(Reply::OpenedLog(log)) => logs::open(app, vec![log]),
+            Some(Reply::OpenedLog(log)) if is_newest() => logs::open(app, vec![log]),
+            Some(Reply::OpenedLog(_)) => {}
             _ => if_not(),
         }
     });
