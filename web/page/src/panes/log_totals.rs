@@ -29,7 +29,7 @@ pub fn view(totals: &Totals) -> AnyView {
         }
     };
     view! {
-        <div class="scroll-area totals" tabindex="0" role="group" aria-label="Helped and hurt">
+        <div class="scroll-area helped-hurt" tabindex="0" role="group" aria-label="Totals">
             <table>
                 <tr>{heading("Figure")}{FigureRow::HEADINGS.map(heading)}</tr>
                 {totals.rows.iter().map(row).collect_view()}
