@@ -31,6 +31,7 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Paint(request, painted) => {
             Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
         }
+        RunJob::Inspect(job) => Ok(Reply::Inspected(crate::inspection::answer(&job))),
         RunJob::Measure(request, task) => Ok(measuring::answer(request, task, send)),
         RunJob::Share(request, task) => sharing::answer(request, task, send),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
@@ -45,7 +46,10 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         }
         RunJob::MakeCopy(variant, wanted, extra) => crate::copy::make(&variant, &wanted, extra),
         RunJob::Open(name, bytes) => open(&name, bytes),
+        RunJob::Lesson(job) => crate::exercises::answer(job, send),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
+        RunJob::Rules(job) => Ok(Reply::Rules(crate::rules::answer(job))),
+        RunJob::Reorder(job) => Ok(Reply::Reorderings(Shared::new(crate::reorder::answer(&job)))),
         RunJob::ReadLog(question) => log::answer(question),
         RunJob::LogPair(job) => Ok(Reply::LogPair(crate::log_pair::answer(job)?)),
     }

@@ -11,6 +11,8 @@
 
 #[cfg(feature = "workbench")]
 mod assembly;
+pub mod budget;
+pub mod changes;
 pub mod copy;
 
 use core_pipeline::{Executable, Family, Options, Part, Pipeline, Target};
@@ -101,6 +103,7 @@ fn link_original(front: &Front, session: &mut Session) -> Result<Linked, Diagnos
 
 /// Runs the NIR passes. The back end says which operations they are to lower for it.
 pub fn optimise(linked: &mut Linked, session: &mut Session) -> Result<(), Diagnostic> {
+    changes::check_order(&session.options.order).map_err(Diagnostic::error)?;
     check_mesh_shading(&linked.shaders, session.target)?;
     let options = match session.target.family() {
         Family::Gcn => aco_isel::nir_options(session.target),
@@ -146,6 +149,18 @@ impl MachineCode {
 
 /// Runs the chip's back end on optimised NIR.
 pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
+    run_back_end(lowered, session).map_err(|error| budget::explain(error, lowered, session))
+}
+
+fn run_back_end(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
+    let code = run_family(lowered, session)?;
+    for executable in &code.executables {
+        budget::check(executable, session.options.budget)?;
+    }
+    Ok(code)
+}
+
+fn run_family(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
     let Linked { shaders, pipeline } = lowered;
     let mut code = MachineCode::default();
     match session.target.family() {

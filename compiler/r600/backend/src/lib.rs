@@ -8,12 +8,15 @@
 //! Start with `pipeline.rs`, which has the passes in order, and `ir/`, which they work on.
 
 mod assemble;
+#[doc(hidden)]
+pub mod inspection;
 mod ir;
 mod liveness;
 mod occupancy;
 mod opt;
 mod options;
 mod pipeline;
+mod properties;
 mod regalloc;
 mod schedule;
 mod scratch;
@@ -24,4 +27,4 @@ mod vectors;
 
 pub use assemble::Assembly;
 pub use options::nir_options;
-pub use pipeline::{PASSES, compile};
+pub use pipeline::{ORDER, PASSES, compile};

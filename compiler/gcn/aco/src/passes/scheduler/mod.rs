@@ -27,6 +27,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::allowance::{self, Counted};
 use crate::analysis::liveness::Liveness;
+use crate::properties::MASKED;
 use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage, Temp};
 
 pub const PASS: PassInfo = pass!(
@@ -34,6 +35,7 @@ pub const PASS: PassInfo = pass!(
     "Reorders to free registers where that gains a wave, then starts loads earlier and groups \
      them into clauses."
 )
+.needs(&[MASKED])
 .with_role(core_session::PassRole::Scheduler);
 
 /// The most instructions that rise with a load.
@@ -131,14 +133,14 @@ fn may_rise(instr: &Instruction) -> bool {
 }
 
 /// Whether nothing at all may pass it.
-fn is_fence(instr: &Instruction) -> bool {
+pub fn is_fence(instr: &Instruction) -> bool {
     use Pseudo::{Barrier, ExitEarly, LogicalStart, Start};
     instr.writes_exec()
         || instr.class() == Some(Class::Barrier)
         || matches!(instr.op, Op::Pseudo(Start | LogicalStart | ExitEarly | Barrier(_)))
 }
 
-fn must_keep_order(earlier: &Instruction, load: &Instruction) -> bool {
+pub fn must_keep_order(earlier: &Instruction, load: &Instruction) -> bool {
     // A buffer and an image may be the same bytes.
     let memory = Storage::BUFFER | Storage::IMAGE;
     let reached =
