@@ -29,7 +29,7 @@ thread_local! {
 /// compiled.
 pub fn is_log(source: &Source) -> Result<bool, Diagnostic> {
     let content = Content::of(source.content.text());
-    if matches!(content, Ok(Content::Nothing)) {
+    if matches!(content, Ok(Content::Nothing)) || source.is_copy() {
         return Ok(false);
     }
     if !shaderscope::check(std::slice::from_ref(source), &Options::default()).is_refused() {

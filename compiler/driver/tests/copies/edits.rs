@@ -183,9 +183,9 @@ fn a_test_runs_a_copy_only_under_the_state_that_it_was_made_for() {
     let outcome = |commands: &str, old, new| {
         let text = format!(
             "[require]\nGLSL >= 1.10\n[vertex shader]\n\
-             void main() {{ gl_Position = gl_Vertex; gl_FrontColor = vec4(0, 1, 0, 1); }}\n\
+             void main() {{ gl_Position = gl_Vertex; gl_FrontColor = gl_Vertex.wwww; }}\n\
              [fragment shader]\nvoid main() {{ gl_FragColor = gl_Color * gl_Color; }}\n\
-             [test]\n{commands}draw rect -1 -1 2 2\nprobe all rgba 0 1 0 1\n"
+             [test]\n{commands}draw rect -1 -1 2 2\nprobe all rgba 1 1 1 1\n"
         );
         let sources = [Source::text("a.shader_test", text)];
         let copy = edited(&copy_of(&sources, GCN, IrKind::Isa, None), old, new);

@@ -333,6 +333,14 @@ impl Front {
     }
 
     fn name_dialects(&mut self, options: &Options) {
+        // A copy's header says what it is, however much its text looks like a log of Mesa's.
+        let is_in_copy = |diagnostic: &Diagnostic| {
+            let input = diagnostic.span.and_then(|span| self.inputs.get(span.file.index()));
+            input.is_some_and(|input| input.language == Language::Copy)
+        };
+        if self.diagnostics.iter().any(is_in_copy) {
+            return;
+        }
         let sources = &self.files[..self.inputs.len()];
         dialects::explain(sources, !options.defines.is_empty(), &mut self.diagnostics);
     }

@@ -293,8 +293,8 @@ impl PipelineComparer {
         notes.extend(on_code);
         notes.extend(modes::blind_spots(&self.sides, &self.generator.matching));
         let doubt = self.doubt.clone().or_else(|| self.races.doubt(&self.sides));
-        let doubt = doubt.or_else(|| self.tally.doubt()).or(hidden_edit);
-        let doubt = doubt.or_else(|| copies::doubt(&self.sides, &self.unreached));
+        let doubt = doubt.or_else(|| self.tally.doubt());
+        let doubt = doubt.or_else(|| copies::doubt(&self.sides, &self.unreached, hidden_edit));
         notes.retain(|note| Some(note) != doubt.as_ref());
         self.sameness(doubt.map_or(Likeness::Same, Likeness::CannotTell), notes)
     }

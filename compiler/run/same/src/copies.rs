@@ -42,16 +42,29 @@ fn compile_stand_in(side: &Side) -> Result<Vec<Executable>> {
     Ok(compile::generate(&linked, &mut session)?.executables)
 }
 
-/// The source does not show where a copy was edited, so that may be in the code that never ran.
-pub fn doubt(sides: &[Side; 2], unreached: &[Unreached; 2]) -> Option<String> {
-    let hides_edit =
-        |index: usize| sides[index].subject.front.has_late_copy() && !unreached[index].is_empty();
+/// Why an edit may hide in the code that never ran. `of_sources` is what the sources say to that.
+pub fn doubt(
+    sides: &[Side; 2],
+    unreached: &[Unreached; 2],
+    of_sources: Option<String>,
+) -> Option<String> {
+    if sides.iter().all(|side| side.subject.front.copies.is_empty()) {
+        return of_sources;
+    }
     let code_of = |side: &Side| {
         let built = side.subject.build(&side.subject.options.state).ok()?;
         Some(built.executables.iter().map(|it| it.code.clone()).collect::<Vec<_>>())
     };
-    let is_doubtful = (hides_edit(0) || hides_edit(1)) && code_of(&sides[0]) != code_of(&sides[1]);
-    is_doubtful.then(|| "the copy may differ in code that no data reached".to_owned())
+    if code_of(&sides[0]).is_some_and(|code| Some(code) == code_of(&sides[1])) {
+        return None;
+    }
+    // The source does not show where a late copy was edited, so that may be anywhere.
+    let hides_edit =
+        |index: usize| sides[index].subject.front.has_late_copy() && !unreached[index].is_empty();
+    if hides_edit(0) || hides_edit(1) {
+        return Some("the copy may differ in code that no data reached".to_owned());
+    }
+    of_sources
 }
 
 /// The lines that wrote a result are the original's, and say nothing of a copy.

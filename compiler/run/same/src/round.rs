@@ -85,9 +85,12 @@ impl<'a> Round<'a> {
     /// own may go unexplained. It is held against the code only if chance would not do as much.
     pub fn compare_machines(&mut self, results: [&Results; 2]) -> Vec<Judged> {
         // The sources can be judged more sharply, so a difference between them comes first.
-        let of_sources = self.compare_meanings();
-        if count_wrong(&of_sources) > 0 {
-            return of_sources;
+        // But a source does not say what its edited copy computes.
+        if !self.jobs.iter().any(|job| job.side.subject.front.has_late_copy()) {
+            let of_sources = self.compare_meanings();
+            if count_wrong(&of_sources) > 0 {
+                return of_sources;
+            }
         }
         let mut judged = self.compare(results);
         let wrong = count_wrong(&judged);
