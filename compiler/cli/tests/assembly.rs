@@ -1,9 +1,8 @@
 //! Assembly as the input of `compile` and `lint`, as a user runs them.
 
-use std::path::Path;
 use std::process::Command;
 
-use shaderscope::{DumpRequest, IrKind, Options, Request, Source, Target};
+use shaderscope::{DumpRequest, IrKind, Listing, Options, Request, Target};
 
 const PROGRAM: &str = "s_load_dword s2, s[0:1], 0
 s_waitcnt lgkmcnt(0)
@@ -43,7 +42,7 @@ fn compile_gives_one_executable_whatever_the_encoding_of_the_text() {
 #[test]
 fn refusals_name_their_cause() {
     assert_ends(run(PROGRAM.replace("v0", "v999"), "compile a.s"), 1, "a.s:3:11");
-    assert_ends(run(PROGRAM, "compile a.s --target cayman"), 1, "R600");
+    assert_ends(run(PROGRAM, "compile a.s --target cayman"), 1, "a.s:1:1");
     assert_ends(run(PROGRAM, "compile a.s --emit nir"), 2, "only --emit isa and json");
     assert_ends(run(PROGRAM, "compile a.s a.s"), 2, "give it alone");
     assert_ends(run(PROGRAM, "link a.s"), 1, "takes no assembly");
@@ -57,46 +56,73 @@ fn lint_names_the_line() {
 }
 
 #[test]
-fn the_listings_of_the_gallery_read_back_to_the_same_code() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets/examples");
-    let mut files = Vec::new();
-    for entry in folder.read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        let name = path.file_name().unwrap().to_str().unwrap();
-        files.push(Source::text(name, std::fs::read_to_string(&path).unwrap()));
+fn r600_assembly_compiles_and_its_listing_reads_back() {
+    const TEXT: &str = "ALU\n x: MOV R1.x, 2.5\nEXPORT_DONE PIXEL 0 R1.xxx1 EOP\n";
+    // The two control-flow instructions, the MOV, and its literal with a word of padding.
+    const WORDS: &str = "02000000000004a0008000c0000a2095fd000080900c20000000204000000000";
+    let (_, listing) = run(TEXT, "compile a.s --target cypress");
+    for text in [TEXT, &listing] {
+        let (_, output) = run(text, "compile a.s --target cypress --emit json");
+        let report: serde_json::Value = serde_json::from_str(&output).expect(&output);
+        assert_eq!(report["executables"][0]["code"], WORDS);
+        assert_eq!(report["executables"][0]["stats"]["gprs"], 2);
     }
-    files.sort_by(|a, b| a.name.cmp(&b.name));
-    let (headers, files): (Vec<_>, Vec<_>) =
-        files.into_iter().partition(|file| file.name.ends_with(".glsl"));
-    let stem = |file: &Source| file.name.split('.').next().map(str::to_owned);
+    assert_ends(run(TEXT.replace("x:", "y:"), "compile a.s --target rv770"), 1, "a.s:2:2");
+    assert_ends(run(TEXT, "lint a.s --target cypress"), 1, "GCN and RDNA");
+}
 
-    // The chips take turns, since compiling all examples for each would be slow.
-    let machines =
-        [("gfx803", 64), ("gfx900", 64), ("gfx1030", 32), ("gfx1100", 64), ("gfx1201", 32)];
-    let mut machines = machines.into_iter().cycle();
+/// As the page copies it, with its labels; and as `compile` prints it, with its words too.
+fn both_forms(listing: &Listing) -> [String; 2] {
+    let mut with_words = String::new();
+    for line in &listing.lines {
+        let words: String = line.words.iter().map(|word| format!(" {word:08x}")).collect();
+        with_words += &format!("{} ;{words}\n", line.text);
+    }
+    [listing.to_string(), with_words]
+}
+
+#[test]
+fn every_gcn_listing_reads_back_to_the_same_code() {
+    let machines = [
+        (Target::Gfx803, 64),
+        (Target::Gfx900, 64),
+        (Target::Gfx1030, 32),
+        (Target::Gfx1100, 64),
+        (Target::Gfx1150, 32),
+        (Target::Gfx1201, 32),
+        (Target::Gfx1201, 64),
+    ];
     let mut listings = 0;
-    for stages in files.chunk_by(|a, b| stem(a) == stem(b)) {
-        let is_named =
-            |header: &&Source| stages.iter().any(|it| it.content.text().contains(&header.name));
-        let sources = stages.iter().chain(headers.iter().filter(is_named)).cloned().collect();
-        let (chip, wave_size) = machines.next().unwrap();
-        let target: Target = chip.parse().unwrap();
-        let report = shaderscope::explore(&Request {
-            sources,
-            targets: vec![target],
-            options: Options { wave: Some(wave_size), ..Options::default() },
-            dumps: vec![DumpRequest::new(target, IrKind::Isa)],
-            ..Request::default()
-        });
-        for dump in report.dumps.iter().flatten() {
-            let Some(index) = dump.executable else { continue };
-            let executable = &report.targets[0].executables[index];
-            let text = dump.listing.to_string();
-            let assembly = gcn_asm::assemble(&text, target, executable.wave_size);
-            let code = assembly.map(|assembly| assembly.code);
-            assert_eq!(code.as_ref(), Ok(&executable.code), "{} on {chip}", stages[0].name);
-            listings += 1;
+    for (index, sources) in corpus::pipelines().into_iter().enumerate() {
+        // The chips take turns, since compiling all shaders for each would be slow.
+        for turn in 0..corpus::rounds(1).min(machines.len()) {
+            let (target, wave_size) = machines[(index + turn) % machines.len()];
+            let report = shaderscope::explore(&Request {
+                sources: sources.clone(),
+                targets: vec![target],
+                options: Options { wave: Some(wave_size), ..Options::default() },
+                dumps: vec![DumpRequest::new(target, IrKind::Isa)],
+                ..Request::default()
+            });
+            for dump in report.dumps.iter().flatten() {
+                let Some(index) = dump.executable else { continue };
+                let executable = &report.targets[0].executables[index];
+                for text in both_forms(&dump.listing) {
+                    let assembly = gcn_asm::assemble(&text, target, executable.wave_size);
+                    let name = &sources[0].name;
+                    let code = assembly.unwrap_or_else(|errors| {
+                        panic!(
+                            "{name} on {target}: {}: {}",
+                            errors[0],
+                            corpus::line_of(&text, &errors[0])
+                        )
+                    });
+                    assert!(code.code == executable.code, "{name} on {target} gives other code");
+                }
+                listings += 1;
+            }
         }
     }
-    assert!(listings >= 20, "only {listings} listings");
+    println!("{listings} listings");
+    assert!(listings >= 200, "only {listings} listings");
 }

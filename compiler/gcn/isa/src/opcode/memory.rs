@@ -121,6 +121,8 @@ macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
     ds_min_rtn_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 114, Gfx12: 114 "ds_min_num_rtn_f64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(FMin)) "Atomically takes the minimum with a double in LDS; returns the old one.";
     ds_max_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 83, Gfx12: 83 "ds_max_num_f64"] (U32 B64) -> () Lds {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in LDS.";
     ds_max_rtn_f64: Ds [Gfx8 Gfx9 Gfx10_3 Gfx11: 115, Gfx12: 115 "ds_max_num_rtn_f64"] (U32 B64) -> (B64) Lds {WIDE} does(Atomic(FMax)) "Atomically takes the maximum with a double in LDS; returns the old one.";
+    ds_append: Ds [Gfx8 Gfx9: 190, Gfx10_3 Gfx11 Gfx12: 62] () -> (B32) Lds {READS_M0} "Adds the number of active lanes to a counter that m0 and the offset name; returns the old value.";
+    ds_consume: Ds [Gfx8 Gfx9: 189, Gfx10_3 Gfx11 Gfx12: 61] () -> (B32) Lds {READS_M0} "Subtracts the number of active lanes from a counter that m0 and the offset name; returns the old value.";
     ds_ordered_count: Ds [Gfx8 Gfx9: 191, Gfx10_3 Gfx11: 63] (U32) -> (B32) Lds {READS_M0} "Waits for the turn of the workgroup whose ordered id is in m0, and can pass the turn on.";
     ds_add_gs_reg_rtn: Ds [Gfx11: 122] (B32) -> (B64) Lds {} "Adds to one of transform feedback's counters; returns the old value.";
     ds_sub_gs_reg_rtn: Ds [Gfx11: 123] (B32) -> (B64) Lds {} "Subtracts from one of transform feedback's counters; returns the old value.";

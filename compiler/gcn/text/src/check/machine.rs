@@ -180,10 +180,14 @@ fn check_image_sizes(
 ) -> Verdict {
     let operands = instr.own_operands();
     let info = opcode.info();
-    for index in 0..IMAGE_DATA {
-        if !operands[index].is_undefined() {
-            let wanted = info.srcs[index].dwords(program.wave.lanes());
-            check_size("operand", index, operands[index].size(), wanted.into())?;
+    for (index, (descriptor, ty)) in operands[..IMAGE_DATA].iter().zip(info.srcs).enumerate() {
+        if !descriptor.is_undefined() {
+            check_size(
+                "operand",
+                index,
+                descriptor.size(),
+                ty.dwords(program.wave.lanes()).into(),
+            )?;
         }
     }
     let address: usize = operands[IMAGE_DATA + 1..].iter().map(|part| part.size()).sum();

@@ -256,11 +256,12 @@ impl Core<'_, '_> {
                 let word = read(source, named(lane));
                 Some(Word { poison: word.poison || addresses.get(lane).poison, ..word })
             }),
-            // `ds_permute_b32`: each lane sends to the one that it names, and the last sender wins.
-            _ => self.shuffle(op, 1, |lane, source| {
+            // Each lane sends to the one that it names, and the last sender wins.
+            ds_permute_b32 => self.shuffle(op, 1, |lane, source| {
                 let sender = lanes(exec).filter(|&from| named(from) == lane).last();
                 Some(sender.map_or(0.into(), |from| source.get(from)))
             }),
+            _ => return Err(not_emulated()),
         }
         Ok(())
     }
