@@ -44,9 +44,12 @@ pub enum RunJob {
     ExportShaderTest(RunRequest),
     ExportSpirv(Variant),
     ExportAssembly(Variant, Family),
+    /// Of the listing, or of that of the extra program. It is answered as an opened source.
+    MakeCopy(Variant, request::DumpRequest, Option<Part>),
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
+    Lesson(LessonJob),
     ReadLog(LogQuestion),
     LogPair(LogPairJob),
 }
@@ -67,12 +70,23 @@ impl RunJob {
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::Lesson(_)
             | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
+}
+
+/// Each holds a workspace as JSON, which the page has the code to write anyway.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum LessonJob {
+    /// Answered with the JSON of the exercises and their verdicts.
+    Check(String),
+    /// Answered with the Markdown of an exercise on the workspace's shaders.
+    Template(String),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -123,6 +137,7 @@ pub enum Reply {
     OpenedSource(Source),
     OpenedLog(SourceFile),
     Folder(FolderReply),
+    Lesson(String),
     ReadLog(Shared<LogAnswer>),
     LogPair(LogPairReply),
     Refused(Diagnostic),
@@ -208,6 +223,11 @@ pub struct Answer {
 impl Answer {
     /// Joins the answers to one question for each family.
     pub fn joined(mut self, other: Self) -> Self {
+        // A mistake in a copy or in assembly shows only on its own chip.
+        if self.report.is_refused() || other.report.is_refused() {
+            let refusal = if self.report.is_refused() { self } else { other };
+            return Self { is_half: false, ..refusal };
+        }
         self.report.targets.extend(other.report.targets);
         self.report.targets.sort_by_key(|chip| chip.target.family());
         self.listings.extend(other.listings);

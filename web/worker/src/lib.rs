@@ -6,8 +6,10 @@
 
 mod assistance;
 mod compare;
+mod copy;
 pub mod data;
 mod debug;
+mod exercises;
 mod explore;
 mod folder;
 mod lint;

@@ -43,7 +43,9 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::ExportAssembly(variant, family) => {
             export_assembly(&variant, variant.chips.of(family))
         }
+        RunJob::MakeCopy(variant, wanted, extra) => crate::copy::make(&variant, &wanted, extra),
         RunJob::Open(name, bytes) => open(&name, bytes),
+        RunJob::Lesson(job) => crate::exercises::answer(job, send),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
         RunJob::ReadLog(question) => log::answer(question),
         RunJob::LogPair(job) => Ok(Reply::LogPair(crate::log_pair::answer(job)?)),

@@ -1,6 +1,7 @@
 //! The panes, and the frame that all of them share.
 
 mod assistant;
+mod copies;
 mod debugger;
 mod findings;
 mod lesson;
@@ -26,7 +27,7 @@ use leptos::prelude::*;
 use link::{Pane, PaneKind};
 
 pub use debugger::editor::InSource;
-pub use lesson::{start_lesson, write_lesson};
+pub use lesson::{lesson_label, lesson_menu, open_lesson, write_lesson};
 pub use source_settings::entry_point_picker;
 
 use crate::edit::Edit;
