@@ -28,29 +28,27 @@ enum Assembly {
 }
 
 impl AssemblyInput {
-    /// For `lint`, which knows only GCN and RDNA. Shows the errors, if there are any.
+    /// For a GCN or RDNA chip. Shows the errors, if there are any.
     pub fn assemble(&self) -> Outcome<gcn_asm::Assembly> {
-        match self.assemble_for_any_chip()? {
-            Assembly::Gcn(assembly) => Ok(assembly),
-            Assembly::R600(_) => {
-                let error = Diagnostic::error("lint is for GCN and RDNA code");
-                Err(error.with_help("`compile` checks the groups and clauses of R600 code").into())
+        let text = self.source.content.text();
+        gcn_asm::assemble(text, self.target, self.wave_size).map_err(|errors| self.refuse(&errors))
+    }
+
+    fn assemble_for_any_chip(&self) -> Outcome<Assembly> {
+        match self.target.family() {
+            Family::Gcn => self.assemble().map(Assembly::Gcn),
+            Family::R600 => {
+                let assembly = r600_asm::assemble(self.source.content.text(), self.target);
+                assembly.map(Assembly::R600).map_err(|errors| self.refuse(&errors))
             }
         }
     }
 
-    fn assemble_for_any_chip(&self) -> Outcome<Assembly> {
-        let text = self.source.content.text();
-        let assembly = match self.target.family() {
-            Family::Gcn => gcn_asm::assemble(text, self.target, self.wave_size).map(Assembly::Gcn),
-            Family::R600 => r600_asm::assemble(text, self.target).map(Assembly::R600),
-        };
-        assembly.map_err(|errors| {
-            for error in &errors {
-                show_in_source(error, &self.source);
-            }
-            Failure::Refused
-        })
+    fn refuse(&self, errors: &[Diagnostic]) -> Failure {
+        for error in errors {
+            show_in_source(error, &self.source);
+        }
+        Failure::Refused
     }
 
     pub fn print_listing(&self, out: &mut impl Write) -> Outcome {

@@ -68,7 +68,6 @@ fn r600_assembly_compiles_and_its_listing_reads_back() {
         assert_eq!(report["executables"][0]["stats"]["gprs"], 2);
     }
     assert_ends(run(TEXT.replace("x:", "y:"), "compile a.s --target rv770"), 1, "a.s:2:2");
-    assert_ends(run(TEXT, "lint a.s --target cypress"), 1, "GCN and RDNA");
 }
 
 /// As the page copies it, with its labels; and as `compile` prints it, with its words too.

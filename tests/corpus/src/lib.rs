@@ -1,5 +1,5 @@
-//! What the tests of the assemblers and of the reader of ACO IR share: the repository's shaders, and
-//! seeded changes to a listing.
+//! What the tests of the assemblers and of the reader of ACO IR share: the repository's shaders,
+//! and seeded changes to a listing.
 
 mod mutate;
 

@@ -1,8 +1,8 @@
 //! What the readers of listings share: comments, lines, words and numbers.
 //!
 //! A listing has one instruction on each line, and punctuation that means different things in
-//! different places. So there are no tokens. A reader says what it expects next, and the [`Scanner`]
-//! takes that from the line.
+//! different places. So there are no tokens. A reader says what it expects next, and the
+//! [`Scanner`] takes that from the line.
 
 mod scanner;
 mod text;

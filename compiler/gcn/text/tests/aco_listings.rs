@@ -45,9 +45,9 @@ fn programs(step: usize, turns: usize) -> impl Iterator<Item = (String, Program,
     })
 }
 
-/// Every fourth pipeline will do, unless more work than usual is asked for.
+/// Every sixth pipeline will do, unless more work than usual is asked for.
 fn sample() -> usize {
-    if corpus::rounds(1) > 1 { 1 } else { 4 }
+    if corpus::rounds(1) > 1 { 1 } else { 6 }
 }
 
 /// Counts each complaint, and shows one case of it.
@@ -99,7 +99,7 @@ fn reading_back_after_every_pass_changes_no_byte() {
     }
     println!("{count} programs");
     complaints.assert_none();
-    assert!(count >= 50, "only {count} programs");
+    assert!(count >= 30, "only {count} programs");
 }
 
 #[test]

@@ -74,6 +74,12 @@ pub fn read(line: &mut Scanner, start: usize, slot: Slot, chip: &Chip) -> Result
         has_bank_swizzle |= is_there;
         Ok(is_there)
     })?;
+    if let Some(only) = alu.op.forced_bank_swizzle()
+        && has_bank_swizzle
+        && alu.bank_swizzle != only
+    {
+        return Err(line.error_from(start, format!("{name} works only with BS:{only}")));
+    }
     if let Some(what) = lacks_room(&alu) {
         return Err(line.error_from(start, format!("the words of {name} have no room for {what}")));
     }
@@ -81,7 +87,8 @@ pub fn read(line: &mut Scanner, start: usize, slot: Slot, chip: &Chip) -> Result
     Ok(WrittenAlu { alu, literals, has_bank_swizzle, origin: Origin::of(line, start) })
 }
 
-/// `M` narrows the mask, `P` sets the predicate, and `0` or `1` runs only where the predicate is so.
+/// `M` narrows the mask, `P` sets the predicate, and `0` or `1` runs only where the predicate is
+/// so.
 fn predicates(line: &mut Scanner, alu: &mut Alu) {
     let updates = [("m", (true, false)), ("p", (false, true)), ("mp", (true, true))];
     (alu.update_exec_mask, alu.update_predicate) = line.eat_choice(updates).unwrap_or_default();

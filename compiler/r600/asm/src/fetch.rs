@@ -151,6 +151,9 @@ fn gds(line: &mut Scanner, gds: &mut Gds, name: &str, chip: &Chip) -> Result {
         gds.dst_gpr = fixed_gpr(line)?;
         gds.dst_swizzle = swizzle(line, 4)?;
         line.expect(",")?;
+    } else {
+        // Mesa lists the comma even so.
+        line.eat(",");
     }
     gds.src_gpr = fixed_gpr(line)?;
     gds.src_swizzle = swizzle(line, 3)?;

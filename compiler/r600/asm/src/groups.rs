@@ -32,7 +32,8 @@ pub fn make(
     Ok((group, origins))
 }
 
-/// The slot is not in the words: the hardware works it out, and must come to the one that is written.
+/// The slot is not in the words: the hardware works it out, and must come to the one that is
+/// written.
 fn check_slot(instr: &WrittenAlu, earlier: &[WrittenAlu], chip: &Chip) -> Result {
     let WrittenAlu { alu, origin, .. } = instr;
     let slot = alu.slot.letter();
@@ -42,7 +43,8 @@ fn check_slot(instr: &WrittenAlu, earlier: &[WrittenAlu], chip: &Chip) -> Result
     if let Some(last) = earlier.last().filter(|last| last.alu.slot >= alu.slot) {
         let message =
             format!("slot {slot} cannot follow slot {} in one group", last.alu.slot.letter());
-        let help = "a group has its slots in the order x, y, z, w, t; a number before the slot starts a new one";
+        let help = "a group has its slots in the order x, y, z, w, t; a number before the slot \
+            starts a new one";
         return Err(origin.error(message).with_help(help));
     }
 

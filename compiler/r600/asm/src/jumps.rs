@@ -62,7 +62,8 @@ pub fn resolve(program: &mut [WrittenCf], is_as_listed: bool, chip: &Chip) -> Re
             (Address::Slot(slot), Some(nested)) if is_as_listed && slot as usize != nested => {
                 let message =
                     format!("as the program nests, {} goes to @{}", flow.op.name(), 2 * nested);
-                let help = "leave the address out; or to go elsewhere, write `@name` here and a line `name:` there";
+                let help = "leave the address out; or to go elsewhere, write `@name` here and a \
+                    line `name:` there";
                 return Err(origin.error(message).with_help(help));
             }
             (_, Some(nested)) => nested,

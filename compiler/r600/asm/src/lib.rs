@@ -1,8 +1,8 @@
 //! An assembler for the R600 family. It reads code as the disassembler lists it.
 //!
 //! A listing shows numbers that follow from the rest: each clause's length and address, each
-//! group's literals, and where an `if` or a loop jumps. They are all worked out again, so a line can
-//! be added or taken away without a change to any other.
+//! group's literals, and where an `if` or a loop jumps. They are all worked out again, so a line
+//! can be added or taken away without a change to any other.
 //!
 //! It knows no instruction by itself: a mnemonic finds its row in the tables of `r600-isa`. A good
 //! order to read it in is `lines`, then `control`, `alu` and `fetch`, then `groups` and `jumps`.

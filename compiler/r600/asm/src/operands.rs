@@ -134,7 +134,9 @@ pub fn finish<T: Listed>(line: &mut Scanner, start: usize, instr: T, chip: &Chip
         values.push((name, line.integer("the value of a field", 0..=u32::MAX)?));
     }
     instr.with_fields(chip, &values).ok_or_else(|| {
-        line.error_from(opening, "these fields do not go with the instruction")
-            .with_help("braces hold only bits that the rest of the line does not show; most mean nothing, and can be deleted")
+        line.error_from(opening, "these fields do not go with the instruction").with_help(
+            "braces hold only bits that the rest of the line does not show; most mean \
+                nothing, and can be deleted",
+        )
     })
 }

@@ -114,6 +114,7 @@ fn each_mistake_is_an_error_at_its_line() {
         (add, "y: MOV R1.y, KC0[16].x", "y: MOV", "outside the lines"),
         (add, "y: MULADD R1.y, 4, 5, 6\nz: MOV R1.z, 7", "z: MOV", "4 literals"),
         (add, "y: MULADD R1.y, |R0.x|, 0, 0", "y: MULADD", "absolute value"),
+        (add, "y: INTERP_XY R1.y, R0.x, Param0 BS:0", "y: INTERP", "only with BS:5"),
         (add, "y: MOV R1.y, PV.x", "y: MOV", "first group"),
         (add, "y: MOV R1.y, [0x40400000 4.0]", "y: MOV", "not the same number"),
         (add, "y: MOV R1.y, 0 {DST_GPR=3}", "y: MOV", "do not go with"),

@@ -111,7 +111,8 @@ impl Nesting<'_> {
         let follows_preheader = self.program[id.previous()].is(BlockKind::LOOP_PREHEADER);
         if block.is(BlockKind::LOOP_HEADER) || follows_preheader {
             let is_header = block.is(BlockKind::LOOP_HEADER) && follows_preheader;
-            let rule = "breaks the rule that a loop-header follows its loop-preheader, and is entered only from there";
+            let rule = "breaks the rule that a loop-header follows its loop-preheader, and is \
+                entered only from there";
             require(is_header && earlier == [id.previous()], rule)?;
         }
 
