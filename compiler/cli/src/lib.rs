@@ -19,6 +19,7 @@ pub mod mark;
 pub mod passes;
 pub mod reduce;
 pub mod report;
+pub mod rules;
 pub mod run;
 pub mod same;
 pub mod test;

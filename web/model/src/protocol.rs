@@ -17,9 +17,12 @@ use serde::{Deserialize, Serialize};
 use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
+use crate::inspection::{InspectJob, Inspected};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
+use crate::reordering::{ReorderJob, Reorderings};
+use crate::rules::{RulesJob, RulesReply};
 use crate::{Lazy, Shared};
 
 /// What the page sends to a worker.
@@ -37,6 +40,7 @@ pub enum RunJob {
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
+    Inspect(Box<InspectJob>),
     Measure(RunRequest, Measuring),
     Share(RunRequest, Sharing),
     Verify(RunRequest),
@@ -51,6 +55,8 @@ pub enum RunJob {
     OpenFolder(FolderJob),
     Lesson(LessonJob),
     ReadLog(LogQuestion),
+    Rules(RulesJob),
+    Reorder(ReorderJob),
     LogPair(LogPairJob),
 }
 
@@ -70,9 +76,12 @@ impl RunJob {
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::Inspect(_)
             | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::Rules(_)
+            | Self::Reorder(_)
             | Self::Lesson(_)
             | Self::LogPair(_)
             | Self::ReadLog(_) => None,
@@ -122,6 +131,7 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
+    Inspected(Inspected),
     /// `progress` is unset in the last reply, and `result` in those that bring no news of it.
     Measured {
         progress: Option<f32>,
@@ -139,6 +149,8 @@ pub enum Reply {
     Folder(FolderReply),
     Lesson(String),
     ReadLog(Shared<LogAnswer>),
+    Rules(RulesReply),
+    Reorderings(Shared<Reorderings>),
     LogPair(LogPairReply),
     Refused(Diagnostic),
 }

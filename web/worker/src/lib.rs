@@ -12,11 +12,14 @@ mod debug;
 mod exercises;
 mod explore;
 mod folder;
+mod inspection;
 mod lint;
 pub mod live;
 mod log;
 mod log_pair;
 mod measuring;
+mod reorder;
+mod rules;
 pub mod run;
 mod sharing;
 

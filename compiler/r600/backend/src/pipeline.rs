@@ -1,7 +1,10 @@
 //! The passes from NIR to machine code, in order.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use core_pipeline::{Executable, Fault, Part, Pipeline, Stage};
-use core_session::{PassInfo, Session};
+use core_session::{Order, PassInfo, Session};
 use core_source::Diagnostic;
 use nir::Shader;
 use r600_isa::Chip;
@@ -9,6 +12,7 @@ use r600_isa::Chip;
 use self::Step::{Driven, Plain};
 use crate::ir::Program;
 use crate::opt::{coalesce, copy_prop, dce, fold_conditions, fold_output_modifiers};
+use crate::properties::AS_SELECTED;
 use crate::regalloc::{self, spill};
 use crate::{assemble, schedule, select, vectors};
 
@@ -24,7 +28,7 @@ const OPTIMISE: &[Step] = &[
 
 /// One attempt to fit the program in the GPRs. The assembler follows the first that succeeds.
 const FIT: &[Step] = &[
-    Driven(&spill::PASS, spill_to_budget),
+    Driven(&spill::PASS, spill_by_plan),
     Plain(&coalesce::PASS, |program, _| Ok(coalesce::run(program))),
     Plain(&vectors::PASS, |program, session| Ok(vectors::run(program, &session.trace))),
     Plain(&schedule::PASS, |program, session| {
@@ -43,15 +47,24 @@ pub const PASSES: &[&PassInfo] = &{
     let mut passes = [&select::PASS; STEPS + 2];
     let mut index = 0;
     while index < STEPS {
-        let step =
-            if index < OPTIMISE.len() { OPTIMISE[index] } else { FIT[index - OPTIMISE.len()] };
-        let (Plain(pass, _) | Driven(pass, _)) = step;
+        let (Plain(pass, _) | Driven(pass, _)) = step_at(index);
         passes[index + 1] = pass;
         index += 1;
     }
     passes[STEPS + 1] = &assemble::PASS;
     passes
 };
+
+/// The slots of [`ORDER`] that each list of steps has.
+const OPTIMISE_SLOTS: Range<usize> = 0..OPTIMISE.len();
+const FIT_SLOTS: Range<usize> = OPTIMISE.len()..OPTIMISE.len() + FIT.len();
+
+pub static ORDER: LazyLock<Order> =
+    LazyLock::new(|| Order::straight(PASSES[1..=FIT_SLOTS.end].to_vec(), &[AS_SELECTED]));
+
+const fn step_at(slot: usize) -> Step {
+    if slot < FIT_SLOTS.start { OPTIMISE[slot] } else { FIT[slot - FIT_SLOTS.start] }
+}
 
 type Pass = &'static PassInfo;
 type Outcome = Result<(), Diagnostic>;
@@ -67,8 +80,8 @@ enum Step {
 /// The program, and what the steps are told and find out about it.
 struct Work {
     program: Program,
-    /// One of [`spill::BUDGETS`], or `None` to spill nothing.
-    budget: Option<usize>,
+    /// `None` to spill nothing.
+    plan: Option<spill::Plan>,
     /// Allocation has succeeded.
     fits: bool,
 }
@@ -109,7 +122,7 @@ pub(crate) fn finish(
     // The fetch shader's results are read by its caller, so to the optimiser it would all look
     // dead.
     if program.parts[0] != Part::Fetch {
-        program = run_steps(OPTIMISE, program, None, session)?.program;
+        program = run_steps(OPTIMISE_SLOTS, program, None, session)?.program;
     }
     let program = fit_in_gprs(program, session)?;
     session.begin(&assemble::PASS);
@@ -120,12 +133,23 @@ pub(crate) fn finish(
 
 /// Schedules and allocates. If the GPRs don't suffice it starts again, spilling more each time.
 pub(crate) fn fit_in_gprs(
-    optimised: Program,
+    mut optimised: Program,
     session: &mut Session,
 ) -> Result<Program, Diagnostic> {
-    let budgets = std::iter::once(None).chain(spill::BUDGETS.map(Some));
-    for budget in budgets {
-        let attempt = run_steps(FIT, optimised.clone(), budget, session)?;
+    let budget = session.options.budget.gprs.filter(|&gprs| gprs < optimised.gpr_limit.into());
+    if let Some(gprs) = budget {
+        optimised.gpr_limit = gprs as u8;
+    }
+    let plans = spill::plans(optimised.gpr_limit).into_iter().map(Some);
+    for plan in std::iter::once(None).chain(plans) {
+        // A budget has many plans, and those that fail would crowd the timeline.
+        if budget.is_some() && plan.is_some() {
+            let mut unseen = Session::new(session.target, session.options);
+            if !run_steps(FIT_SLOTS, optimised.clone(), plan, &mut unseen)?.fits {
+                continue;
+            }
+        }
+        let attempt = run_steps(FIT_SLOTS, optimised.clone(), plan, session)?;
         if attempt.fits {
             return Ok(attempt.program);
         }
@@ -134,14 +158,16 @@ pub(crate) fn fit_in_gprs(
 }
 
 fn run_steps(
-    steps: &[Step],
+    slots: Range<usize>,
     program: Program,
-    budget: Option<usize>,
+    plan: Option<spill::Plan>,
     session: &mut Session,
 ) -> Result<Work, Diagnostic> {
-    let mut work = Work { program, budget, fits: false };
-    for &step in steps {
-        run_step(step, &mut work, session)?;
+    let mut work = Work { program, plan, fits: false };
+    let arrangement = ORDER.arrange(&session.options.order).map_err(Diagnostic::error)?;
+    for turn in slots.flat_map(|slot| arrangement.at(slot)) {
+        session.enter_place(&turn.place);
+        run_step(step_at(turn.slot), &mut work, session)?;
     }
     Ok(work)
 }
@@ -168,10 +194,10 @@ fn fold_modifiers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome
     Ok(())
 }
 
-fn spill_to_budget(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
-    if let Some(budget) = work.budget {
+fn spill_by_plan(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    if let Some(plan) = work.plan {
         session.run(pass, &mut work.program, |program, session| {
-            spill::run(program, budget, &session.trace)
+            spill::run(program, plan, &session.trace)
         })?;
     }
     Ok(())
