@@ -21,6 +21,7 @@ const STEPS: &[Step] = &[
     Plain(&dead_code::PASS, dead_code::run),
     Driven(&combine::PASS, combine_instructions),
     Driven(&extracts::PASS, fold_extracts),
+    Plain(&pair_lds_accesses::PASS, pair_lds_accesses::run),
     Plain(&insert_exec_mask::PASS, insert_exec_mask::run),
     Driven(&scheduler::PASS, schedule),
     Plain(&lower_special_registers::PASS, lower_special_registers::run),

@@ -15,6 +15,7 @@ pub mod lower_to_hw;
 pub mod narrow_registers;
 pub mod optimize_post_ra;
 pub mod optimizer;
+pub mod pair_lds_accesses;
 pub mod register_allocation;
 pub mod schedule_ilp;
 pub mod schedule_vopd;
