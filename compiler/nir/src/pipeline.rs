@@ -188,6 +188,7 @@ static AFTER_UNROLLING: Steps = &[IfChanged(
 static CLEAN_UP: Steps = &[Run(&opt::dce::PASS), When(has_control_flow, SIMPLIFY)];
 
 static FINISH: Steps = &[
+    IfChanged(&[Run(&opt::expose_offsets::PASS)], &[Run(&opt::cse::PASS), Run(&opt::dce::PASS)]),
     // Bytes and shorts become parts of dwords, which the rules then pick apart.
     IfChanged(&[Run(&opt::vectorize::small::PASS)], SIMPLIFY),
     // Division is spelt out only now, when every divisor that can become a constant has.

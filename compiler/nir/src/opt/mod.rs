@@ -9,6 +9,7 @@ pub mod copy_prop_memory;
 pub mod cse;
 pub mod dce;
 pub mod dead_cf;
+pub mod expose_offsets;
 pub mod idiv_const;
 pub mod ifs;
 pub mod large_constants;
