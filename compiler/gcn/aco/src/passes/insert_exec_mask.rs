@@ -16,19 +16,19 @@
 //! In the example, `s2:` is a value's size: two scalar registers, for a bit in each of 64 lanes.
 //!
 //! ```example insert_exec_mask
-//! s2: %8 = v_cmp_lt_u32 %6, 4
-//! p_cbranch_z %8 BB2, BB1
+//! s2: %7 = v_cmp_lt_u32 %6, 4
+//! p_cbranch_z %7 BB2, BB1
 //! ...
 //! p_cbranch_z %0:exec BB5, BB4
 //! =>
-//! s2: %8 = v_cmp_lt_u32 %6, 4
-//! s2: %15,  s1: %16:scc,  s2: %0:exec = s_and_saveexec_b64 %8  // if: save, and narrow
+//! s2: %7 = v_cmp_lt_u32 %6, 4
+//! s2: %14,  s1: %15:scc,  s2: %0:exec = s_and_saveexec_b64 %7  // if: save, and narrow
 //! p_cbranch_z %0:exec BB2, BB1
 //! ...
-//! s2: %0:exec,  s1: %17:scc = s_andn2_b64 %15, %0:exec  // else: the other lanes
+//! s2: %0:exec,  s1: %16:scc = s_andn2_b64 %14, %0:exec  // else: the other lanes
 //! p_cbranch_z %0:exec BB5, BB4
 //! ...
-//! s2: %0:exec = p_parallelcopy %15  // end of the if: all of them again
+//! s2: %0:exec = p_parallelcopy %14  // end of the if: all of them again
 //! ```
 
 use core_pipeline::executable::gcn::HwStage;

@@ -7,7 +7,7 @@
 //!
 //! ```example optimize_post_ra
 //! buffer_store_dword
-//! s2: %0:exec,  s1: %14:scc = s_andn2_b64 %12:s[0-1], %0:exec  // for an empty else side
+//! s2: %0:exec,  s1: %13:scc = s_andn2_b64 %11:s[0-1], %0:exec  // for an empty else side
 //! s2: %0:exec = s_mov_b64 %0:s[0-1]  // for the code after the if, but there is none
 //! s_endpgm
 //! =>
