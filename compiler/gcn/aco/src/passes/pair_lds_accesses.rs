@@ -149,7 +149,8 @@ fn write_pair(writer: &mut Writer, temps: &mut Temps, pair: &Pair, members: [&In
         .with_storage(first.storage)
         .with(first.attributes);
     if first.writes_memory() {
-        access.operands.push(second.operands[1]);
+        // After the address and the first value, and before the m0 that GFX8 reads.
+        access.operands.insert(2, second.operands[1]);
         writer.add(access);
         return;
     }
