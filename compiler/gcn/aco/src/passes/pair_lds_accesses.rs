@@ -135,7 +135,8 @@ fn encode_both(first: &Instruction, second: &Instruction) -> Option<(Opcode, Ds)
         return None;
     }
     let in_units = |unit: u16| {
-        let count = |bytes: u16| u8::try_from(bytes / unit).ok().filter(|_| bytes % unit == 0);
+        let count =
+            |bytes: u16| u8::try_from(bytes / unit).ok().filter(|_| bytes.is_multiple_of(unit));
         Some(Ds { offset0: count(offsets[0])?.into(), offset1: count(offsets[1])?, gds: false })
     };
     let far = in_units(64 * forms.bytes).map(|fields| (forms.far, fields));
