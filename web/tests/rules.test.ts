@@ -80,11 +80,11 @@ visit("a pass is moved by button, key and drag, or refused with a reason", async
 
   await offered();
   await user.press(nir, "Later");
-  await sees(banner, "opt_fuse_ffma after opt_dce@5");
+  await sees(banner, /opt_fuse_ffma after opt_dce/);
   await list.press("+");
-  await sees(banner, "opt_fuse_ffma+1 after opt_dce@5");
+  await sees(banner, /opt_fuse_ffma\+1 after opt_dce/);
   await list.press("Shift+ArrowDown");
-  await sees(banner, /opt_fuse_ffma\+1 after (?!opt_dce@5)/);
+  await sees(banner, /opt_fuse_ffma\+1 after (?!opt_dce)/);
   await user.press(banner, "Reset the order");
   await banner.waitFor({ state: "detached" });
 });

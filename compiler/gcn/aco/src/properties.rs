@@ -10,6 +10,9 @@ pub const UNMASKED: Property = Property::new("in SSA form, with lowered phis and
 /// No operand is a byte or a half of its register.
 pub const WHOLE_OPERANDS: Property = Property::new("free of sub-dword operands");
 
+/// An offset of LDS still counts bytes, so that a constant can be added to it.
+pub const SINGLE_OFFSETS: Property = Property::new("free of paired LDS accesses");
+
 /// The writes of exec are there to be seen, and all values are still temporaries.
 pub const MASKED: Property = Property::new("in SSA form, with exec masks and no fixed registers");
 

@@ -19,6 +19,7 @@ use core_session::pass;
 use crate::analysis::address::Address;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
+use crate::properties::{LOWERED, SCALAR, UNMERGED};
 use crate::{AluOp, Builder, Function, Instr, Shader, Shape, Src};
 
 pub static PASS: Pass = Pass::new(
@@ -26,7 +27,8 @@ pub static PASS: Pass = Pass::new(
         optional "opt_expose_offsets",
         "Moves constants out of the offsets of 8- and 16-bit accesses, so that neighbours can be \
          merged."
-    ),
+    )
+    .needs(&[LOWERED, SCALAR, UNMERGED]),
     run,
 );
 

@@ -16,13 +16,16 @@ use core_session::{PassInfo, pass};
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::{Class, Ds, Fields};
 
+use crate::properties::{SINGLE_OFFSETS, UNMASKED};
 use crate::writer::Writer;
 use crate::{Attributes, Instruction, Program, Pseudo, RegClass, Temps};
 
 pub const PASS: PassInfo = pass!(
     optional "pair_lds_accesses",
     "Joins two loads or two stores in LDS that have one address and different offsets."
-);
+)
+.needs(&[UNMASKED, SINGLE_OFFSETS])
+.ends(&[SINGLE_OFFSETS]);
 
 /// How many loads wait for a partner at once, which keeps the work linear.
 const MAX_WAITING: usize = 16;

@@ -17,14 +17,14 @@ use core_session::{PassInfo, pass};
 
 use super::{Optimizer, Rule, booleans, bytes, floats, halves, packed, rule, three_operands};
 use crate::Program;
-use crate::properties::{UNMASKED, WHOLE_OPERANDS};
+use crate::properties::{SINGLE_OFFSETS, UNMASKED, WHOLE_OPERANDS};
 
 pub const PASS: PassInfo = pass!(
     optional "combine_instructions",
     "Merges pairs of instructions into one: multiply-adds, three-operand forms, clamps and \
      inverted comparisons."
 )
-.needs(&[UNMASKED, WHOLE_OPERANDS]);
+.needs(&[UNMASKED, WHOLE_OPERANDS, SINGLE_OFFSETS]);
 
 /// The first that applies is taken.
 const RULES: &[Rule] = &[

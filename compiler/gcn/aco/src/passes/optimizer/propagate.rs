@@ -17,14 +17,14 @@ use core_session::{PassInfo, pass};
 
 use super::{Optimizer, Rule, addresses, booleans, copies, floats, rule};
 use crate::Program;
-use crate::properties::{UNMASKED, WHOLE_OPERANDS};
+use crate::properties::{SINGLE_OFFSETS, UNMASKED, WHOLE_OPERANDS};
 
 pub const PASS: PassInfo = pass!(
     optional "propagate_operands",
     "Folds constants, SGPRs, negations, absolute values and address offsets into the \
      instructions that use them."
 )
-.needs(&[UNMASKED, WHOLE_OPERANDS]);
+.needs(&[UNMASKED, WHOLE_OPERANDS, SINGLE_OFFSETS]);
 
 const RULES: &[Rule] = &[
     rule("", copies::see_through_vectors),
