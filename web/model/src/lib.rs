@@ -11,6 +11,7 @@ pub mod data_job;
 pub mod figures;
 pub mod folder_job;
 pub mod graph;
+pub mod inspection;
 mod lazy;
 pub mod lazy_listing;
 pub mod liveness;

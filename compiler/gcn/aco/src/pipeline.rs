@@ -24,6 +24,7 @@ const STEPS: &[Step] = &[
     Plain(&dead_code::PASS, dead_code::run),
     Driven(&combine::PASS, combine_instructions),
     Driven(&extracts::PASS, fold_extracts),
+    Plain(&pair_lds_accesses::PASS, pair_lds_accesses::run),
     Plain(&insert_exec_mask::PASS, insert_exec_mask::run),
     Driven(&scheduler::PASS, schedule),
     Plain(&lower_special_registers::PASS, lower_special_registers::run),
@@ -81,6 +82,7 @@ struct Work {
 
 /// Runs every pass on a program that instruction selection has made.
 pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
+    let program = Program { budget: session.options.budget, ..program };
     let mut work = Work { program, is_crowded: false, live: None };
     let arrangement = ORDER.arrange(&session.options.order).map_err(Diagnostic::error)?;
     for turn in (0..STEPS.len()).flat_map(|slot| arrangement.at(slot)) {
@@ -120,7 +122,12 @@ fn spill_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcom
     if !work.is_crowded {
         work.live = Some(Liveness::new(&mut work.program));
     }
-    session.run(pass, &mut work.program, |program, _| spill::run(program, &mut work.live))?;
+    let narrows_registers = !session.skips(&narrow_registers::PASS);
+    let route = spill::budget::Route { is_crowded: work.is_crowded, narrows_registers };
+    session.run(pass, &mut work.program, |program, _| {
+        let slack = spill::budget::find_slack(program, route)?;
+        spill::run(program, &mut work.live, slack)
+    })?;
     Ok(())
 }
 

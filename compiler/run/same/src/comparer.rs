@@ -51,6 +51,9 @@ pub struct PipelineComparer {
 
 /// Whether the two could differ by the compiler's doing, and not only by their sources.
 fn needs_machine_code([first, second]: &[Variant; 2]) -> bool {
+    if first.options.budget != second.options.budget {
+        return true;
+    }
     let for_compiler = |Variant { options, target, .. }: &Variant| {
         let Options { epilogs, skip, state, .. } = options.clone();
         (*target, options.wave_size(*target), options.uses_ngg(*target), epilogs, skip, state)
@@ -291,8 +294,8 @@ impl PipelineComparer {
         notes.extend(on_code);
         notes.extend(modes::blind_spots(&self.sides, &self.generator.matching));
         let doubt = self.doubt.clone().or_else(|| self.races.doubt(&self.sides));
-        let doubt = doubt.or_else(|| self.tally.doubt()).or(hidden_edit);
-        let doubt = doubt.or_else(|| copies::doubt(&self.sides, &self.unreached));
+        let doubt = doubt.or_else(|| self.tally.doubt());
+        let doubt = doubt.or_else(|| copies::doubt(&self.sides, &self.unreached, hidden_edit));
         notes.retain(|note| Some(note) != doubt.as_ref());
         self.sameness(doubt.map_or(Likeness::Same, Likeness::CannotTell), notes)
     }

@@ -85,9 +85,12 @@ impl<'a> Round<'a> {
     /// Compares the sources, and then what their machine code gives.
     pub fn compare_machines(&mut self, results: [&Results; 2]) -> Vec<Judged> {
         // The sources can be judged more sharply, so a difference between them comes first.
-        let of_sources = self.compare_meanings();
-        if count_wrong(&of_sources) > 0 {
-            return of_sources;
+        // But a source does not say what its edited copy computes.
+        if !self.jobs.iter().any(|job| job.side.subject.front.has_late_copy()) {
+            let of_sources = self.compare_meanings();
+            if count_wrong(&of_sources) > 0 {
+                return of_sources;
+            }
         }
         self.compare_code(results)
     }

@@ -22,11 +22,14 @@ pub fn view(totals: &Totals) -> AnyView {
     };
     let list = |list: &ShaderList| {
         view! {
-            <details><summary>{list.title.clone()}</summary><pre>{list.lines.clone()}</pre></details>
+            <details>
+                <summary>{list.title.clone()}</summary>
+                <pre>{list.lines.clone()}</pre>
+            </details>
         }
     };
     view! {
-        <div class="scroll-area totals" tabindex="0" role="group" aria-label="Helped and hurt">
+        <div class="scroll-area helped-hurt" tabindex="0" role="group" aria-label="Totals">
             <table>
                 <tr>{heading("Figure")}{FigureRow::HEADINGS.map(heading)}</tr>
                 {totals.rows.iter().map(row).collect_view()}
