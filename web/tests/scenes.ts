@@ -5,8 +5,6 @@ import type { Locator } from "playwright-core";
 import { sees, type Visitor } from "./harness.ts";
 import { LOG } from "./sample-log.ts";
 
-export const selectLine = (user: Visitor) =>
-  user.pane("source").locator(".cm-line", { hasText: "pow(glint" }).click();
 export const rendered = (user: Visitor) =>
   user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
 export const measured = (within: Locator) =>
