@@ -18,7 +18,10 @@ use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
+use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
+use crate::reordering::{ReorderJob, Reorderings};
+use crate::rules::{RulesJob, RulesReply};
 use crate::{Lazy, Shared};
 
 /// What the page sends to a worker.
@@ -43,10 +46,16 @@ pub enum RunJob {
     ExportShaderTest(RunRequest),
     ExportSpirv(Variant),
     ExportAssembly(Variant, Family),
+    /// Of the listing, or of that of the extra program. It is answered as an opened source.
+    MakeCopy(Variant, request::DumpRequest, Option<Part>),
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
+    Lesson(LessonJob),
     ReadLog(LogQuestion),
+    Rules(RulesJob),
+    Reorder(ReorderJob),
+    LogPair(LogPairJob),
 }
 
 impl RunJob {
@@ -65,11 +74,25 @@ impl RunJob {
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
+            | Self::Rules(_)
+            | Self::Reorder(_)
+            | Self::Lesson(_)
+            | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
+}
+
+/// Each holds a workspace as JSON, which the page has the code to write anyway.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum LessonJob {
+    /// Answered with the JSON of the exercises and their verdicts.
+    Check(String),
+    /// Answered with the Markdown of an exercise on the workspace's shaders.
+    Template(String),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -120,7 +143,11 @@ pub enum Reply {
     OpenedSource(Source),
     OpenedLog(SourceFile),
     Folder(FolderReply),
+    Lesson(String),
     ReadLog(Shared<LogAnswer>),
+    Rules(RulesReply),
+    Reorderings(Shared<Reorderings>),
+    LogPair(LogPairReply),
     Refused(Diagnostic),
 }
 
@@ -204,6 +231,11 @@ pub struct Answer {
 impl Answer {
     /// Joins the answers to one question for each family.
     pub fn joined(mut self, other: Self) -> Self {
+        // A mistake in a copy or in assembly shows only on its own chip.
+        if self.report.is_refused() || other.report.is_refused() {
+            let refusal = if self.report.is_refused() { self } else { other };
+            return Self { is_half: false, ..refusal };
+        }
         self.report.targets.extend(other.report.targets);
         self.report.targets.sort_by_key(|chip| chip.target.family());
         self.listings.extend(other.listings);
@@ -267,6 +299,8 @@ pub struct LogAnswer {
     pub presentations: Vec<Presentation>,
     /// Of the shader that is shown, if the log has its GCN or RDNA code.
     pub lint: Option<LintResult>,
+    /// What the file is, if it is a run of shader-db. There is then nothing else to show.
+    pub run: Option<String>,
 }
 
 impl LogAnswer {
@@ -281,6 +315,8 @@ pub struct LintResult {
     pub verdict: Verdict,
     pub summary: String,
     pub findings: Vec<LintFinding>,
+    /// Findings whose lines are not at hand.
+    pub unplaced: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -297,7 +333,7 @@ pub struct LogShader {
     pub internal: bool,
     /// Each step's title, and its bytes in the log.
     pub steps: Vec<(String, std::ops::Range<usize>)>,
-    /// SPIR-V assembly that can be compiled.
+    /// SPIR-V assembly that can be compiled. Only the shader that is shown has it.
     pub spirv: Option<String>,
     pub breaks_rules: bool,
 }

@@ -6,14 +6,19 @@
 
 mod assistance;
 mod compare;
+mod copy;
 pub mod data;
 mod debug;
+mod exercises;
 mod explore;
 mod folder;
 mod lint;
 pub mod live;
 mod log;
+mod log_pair;
 mod measuring;
+mod reorder;
+mod rules;
 pub mod run;
 mod sharing;
 

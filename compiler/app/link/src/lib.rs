@@ -3,16 +3,19 @@
 //!
 //! docs/links.md describes the format.
 
+mod answer;
 mod bug_report;
 mod copies;
 mod error;
 mod fragment;
 mod json;
 mod lesson;
+mod log_difference;
 mod measuring;
 mod view;
 mod workspace;
 
+pub use answer::{Answer, OpenExercise, Pick};
 pub use bug_report::{bug_report, describe_options};
 pub use copies::take_pipeline;
 pub use error::LinkError;
@@ -22,6 +25,7 @@ pub use fragment::{
 };
 pub use json::{MAX_PANES, MAX_SOURCES, from_json, to_json};
 pub use lesson::{Lesson, commands, scripts};
+pub use log_difference::{Hunk, LogDifference, SharedFinding};
 pub use measuring::{Breakdown, Measure, Profiling, SweepSetUp};
 pub use view::{Baseline, Camera, Column, Debugging, Key, Pane, PaneKind, Presentation, View};
-pub use workspace::{Chips, Provenance, Variant, Workspace};
+pub use workspace::{Chips, MAX_LINKED_LOG_BYTES, Provenance, Variant, Workspace, can_hold_logs};

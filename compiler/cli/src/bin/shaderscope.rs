@@ -14,10 +14,12 @@ use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
 use shaderscope_cli::lint::Lint;
 use shaderscope_cli::log::Log;
+use shaderscope_cli::mark::Mark;
 use shaderscope_cli::output::{Stdout, print_completions, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
 use shaderscope_cli::report::Report;
+use shaderscope_cli::rules::Rules;
 use shaderscope_cli::run::Run;
 use shaderscope_cli::same::Same;
 use shaderscope_cli::test::Test;
@@ -112,14 +114,20 @@ enum Command {
         "report shaders/ --before='--skip opt_algebraic' --after=''",
     ]))]
     Report(Report),
+    /// Check students' links against a lesson's exercises, and print a CSV of marks
+    #[command(after_help = examples(&[
+        "mark handed-in/ --lesson week3.md > marks.csv",
+        "mark handed-in/ --lesson loops",
+    ]))]
+    Mark(Mark),
     /// Disassemble raw machine code
     #[command(after_help = examples(&[
         "disasm code.bin --target cayman",
         "disasm words.txt --hex",
     ]))]
     Disasm(Disasm),
-    /// Split a debug log of real Mesa into shaders and steps
-    #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1"]))]
+    /// Split a debug log of real Mesa into shaders and steps, or compare two logs or shader-db runs
+    #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1", "log good.log bad.log", "log good.log bad.log --link https://example.org/shaderscope/", "log shader-db-before.txt shader-db-after.txt"]))]
     Log(Log),
     /// Check machine code, or the disassembly in a Mesa log, for hazards and missing waits
     #[command(after_help = examples(&[
@@ -129,8 +137,11 @@ enum Command {
     ]))]
     Lint(Lint),
     /// List the passes
-    #[command(after_help = examples(&["passes"]))]
+    #[command(after_help = examples(&["passes", "passes --places"]))]
     Passes(Passes),
+    /// List the built-in algebraic rules, or try your own on special and random values
+    #[command(after_help = examples(&["rules", "rules mine.rules"]))]
+    Rules(Rules),
     /// Print a completion script for a shell
     #[command(after_help = examples(&[
         "completions bash > ~/.local/share/bash-completion/completions/shaderscope",
@@ -151,10 +162,12 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
         Command::Link(link) => link.run(out),
         Command::Export(export) => export.run(out),
         Command::Report(report) => report.run(out),
+        Command::Mark(mark) => mark.run(out),
         Command::Disasm(disasm) => disasm.run(out),
         Command::Log(log) => log.run(out),
         Command::Lint(lint) => lint.run(out),
         Command::Passes(passes) => passes.run(out),
+        Command::Rules(rules) => rules.run(out),
         Command::Completions { shell } => print_completions::<Command>(shell, out),
     }
 }

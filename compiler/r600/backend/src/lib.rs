@@ -14,6 +14,7 @@ mod occupancy;
 mod opt;
 mod options;
 mod pipeline;
+mod properties;
 mod regalloc;
 mod schedule;
 mod scratch;
@@ -24,4 +25,4 @@ mod vectors;
 
 pub use assemble::Assembly;
 pub use options::nir_options;
-pub use pipeline::{PASSES, compile};
+pub use pipeline::{ORDER, PASSES, compile};

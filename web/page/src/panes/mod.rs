@@ -1,15 +1,19 @@
 //! The panes, and the frame that all of them share.
 
 mod assistant;
+mod copies;
 mod debugger;
 mod findings;
 mod lesson;
 mod log;
+mod log_pair;
+mod log_totals;
 mod measuring;
 mod output;
 mod pass_example;
 mod preview;
 mod registers;
+mod reorder;
 mod rules;
 mod search;
 mod source;
@@ -24,7 +28,7 @@ use leptos::prelude::*;
 use link::{Pane, PaneKind};
 
 pub use debugger::editor::InSource;
-pub use lesson::{start_lesson, write_lesson};
+pub use lesson::{lesson_label, lesson_menu, open_lesson, write_lesson};
 pub use source_settings::entry_point_picker;
 
 use crate::edit::Edit;
