@@ -9,6 +9,7 @@ import { XzReadableStream } from "xz-decompress";
  */
 declare const PACKED: string[];
 
+let hasWorkbench = false;
 const modules = new Map<string, Promise<WebAssembly.Module>>();
 
 async function download(name: string): Promise<ArrayBuffer> {
@@ -23,9 +24,15 @@ export function loadModule(name: string): Promise<WebAssembly.Module> {
   let module = modules.get(name);
   if (!module) {
     module = download(name).then((bytes) => WebAssembly.compile(bytes));
+    void module.then(() => (hasWorkbench ||= name === "workbench"), () => undefined);
     // A download that failed is tried again when it is next needed.
     module.catch(() => modules.delete(name));
     modules.set(name, module);
   }
   return module;
+}
+
+/** `workbench` does all that `runner` does, and takes its place once some job has needed it. */
+export function standIn(name: string): string {
+  return name === "runner" && hasWorkbench ? "workbench" : name;
 }

@@ -33,7 +33,7 @@ async function keepRelease(): Promise<void> {
   const html = await home.clone().text();
   if (!html.includes(RELEASE)) throw new Error("the site changed while it was being cached");
   const cache = await caches.open(CACHE);
-  await cache.addAll(FILES);
+  await cache.addAll(FILES.map((file) => new Request(file, { priority: "low" })));
   await cache.put(HOME, home);
 }
 

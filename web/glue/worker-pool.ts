@@ -1,12 +1,13 @@
 // Workers that do one job at a time between them. They are replaced when one dies or hangs, or when
 // their job is no longer wanted.
 
-import { loadModule } from "./modules.ts";
+import { loadModule, standIn } from "./modules.ts";
 import { handles } from "./storage/data.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
 interface Job {
   number: number;
+  module: string;
   /** One for each worker. */
   parts: Uint8Array[];
   data: Map<string, Blob>;
@@ -14,6 +15,8 @@ interface Job {
 
 export class WorkerPool {
   private workers: Worker[] = [];
+  /** The one that they run. */
+  private module = "";
   private hasLoaded = false;
   private running?: Job;
   private partsLeft = 0;
@@ -26,7 +29,6 @@ export class WorkerPool {
   private data = new Map<string, Blob>();
 
   constructor(
-    private readonly module: string,
     /** A job this old gives way to a newer one. A younger one ends before a new worker is up. */
     private readonly preemptMs: number,
     /** How long a job may stay silent before it counts as hung. */
@@ -40,8 +42,8 @@ export class WorkerPool {
     this.data = handles(hashes);
   }
 
-  submit(number: number, parts: Uint8Array[]): void {
-    this.waiting = { number, parts, data: this.data };
+  submit(number: number, module: string, parts: Uint8Array[]): void {
+    this.waiting = { number, module, parts, data: this.data };
     if (this.mayPreempt) this.discardWorkers();
     this.startWaitingJob();
   }
@@ -70,6 +72,9 @@ export class WorkerPool {
     const job = this.waiting;
     if (this.running || !job) return;
     this.waiting = undefined;
+    const module = standIn(job.module);
+    if (module !== this.module) this.discardWorkers();
+    this.module = module;
     this.running = job;
     // Workers that are there already get the job at once, before the page's present task ends.
     if (this.workers.length >= job.parts.length) return this.post(job);
@@ -134,7 +139,7 @@ export class WorkerPool {
     if (!this.hasLoaded || !this.running) return;
     this.preemptTimer ??= window.setTimeout(() => {
       this.mayPreempt = true;
-      if (this.waiting) this.submit(this.waiting.number, this.waiting.parts);
+      if (this.waiting) this.submit(this.waiting.number, this.waiting.module, this.waiting.parts);
     }, this.preemptMs);
   }
 

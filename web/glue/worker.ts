@@ -14,7 +14,7 @@ export type FromWorker =
   | { kind: "reply"; bytes: Uint8Array; payload: Uint8Array; isLast: boolean }
   | { kind: "failed"; failure: string };
 
-/** Only the runner is a `Holder`, and only its jobs have data. */
+/** `compiler` is no `Holder`, and its jobs have no data. */
 interface Bindings extends Holder {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   serve(

@@ -1,6 +1,6 @@
 // The page's handle on the worker that draws on the GPU, and the clock that it plays by.
 
-import { loadModule } from "../modules.ts";
+import { loadModule, standIn } from "../modules.ts";
 import { handles } from "../storage/data.ts";
 import type { FromGpu, Loadable, Picture, ToGpu } from "./worker.ts";
 
@@ -13,8 +13,8 @@ async function loadable(name: string): Promise<Loadable> {
   return { glue: new URL(`${name}.js`, import.meta.url).href, module: await loadModule(name) };
 }
 
-async function spawn(): Promise<Worker> {
-  const [runner, translator] = await Promise.all([loadable("runner"), loadable("translator")]);
+async function spawn(module: string): Promise<Worker> {
+  const [runner, translator] = await Promise.all([loadable(module), loadable("translator")]);
   const worker = new Worker(new URL("live/worker.js", import.meta.url), { type: "module" });
   worker.postMessage({ runner, translator } satisfies ToGpu);
   return worker;
@@ -22,14 +22,18 @@ async function spawn(): Promise<Worker> {
 
 export class Gpu {
   private worker?: Promise<Worker>;
+  private module = "";
   /** When the last frame was due. */
   private clock = -Infinity;
 
   /** Rejects with a few words on why not. The next call then starts afresh. */
   async draw(request: Uint8Array, hashes: string[]): Promise<Picture> {
     let timer: number | undefined;
+    const module = standIn("runner");
+    if (module !== this.module) this.close();
+    this.module = module;
     try {
-      const worker = await (this.worker ??= spawn());
+      const worker = await (this.worker ??= spawn(module));
       return await new Promise((resolve, reject) => {
         const refuse = (why: string) => reject(new Error(why));
         const silence = `it gave no answer in ${PATIENCE_SECONDS} seconds`;

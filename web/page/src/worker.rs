@@ -14,11 +14,13 @@ use model::{Payload, pack, unpack_with_payload};
 use crate::host::{self, callback};
 use crate::state::App;
 
-/// The two wasm modules of web/worker.
-#[derive(Clone, Copy, PartialEq)]
+/// The wasm modules of web/worker. Each does all that the one before it does.
+#[derive(Clone, Copy, PartialEq, PartialOrd, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Module {
     Compiler,
     Runner,
+    Workbench,
 }
 
 /// How long a job may make a newer one wait before its worker is replaced, and stay silent before
@@ -80,13 +82,11 @@ impl Worker {
             }
         };
 
-        let name = if module == Module::Compiler { "compiler" } else { "runner" };
         let (preempt_ms, timeout_ms) = match timeouts {
             Timeouts::Compile => (400, 30_000),
             Timeouts::Run => (100, 120_000),
         };
         let pool = StoredValue::new_local(host::WorkerPool::new(
-            name,
             preempt_ms,
             timeout_ms,
             callback::<dyn Fn(u32, Vec<u8>, Uint8Array)>(handle_reply),
@@ -112,27 +112,28 @@ impl Worker {
     }
 
     /// Each of the job's parts gets a worker.
-    fn submit(self, parts: &[Job]) {
+    fn submit(self, module: Module, parts: &[Job]) {
         self.newest.update_value(|number| *number += 1);
         self.busy.set(true);
         let parts = parts.iter().map(|part| pack(part)[..].into()).collect();
-        self.pool.with_value(|pool| pool.submit(self.newest.get_value(), parts));
+        self.pool.with_value(|pool| pool.submit(self.newest.get_value(), module.into(), parts));
     }
 
     /// The runner has a worker for each chip. There is still one answer.
     pub fn ask(self, question: &Question) {
         if self.module == Module::Compiler {
-            return self.submit(&[Job::Explore(Box::new(question.clone()))]);
+            return self.submit(self.module, &[Job::Explore(Box::new(question.clone()))]);
         }
         let half =
             |family| Job::Explore(Box::new(Question { only: Some(family), ..question.clone() }));
-        self.submit(&[Family::Gcn, Family::R600].map(half));
+        self.submit(self.module, &[Family::Gcn, Family::R600].map(half));
     }
 
     pub fn run(self, mut job: RunJob) {
         let hashes = job.inputs_mut().map(|inputs| crate::data::hand_over(inputs));
         self.pool.with_value(|pool| pool.supply(hashes.unwrap_or_default()));
-        self.submit(&[Job::Run(pack(&job))]);
+        let module = if job.needs_workbench() { Module::Workbench } else { self.module };
+        self.submit(module, &[Job::Run(pack(&job))]);
     }
 
     /// Makes the running job an outdated one. Unlike `stop`, this keeps the worker loaded.
