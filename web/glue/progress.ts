@@ -30,7 +30,9 @@ export function keepProgress(lesson: string, progress: Progress): void {
 export function describeProgress(lesson: string): string {
   const progress = progressOf(lesson);
   if (!progress) return "";
-  return progress.solved === progress.total ? "✓ solved" : `${progress.solved} of ${progress.total}`;
+  return progress.solved === progress.total
+    ? "✓ solved"
+    : `${progress.solved} of ${progress.total}`;
 }
 
 export function workspaceOfLesson(lesson: string): string | undefined {

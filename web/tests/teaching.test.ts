@@ -24,9 +24,7 @@ function withoutNumbering(line: string): string {
 
 visitInBoth("every link of every lesson selects what its words promise", async (user) => {
   const selections = [];
-  const titles = (await (await user.menu("Lessons")).getByRole("button").allTextContents()).filter(
-    (title) => /^\d/.test(title),
-  );
+  const titles = await (await user.menu("Lessons")).locator(".entry button").allTextContents();
   assert.equal(
     titles.length,
     readdirSync(join(ROOT, "assets/lessons")).length - 1,
@@ -39,7 +37,7 @@ visitInBoth("every link of every lesson selects what its words promise", async (
     await sees(user.pane("lesson").locator("h3"), title.replace(/^\d+\. /, ""));
     assert.doesNotMatch(await user.pane("lesson").innerText(), /\(<do:/, "a link is malformed");
     await sees(user.pane("lesson").locator("h4"), "Try it");
-    const actions = await user.pane("lesson").locator(".action").all();
+    const actions = await user.pane("lesson").locator(".action:not(.exercise *)").all();
     assert.ok(actions.length >= 3, title);
     for (const action of actions) {
       const script = (await action.getAttribute("data-script")) ?? "";
@@ -59,7 +57,7 @@ visitInBoth("every link of every lesson selects what its words promise", async (
         .first()
         .innerText();
       selections.push(
-        `${title.split(".")[0]}. ${(await action.innerText()).replace(/\s+/g, " ")}: ${withoutNumbering(selected)}\n`,
+        `${title.replace(/^\d+\. /, "")} > ${(await action.innerText()).replace(/\s+/g, " ")}: ${withoutNumbering(selected)}\n`,
       );
     }
   }
@@ -87,7 +85,7 @@ visitInBoth(
     for (let click = 0; click < 2; click++) await user.press(lesson, "Double");
     assert.match(await user.copy("source"), /0\.1; shade \*= 2\.0; gl_FragColor/);
 
-    await user.choose("Lessons", "4.");
+    await user.choose("Lessons", "Registers and occupancy");
     await user.edit("TAPS 12", "TAPS 24");
     await user.press(lesson, "Close the pane");
     await user.choose("Panes", "Lesson");

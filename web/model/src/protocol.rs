@@ -9,14 +9,15 @@ use core_source::{Diagnostic, FileId, Source, SourceFile};
 use link::{Baseline, Presentation, SweepSetUp, Variant};
 use request::{PassDescription, Report, TargetReport};
 use run_data::{
-    Bisection, Debugged, Declaration, Inputs, Painted, Painting, Predicate, Preview, Reduction,
-    RunRequest, Seek, Watch,
+    Bisection, Debugged, Declaration, DriverRun, DriverRunRequest, Inputs, Painted, Painting,
+    Predicate, Preview, Reduction, RunRequest, Seek, Watch,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::assistance::{Assistance, Enquiry};
 use crate::data_job::{ByteBuf, DataJob, DataReply};
 use crate::folder_job::{FolderJob, FolderReply};
+use crate::inspection::{InspectJob, Inspected};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::log_pair::{LogPairJob, LogPairReply};
 use crate::measured::Measured;
@@ -39,9 +40,12 @@ pub enum RunJob {
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
+    Inspect(Box<InspectJob>),
     Measure(RunRequest, Measuring),
     Share(RunRequest, Sharing),
     Verify(RunRequest),
+    /// A log of RADV, and which of its shaders is to be run.
+    RunLog(String, DriverRunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
     ExportSpirv(Variant),
@@ -70,10 +74,12 @@ impl RunJob {
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
-            Self::Assist(_)
+            Self::RunLog(..)
+            | Self::Assist(_)
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
+            | Self::Inspect(_)
             | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
@@ -128,6 +134,7 @@ pub enum Reply {
     Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
+    Inspected(Inspected),
     /// `progress` is unset in the last reply, and `result` in those that bring no news of it.
     Measured {
         progress: Option<f32>,
@@ -136,6 +143,11 @@ pub enum Reply {
     /// The part's index, and its share unless it cannot be run apart from the others.
     PartDone(usize, Option<ByteBuf>),
     PartsFit(bool),
+    /// Only the last reply has the `run`.
+    RanLog {
+        progress: f32,
+        run: Option<Shared<DriverRun>>,
+    },
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.
@@ -336,4 +348,6 @@ pub struct LogShader {
     /// SPIR-V assembly that can be compiled. Only the shader that is shown has it.
     pub spirv: Option<String>,
     pub breaks_rules: bool,
+    /// It is a compute or a fragment shader with code for GCN or RDNA.
+    pub can_run: bool,
 }

@@ -12,6 +12,7 @@ mod debug;
 mod exercises;
 mod explore;
 mod folder;
+mod inspection;
 mod lint;
 pub mod live;
 mod log;
