@@ -24,7 +24,10 @@ export function loadModule(name: string): Promise<WebAssembly.Module> {
   let module = modules.get(name);
   if (!module) {
     module = download(name).then((bytes) => WebAssembly.compile(bytes));
-    void module.then(() => (hasWorkbench ||= name === "workbench"), () => undefined);
+    void module.then(
+      () => (hasWorkbench ||= name === "workbench"),
+      () => undefined,
+    );
     // A download that failed is tried again when it is next needed.
     module.catch(() => modules.delete(name));
     modules.set(name, module);

@@ -16,5 +16,8 @@ visit("Mesa's code agrees with its source, until a constant has another value", 
 
   await log.getByLabel("Value of constant 3").fill("6");
   await user.press(log, "Run Mesa's code");
-  await sees(log, /disagree at invocation 0.*data\[0\].*The source gives \d+, and Mesa's code \d+/s);
+  await sees(
+    log,
+    /disagree at invocation 0.*data\[0\].*The source gives \d+, and Mesa's code \d+/s,
+  );
 });

@@ -56,11 +56,11 @@ visit("pasted HLSL and Slang open as they are, and so do their links", async (us
   await user.find("isa", "v_exp_f32");
   await sees(editor.locator(".cm-line:has(.related)"), "Steep");
 
-  // The reader's runner, which has the front end, is held up.
+  // The reader's module that has the front end, is held up.
   const reader = await arrive();
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  await reader.page.route("**/runner_bg.wasm", (route) => held.then(() => route.continue()));
+  await reader.page.route("**/workbench_bg.wasm", (route) => held.then(() => route.continue()));
   await reader.page.goto(await user.share());
   await sees(reader.pane("source"), "Loading the compiler for HLSL");
   assert.equal(await reader.page.locator(".diagnostics").count(), 0);

@@ -87,7 +87,10 @@ visit("two logs that come at once are ranked, and a third replaces the bad one",
   );
   await user.page.keyboard.press("ControlOrMeta+v");
   await sees(log, "0 of 8 paired shaders differ");
-  await user.press(user.page.locator(".notice", { hasText: "took the place of after.log" }), "Undo");
+  await user.press(
+    user.page.locator(".notice", { hasText: "took the place of after.log" }),
+    "Undo",
+  );
   await sees(log, "8 of 8 paired shaders differ");
 });
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use core_listing::Record;
 use core_pipeline::{Executable, Family, Part, Stage};
 use core_session::{IrKind, PassRef};
-use core_source::{Diagnostic, FileId, Source, SourceFile};
+use core_source::{Diagnostic, FileId, Language, Source, SourceFile};
 use link::{Baseline, Presentation, SweepSetUp, Variant};
 use request::{PassDescription, Report, TargetReport};
 use run_data::{
@@ -33,33 +33,45 @@ pub enum Job {
     Run(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
-/// A job that only the `runner` worker has the code for.
+/// A job that the `compiler` module has no code for.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum RunJob {
     Assist(Enquiry),
     Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
-    Inspect(Box<InspectJob>),
     Measure(RunRequest, Measuring),
     Share(RunRequest, Sharing),
     Verify(RunRequest),
-    /// A log of RADV, and which of its shaders is to be run.
-    RunLog(String, DriverRunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
     ExportSpirv(Variant),
     ExportAssembly(Variant, Family),
-    /// Of the listing, or of that of the extra program. It is answered as an opened source.
-    MakeCopy(Variant, request::DumpRequest, Option<Part>),
     /// A file's name and bytes.
     Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
     OpenFolder(FolderJob),
-    Lesson(LessonJob),
     ReadLog(LogQuestion),
-    Rules(RulesJob),
     Reorder(ReorderJob),
+    Workbench(Box<WorkbenchJob>),
+}
+
+/// A job for which the `workbench` module has to be loaded.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum WorkbenchJob {
+    Inspect(Box<InspectJob>),
+    /// A log of RADV, and which of its shaders is to be run.
+    RunLog(String, DriverRunRequest),
+    /// Of the listing, or of that of the extra program. It is answered as an opened source.
+    MakeCopy(Box<Variant>, request::DumpRequest, Option<Part>),
+    Lesson(LessonJob),
+    Rules(RulesJob),
     LogPair(LogPairJob),
+}
+
+impl From<WorkbenchJob> for RunJob {
+    fn from(job: WorkbenchJob) -> Self {
+        Self::Workbench(Box::new(job))
+    }
 }
 
 impl RunJob {
@@ -74,19 +86,14 @@ impl RunJob {
             | Self::Verify(request)
             | Self::Reduce(request, _)
             | Self::ExportShaderTest(request) => Some(&mut request.inputs),
-            Self::RunLog(..)
+            Self::Workbench(_)
             | Self::Assist(_)
             | Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
             | Self::ExportSpirv(_)
             | Self::ExportAssembly(..)
-            | Self::Inspect(_)
-            | Self::MakeCopy(..)
             | Self::Open(..)
             | Self::OpenFolder(_)
-            | Self::Rules(_)
             | Self::Reorder(_)
-            | Self::Lesson(_)
-            | Self::LogPair(_)
             | Self::ReadLog(_) => None,
         }
     }
@@ -238,6 +245,9 @@ pub struct Answer {
     pub milliseconds: f64,
     /// It is for one family, and waits to be [`joined`](Self::joined) with that for the other.
     pub is_half: bool,
+    /// The language of a source whose front end only the `workbench` module has, if another module
+    /// was asked. There is then no output.
+    pub lacking: Option<Language>,
 }
 
 impl Answer {

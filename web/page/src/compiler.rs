@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use core_pipeline::Family;
 use core_session::IrKind;
-use core_source::Language;
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
@@ -21,32 +20,28 @@ const RUNNER_LOAD_DELAY: Duration = Duration::from_millis(500);
 /// would hold the editor up.
 const QUICK_MILLISECONDS: f64 = 50.0;
 
-/// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or
-/// when a language needs it.
+/// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, and
+/// `workbench` when a language needs it.
 pub fn start(app: App) {
     let question = Memo::new(move |_| question(app, app.variant.get()));
-    let needs_runner = Memo::new(move |_| late_language(&app.latest.get()).is_some());
     let in_use = StoredValue::new(Module::Compiler);
-    let runner_is_ready = StoredValue::new(false);
+    let best_loaded = StoredValue::new(Module::Compiler);
 
     let start_worker = |module| {
         let on_reply = move |reply, is_newest: bool| {
-            let Reply::Explored(mut answer) = reply else { return };
-            if module == Module::Runner && !runner_is_ready.get_value() {
-                runner_is_ready.set_value(true);
+            let Reply::Explored(answer) = reply else { return };
+            if module > best_loaded.get_value() {
+                best_loaded.set_value(module);
                 mark_body("data-runner", "warm");
             }
             if module != in_use.get_value() {
                 return;
             }
-            let awaited = late_language(&answer).filter(|_| module == Module::Compiler);
-            app.awaited_language.edit(|language| *language = awaited);
-            if awaited.is_some() {
-                // The refusal is no fault of the text, and the runner is now asked in its place.
-                answer.report.diagnostics.clear();
-                return app.latest.set(Shared::new(*answer));
+            app.awaited_language.edit(|language| *language = answer.lacking);
+            if answer.lacking.is_none() {
+                let current = is_newest.then(|| app.variant.get_untracked());
+                receive(app, Shared::new(*answer), current);
             }
-            receive(app, Shared::new(*answer), is_newest.then(|| app.variant.get_untracked()));
         };
         Worker::new(module, Timeouts::Compile, on_reply, move |failure| {
             app.awaited_language.set(None);
@@ -54,25 +49,27 @@ pub fn start(app: App) {
             app.report_crash(&failure);
         })
     };
-    let compiler = start_worker(Module::Compiler);
-    let runner = start_worker(Module::Runner);
+    let workers = [Module::Compiler, Module::Runner, Module::Workbench].map(start_worker);
+    let worker = move |module: Module| workers[module as usize];
 
     let last_job = StoredValue::new(None);
     let ask = move || {
-        let wants_runner = needs_runner.get() || runner_is_ready.get_value();
-        if wants_runner && in_use.get_value() == Module::Compiler {
-            in_use.set_value(Module::Runner);
-            compiler.stop();
-        }
-        let module = in_use.get_value();
+        let needs_workbench = app.awaited_language.get().is_some();
         // Opening a workspace empties the panes, so even the same question must be asked again.
-        let job = (module, question.get(), app.openings.get());
-        if last_job.read_value().as_ref() != Some(&job) {
-            let worker = if module == Module::Runner { runner } else { compiler };
-            worker.ask(&job.1);
-            app.status.set(Status::Compiling);
-            last_job.set_value(Some(job));
+        let job = (question.get(), app.openings.get());
+        let is_new = last_job.read_value().as_ref() != Some(&job);
+        let was_passed_on = needs_workbench && in_use.get_value() != Module::Workbench;
+        if !is_new && !was_passed_on {
+            return;
         }
+        let module = if needs_workbench { Module::Workbench } else { best_loaded.get_value() };
+        if module != in_use.get_value() {
+            worker(in_use.get_value()).stop();
+            in_use.set_value(module);
+        }
+        worker(module).ask(&job.0);
+        app.status.set(Status::Compiling);
+        last_job.set_value(Some(job));
     };
     Effect::new(ask);
     let ask_if_quick = move || {
@@ -85,8 +82,8 @@ pub fn start(app: App) {
     // Workers start with their first job, and its reply tells that they have loaded.
     let load_runner = move || {
         if in_use.get_value() == Module::Compiler {
-            runner.ask(&question.read_untracked());
-            runner.supersede();
+            worker(Module::Runner).ask(&question.read_untracked());
+            worker(Module::Runner).supersede();
         }
     };
     Effect::new(move |had_answer: Option<bool>| {
@@ -101,13 +98,6 @@ pub fn start(app: App) {
         }
         had_answer || has_answer
     });
-}
-
-/// The language of an input whose front end only the runner has.
-fn late_language(answer: &Answer) -> Option<Language> {
-    use Language::*;
-    let mut languages = answer.report.inputs.iter().map(|input| input.language);
-    languages.find(|language| matches!(language, Hlsl | Slang | Wgsl | Assembly | Copy))
 }
 
 fn mark_body(attribute: &str, value: &str) {

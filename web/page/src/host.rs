@@ -46,15 +46,9 @@ extern "C" {
 
     pub type WorkerPool;
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        module: &str,
-        preempt_ms: u32,
-        timeout_ms: u32,
-        on_reply: JsValue,
-        on_end: JsValue,
-    ) -> WorkerPool;
+    pub fn new(preempt_ms: u32, timeout_ms: u32, on_reply: JsValue, on_end: JsValue) -> WorkerPool;
     #[wasm_bindgen(method)]
-    pub fn submit(this: &WorkerPool, number: u32, parts: Vec<Uint8Array>);
+    pub fn submit(this: &WorkerPool, number: u32, module: &str, parts: Vec<Uint8Array>);
     #[wasm_bindgen(method)]
     pub fn stop(this: &WorkerPool);
 

@@ -132,7 +132,8 @@ impl Worker {
     pub fn run(self, mut job: RunJob) {
         let hashes = job.inputs_mut().map(|inputs| crate::data::hand_over(inputs));
         self.pool.with_value(|pool| pool.supply(hashes.unwrap_or_default()));
-        let module = if job.needs_workbench() { Module::Workbench } else { self.module };
+        let is_for_workbench = matches!(job, RunJob::Workbench(_));
+        let module = if is_for_workbench { Module::Workbench } else { self.module };
         self.submit(module, &[Job::Run(pack(&job))]);
     }
 

@@ -3,6 +3,7 @@
 
 use core_pipeline::{Executable, Family, Part, Stage, Target};
 use core_session::{IrKind, PassRole};
+use core_source::Language;
 use link::{Baseline, Variant};
 use model::diff::{self, Preloads, Program, Relation};
 use model::lazy_listing::{Comparison, LazyListing};
@@ -14,6 +15,10 @@ use crate::compare::{diff_listing, differing, uncompared};
 
 /// The answer leaves before the dumps are freed, which takes a while.
 pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
+    if let Some(language) = lacking_front_end(question) {
+        let is_half = question.only.is_some();
+        return send(Answer { lacking: Some(language), is_half, ..Answer::default() });
+    }
     let started = js_sys::Date::now();
     let is_wanted = |query: &&Query| question.only.is_none_or(|family| family == query.family);
     let queries: Vec<Query> = question.queries.iter().filter(is_wanted).cloned().collect();
@@ -21,6 +26,12 @@ pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
         Compilation::of(question, &question.variant, question.only, &queries, None);
     let answer = compilation.take_answer();
     send(Answer { milliseconds: js_sys::Date::now() - started, ..answer });
+}
+
+fn lacking_front_end(question: &Question) -> Option<Language> {
+    let baselines = [&question.pinned, &question.previous_edit].into_iter().flatten();
+    let mut variants = [&question.variant].into_iter().chain(baselines);
+    variants.find_map(|variant| inputs::language_without_front_end(&variant.sources))
 }
 
 fn dump_request(query: &Query, target: Target) -> DumpRequest {
@@ -293,6 +304,7 @@ impl<'a> Compilation<'a> {
             passes: Lazy::new(&shaderscope::passes()),
             milliseconds: 0.0,
             is_half: self.question.only.is_some(),
+            lacking: None,
         }
     }
 }

@@ -1,27 +1,25 @@
 //! The Rust side of the page's workers.
 //!
-//! There are two modules. `compiler` only compiles, is built for size, and is all that the first
-//! output waits for. `runner` is built for speed and also has the emulators, HLSL, Slang, WGSL and
-//! the log reader; it takes over once it has loaded.
+//! There are three modules. `compiler` only compiles, is built for size, and is all that the first
+//! output waits for. `runner` is built for speed and also has the emulators; it takes over once it
+//! has loaded. `workbench` adds the other languages and the jobs in the folder of its name, and is
+//! loaded when one of them is first needed.
 
 mod assistance;
 mod compare;
-mod copy;
 pub mod data;
 mod debug;
-mod exercises;
 mod explore;
 mod folder;
-mod inspection;
 mod lint;
 pub mod live;
 mod log;
-mod log_pair;
 mod measuring;
 mod reorder;
-mod rules;
 pub mod run;
 mod sharing;
+#[cfg(feature = "workbench")]
+mod workbench;
 
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};

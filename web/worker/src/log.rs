@@ -1,7 +1,5 @@
 //! Turns a Mesa log into an outline, and one of its steps into a listing.
 
-pub mod run;
-
 use std::cell::RefCell;
 
 use core_pipeline::{Options, Stage};

@@ -1,4 +1,4 @@
-//! The jobs that only the `runner` module does: running, triage, opening files, exporting and
+//! The jobs that the `compiler` module does not do: running, triage, opening files, exporting and
 //! reading logs.
 
 use core_pipeline::{Options, Target};
@@ -31,11 +31,9 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Paint(request, painted) => {
             Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
         }
-        RunJob::Inspect(job) => Ok(Reply::Inspected(crate::inspection::answer(&job))),
         RunJob::Measure(request, task) => Ok(measuring::answer(request, task, send)),
         RunJob::Share(request, task) => sharing::answer(request, task, send),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
-        RunJob::RunLog(text, request) => log::run::answer(text, request, send),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
         RunJob::ExportShaderTest(request) => {
             let text = export_shader_test(&request)?;
@@ -45,14 +43,14 @@ pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::ExportAssembly(variant, family) => {
             export_assembly(&variant, variant.chips.of(family))
         }
-        RunJob::MakeCopy(variant, wanted, extra) => crate::copy::make(&variant, &wanted, extra),
         RunJob::Open(name, bytes) => open(&name, bytes),
-        RunJob::Lesson(job) => crate::exercises::answer(job, send),
         RunJob::OpenFolder(job) => Ok(Reply::Folder(folder::answer(&job))),
-        RunJob::Rules(job) => Ok(Reply::Rules(crate::rules::answer(job))),
         RunJob::Reorder(job) => Ok(Reply::Reorderings(Shared::new(crate::reorder::answer(&job)))),
         RunJob::ReadLog(question) => log::answer(question),
-        RunJob::LogPair(job) => Ok(Reply::LogPair(crate::log_pair::answer(job)?)),
+        #[cfg(feature = "workbench")]
+        RunJob::Workbench(job) => crate::workbench::run(*job, send),
+        #[cfg(not(feature = "workbench"))]
+        RunJob::Workbench(_) => Err(Diagnostic::error("this job is for the workbench")),
     }
 }
 

@@ -68,6 +68,17 @@ pub fn check(sources: &[Source], options: &Options) -> Report {
     front.report()
 }
 
+/// The language of the first source that this build cannot read for want of a cargo feature.
+pub fn language_without_front_end(sources: &[Source]) -> Option<Language> {
+    let is_absent = |language: &Language| match language {
+        Language::Hlsl | Language::Slang => !cfg!(feature = "hlsl"),
+        Language::Wgsl => !cfg!(feature = "wgsl"),
+        Language::Assembly | Language::Copy => !cfg!(feature = "workbench"),
+        _ => false,
+    };
+    sources.iter().filter_map(|source| recognise::language_of(source, sources).ok()).find(is_absent)
+}
+
 /// The SPIR-V words of each stage that has any, in pipeline order.
 pub fn to_spirv(
     sources: &[Source],

@@ -31,7 +31,7 @@ mod tabs;
 
 pub use copies::CopyInput;
 pub use folder::{Folder, FolderFile};
-pub use front::{Front, check, to_spirv};
+pub use front::{Front, check, language_without_front_end, to_spirv};
 pub use open::{MAX_SOURCE_BYTES, decode_text, open_file, to_editable};
 pub use recognise::{header_language, included_names};
 pub use stage::StageInput;

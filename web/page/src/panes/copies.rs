@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{PaneKind, Presentation, Workspace};
 use model::lazy_listing::{LazyListing, name_parts};
-use model::protocol::{Answer, Reply, RunJob};
+use model::protocol::{Answer, Reply, WorkbenchJob};
 use request::{CopyHeader, DumpRequest};
 
 use super::viewer::Viewer;
@@ -73,7 +73,7 @@ async fn open(app: App, kind: IrKind, family: Family, listing: &LazyListing) {
     let after = listing.after.clone();
     let wanted = DumpRequest { stage, after, ..DumpRequest::new(variant.chips.of(family), kind) };
     let opening = app.openings.get_untracked();
-    let job = RunJob::MakeCopy(variant, wanted, extra);
+    let job = WorkbenchJob::MakeCopy(Box::new(variant), wanted, extra).into();
     let Some(Reply::OpenedSource(copy)) = run_once(app, job).await else { return };
 
     untrack(|| {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use link::{Presentation, Workspace};
 use model::Shared;
 use model::log_pair::{LogPairJob, LogPairReply, PairAnswer, PairQuestion, RankedShader};
-use model::protocol::{Reply, RunJob};
+use model::protocol::{Reply, WorkbenchJob};
 
 use super::viewer::Viewer;
 use super::{Handle, findings, log_totals};
@@ -72,7 +72,7 @@ impl Comparer {
             if matches!(presentation.get(), Presentation::Graph | Presentation::Grid) {
                 pane.change(|pane| pane.presentation = Presentation::Text);
             }
-            worker.run(RunJob::LogPair(job));
+            worker.run(WorkbenchJob::LogPair(job).into());
         });
         Self { pane, logs, outcome, answer }
     }

@@ -4,7 +4,7 @@
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
 use model::Shared;
-use model::protocol::{Reply, RunJob};
+use model::protocol::{Reply, WorkbenchJob};
 use model::rules::{BuiltInRow, OwnRow, RulesJob, RulesReply, Survey, Uses};
 
 use super::measuring::{line_link, link_button};
@@ -31,7 +31,9 @@ pub(super) fn content(pane: Handle) -> Content {
     });
     let family = pane.watch(|pane| pane.family);
     Effect::new(move || {
-        worker.run(RunJob::Rules(RulesJob::Survey(Box::new(app.variant.get()), family.get())));
+        worker.run(
+            WorkbenchJob::Rules(RulesJob::Survey(Box::new(app.variant.get()), family.get())).into(),
+        );
     });
 
     let own_rows = move || {

@@ -3,7 +3,7 @@
 use core_pipeline::Options;
 use leptos::prelude::*;
 use link::PaneKind;
-use model::protocol::{Reply, RunJob};
+use model::protocol::{Reply, WorkbenchJob};
 use model::rules::{Judgement, RulesJob, RulesReply};
 
 use crate::edit::Edit;
@@ -51,7 +51,7 @@ fn own_rules(app: App) -> AnyView {
             judgement.set(judged);
         }
     });
-    Effect::new(move || worker.run(RunJob::Rules(RulesJob::Judge(text.get()))));
+    Effect::new(move || worker.run(WorkbenchJob::Rules(RulesJob::Judge(text.get())).into()));
 
     let is_current = move || judgement.read().text == *text.read();
     let is_wrong = Memo::new(move |_| !judgement.read().warnings.is_empty());

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{Lesson, PaneKind};
-use model::protocol::{LessonJob, Reply, RunJob};
+use model::protocol::{LessonJob, Reply, WorkbenchJob};
 
 use crate::edit::Edit;
 use crate::export;
@@ -27,7 +27,7 @@ pub fn is_untouched(app: App) -> bool {
 }
 
 fn add_exercise(app: App) {
-    let job = RunJob::Lesson(LessonJob::Template(link::to_json(&app.work())));
+    let job = WorkbenchJob::Lesson(LessonJob::Template(link::to_json(&app.work()))).into();
     let opening = app.openings.get();
     spawn_local(async move {
         if let Some(Reply::Lesson(markdown)) = run_once(app, job).await

@@ -11,7 +11,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use link::Workspace;
 use model::catalogue::{self, Group, LESSONS};
-use model::protocol::{LessonJob, Reply, RunJob};
+use model::protocol::{LessonJob, Reply, WorkbenchJob};
 use serde_json::{Value, json};
 
 pub use editor::write_lesson;
@@ -98,7 +98,7 @@ fn check_answers(app: App) -> RwSignal<String> {
         let check = move || {
             // The pane may have been closed meanwhile.
             if !board.is_disposed() {
-                worker.run(RunJob::Lesson(LessonJob::Check(json)));
+                worker.run(WorkbenchJob::Lesson(LessonJob::Check(json)).into());
             }
         };
         set_timeout_with_handle(check, rest).ok()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use model::Shared;
-use model::protocol::{LogAnswer, Reply, RunJob};
+use model::protocol::{LogAnswer, Reply, WorkbenchJob};
 use run_data::{DriverRun, DriverRunRequest, DriverVerdict};
 
 use crate::state::App;
@@ -45,7 +45,7 @@ fn for_shader(app: App, shader: usize) -> AnyView {
         verdict.set(None);
         progress.set(0.0);
         let request = DriverRunRequest { shader: Some(shader), target: None, spec_constants };
-        worker.run(RunJob::RunLog(log.text.clone(), request));
+        worker.run(WorkbenchJob::RunLog(log.text.clone(), request).into());
     };
 
     let ids = Memo::new(move |_| constants.read().keys().copied().collect::<Vec<_>>());

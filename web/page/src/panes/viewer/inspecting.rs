@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use model::Shared;
 use model::inspection::{InspectJob, Inspected, Task};
 use model::lazy_listing::LazyListing;
-use model::protocol::{Reply, RunJob};
+use model::protocol::{Reply, WorkbenchJob};
 
 use crate::panes::Handle;
 use crate::state::Status;
@@ -35,7 +35,7 @@ pub fn inspect(
         Some(InspectJob { variant: app.compiled.get()?, family, kind, parts, task })
     });
     Effect::new(move || match job.get() {
-        Some(job) => worker.run(RunJob::Inspect(Box::new(job))),
+        Some(job) => worker.run(WorkbenchJob::Inspect(Box::new(job)).into()),
         None => {
             worker.supersede();
             result.set(None);
