@@ -2,7 +2,7 @@
 
 use core_pipeline::Target;
 use core_source::Diagnostic;
-use gcn_isa::{Chip, Opcode};
+use gcn_isa::{Chip, Opcode, Operand, Reg};
 use lint::log::{Given, ShaderReport};
 use lint::{Problem, Verdict};
 use mesa_log::{Log, LogShader};
@@ -73,11 +73,12 @@ impl Machines {
         let chip = report.chip;
         let words = words_of(&log.shaders[index])?;
 
-        // Code that names no mask of lanes may still count the lanes before each.
+        // Code that reads alike in both sizes may still work on exec, or count the lanes.
         let mut is_wave_size_known = true;
         if let Some(narrow) = narrow.filter(|it| it.report.is_ok() && report.wave_size == 64) {
-            let has = |opcode| has_opcode(&words, chip, opcode);
-            if !has(Opcode::v_mbcnt_hi_u32_b32) {
+            let decoded = instructions(&words, chip, 32);
+            let has = |opcode: Opcode| decoded.iter().any(|it| it.opcode == opcode);
+            if !has(Opcode::v_mbcnt_hi_u32_b32) && !decoded.iter().any(names_all_of_exec) {
                 report = narrow;
                 is_wave_size_known = has(Opcode::v_mbcnt_lo_u32_b32);
             }
@@ -129,9 +130,13 @@ pub fn bytes_of(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-pub fn instructions(words: &[u32], chip: &'static Chip) -> Vec<gcn_isa::Instruction> {
+pub fn instructions(
+    words: &[u32],
+    chip: &'static Chip,
+    wave_size: u32,
+) -> Vec<gcn_isa::Instruction> {
     let bytes = bytes_of(words);
-    let items = gcn_isa::disassemble(&bytes, bytes.len(), chip, 64).items.into_iter();
+    let items = gcn_isa::disassemble(&bytes, bytes.len(), chip, wave_size).items.into_iter();
     items
         .flat_map(|item| {
             item.instruction.into_iter().chain(item.dual.into_iter().flat_map(|halves| *halves))
@@ -139,8 +144,9 @@ pub fn instructions(words: &[u32], chip: &'static Chip) -> Vec<gcn_isa::Instruct
         .collect()
 }
 
-fn has_opcode(words: &[u32], chip: &'static Chip, opcode: Opcode) -> bool {
-    instructions(words, chip).iter().any(|instruction| instruction.opcode == opcode)
+fn names_all_of_exec(instruction: &gcn_isa::Instruction) -> bool {
+    let mut operands = instruction.defs.iter().chain(&instruction.srcs);
+    operands.any(|&operand| operand == Operand::Reg(Reg::EXEC, 2))
 }
 
 fn words_of(shader: &LogShader) -> Result<Vec<u32>, Obstacle> {

@@ -99,6 +99,8 @@ pub fn first(
         "the pipeline may have mapped the colours to other attachments, which the log does not say"
     } else if !code.is_wave_size_known && (needs.has_any(&OF_WAVE_SIZE) || reads_wave_number(nir)) {
         "the results depend on the wave size, which the code does not show"
+    } else if needs.asks_for_level_size {
+        "the source asks for the size of a mipmap level, which is undefined past the last"
     } else if needs.fetching_atomics > 1 {
         "the results depend on the order of atomics, which the source leaves open"
     } else {

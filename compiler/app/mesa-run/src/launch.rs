@@ -56,7 +56,7 @@ pub fn config(code: &Code, stage: Stage, nir: &NirDump, colours: &Colours) -> Co
     let chip = code.chip;
     let mut vgprs = 0;
     for words in [&code.words].into_iter().chain(&colours.epilog) {
-        for instruction in code::instructions(words, chip) {
+        for instruction in code::instructions(words, chip, code.wave_size.into()) {
             let access = Access::of(&instruction, chip);
             let named = (access.reads | access.writes).iter().filter(|reg| reg.is_vgpr()).last();
             vgprs = vgprs.max(named.map_or(0, |reg| reg.index() as u32 + 1));

@@ -84,6 +84,8 @@ pub struct Needs {
     pub intrinsics: BTreeSet<Intrinsic>,
     /// An array of descriptors has an index such as `i + 1`.
     pub has_offset_index: bool,
+    /// It asks for the size of a mipmap level, which the data may not have.
+    pub asks_for_level_size: bool,
     /// How many atomics have a result that is used.
     pub fetching_atomics: usize,
 }
@@ -111,6 +113,7 @@ impl Needs {
             input_variables,
             intrinsics,
             has_offset_index: false,
+            asks_for_level_size: false,
             fetching_atomics: 0,
         };
         let function = shaders[0].main();
@@ -129,6 +132,9 @@ impl Needs {
     fn add(&mut self, function: &Function, instr: &Instr, components_read: u16) {
         match &instr.op {
             Op::Tex(tex) => {
+                let level = tex.src(instr, TexSrc::Lod).filter(|_| tex.op == nir::TexOp::Txs);
+                self.asks_for_level_size |=
+                    level.is_some_and(|it| function.constant(it) != Some(0));
                 let texture = tex.src(instr, TexSrc::TextureIndex);
                 self.add_descriptor(function, tex.texture, texture, None);
                 let sampler = tex.src(instr, TexSrc::SamplerIndex);
