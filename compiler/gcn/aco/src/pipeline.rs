@@ -13,7 +13,7 @@ use crate::analysis::liveness::Liveness;
 use crate::machine_code::MachineCode;
 use crate::passes::optimizer::{combine, extracts, propagate};
 use crate::passes::*;
-use crate::properties::{UNPAIRED, WHOLE_OPERANDS};
+use crate::properties::{SINGLE_OFFSETS, UNPAIRED, WHOLE_OPERANDS};
 use crate::{Program, assembler, print, validate};
 
 /// The back end, but for the assembler that ends it.
@@ -59,7 +59,7 @@ pub const PASSES: &[&PassInfo] = &{
 
 /// Has a slot for each of the steps.
 pub static ORDER: LazyLock<Order> =
-    LazyLock::new(|| Order::straight(PASSES[..STEPS.len()].to_vec(), &[WHOLE_OPERANDS, UNPAIRED]));
+    LazyLock::new(|| Order::straight(PASSES[..STEPS.len()].to_vec(), &[WHOLE_OPERANDS, SINGLE_OFFSETS, UNPAIRED]));
 
 type Pass = &'static PassInfo;
 type Outcome = Result<(), Diagnostic>;
