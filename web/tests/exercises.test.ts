@@ -87,6 +87,10 @@ void main() { c = vec4((x + 1.0) * 3.0 + x); }
   const text = await editor.inputValue();
   await editor.fill(text.replace("limit: instructions", "limit: value"));
   await sees(lecturer.pane("lesson").locator(".problems"), /line 8: value is no figure/);
+  await lecturer.press(lecturer.pane("lesson"), "Go to the line");
+  const selected = (area: HTMLTextAreaElement) =>
+    area.value.slice(area.selectionStart, area.selectionEnd);
+  await until(async () => (await editor.evaluate(selected)) === "limit: value < 100%");
   await editor.fill(text.replace("limit: instructions", "limit: valu"));
 
   const solve = async (user: Visitor) => {

@@ -77,9 +77,27 @@ class LessonPane {
   private drawProblems({ isEditing }: State, board: Board | undefined): void {
     const ofCards = (board?.cards ?? []).map((card) => ("problem" in card ? card.problem : null));
     const all = [board?.problem, ...(isEditing ? ofCards : [])].filter((text) => text != null);
-    this.problems.replaceChildren(...all.map((text) => make("li", "problem", ...withCode(text))));
+    this.problems.replaceChildren(...all.map((text) => problemItem(text)));
     this.problems.hidden = all.length === 0;
   }
+}
+
+/** While the lesson's editor is open, a button selects the line, which has no number there. */
+function problemItem(text: string): HTMLElement {
+  const item = make("li", "problem", ...withCode(text), " ");
+  const editor = document.querySelector<HTMLTextAreaElement>("textarea.markdown");
+  const line = Number(/^line (\d+)/.exec(text)?.[1]);
+  if (!editor || !line) return item;
+  const select = () => {
+    const lines = editor.value.split("\n", line);
+    const end = lines.join("\n").length;
+    editor.setSelectionRange(end - (lines.at(-1)?.length ?? 0), end);
+    editor.focus();
+    const lineHeight = parseFloat(getComputedStyle(editor).lineHeight);
+    editor.scrollTop = line * lineHeight - editor.clientHeight / 2;
+  };
+  item.append(button("Go to the line", select));
+  return item;
 }
 
 /** A button that is replaced while it is being pressed loses the click. */

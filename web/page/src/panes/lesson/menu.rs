@@ -37,6 +37,7 @@ pub fn lesson_menu(app: App) -> AnyView {
         <div class="lessons">
             {groups}
             <section>
+                <h2>"Other faults"</h2>
                 {other_faults.map(|fault| fault_switch(app, fault)).collect_view()}
                 <hr />
                 {menu_item("Write a lesson of your own…", move || write_lesson(app))}
