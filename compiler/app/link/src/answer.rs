@@ -98,7 +98,15 @@ impl Workspace {
 
     /// As a lecturer hands it out, who may have tried the exercises.
     pub fn without_answers(mut self) -> Self {
+        if self.open_exercise().is_some() {
+            // The selected line may be the answer to a question.
+            for pane in self.view.panes_mut() {
+                pane.lines = None;
+            }
+        }
         self.leave_exercise();
+        // It may be an answer, or one keystroke short of it.
+        self.previous_edit = None;
         if let Some(lesson) = &mut self.lesson {
             lesson.answers.clear();
             lesson.student.clear();

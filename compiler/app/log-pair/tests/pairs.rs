@@ -130,7 +130,7 @@ fn a_branch_to_another_block_is_a_difference() {
     assert_eq!(first_summary(&code(1, 2, 2), &code(4, 5, 5)), "the same");
     assert_eq!(
         first_summary(&code(1, 2, 2), &code(1, 2, 1)),
-        "first differs at Disassembly (-1 +1)"
+        "first differs at Disassembly (-1 +1); paired by likeness"
     );
 }
 

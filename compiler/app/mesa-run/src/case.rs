@@ -122,6 +122,7 @@ impl Case {
         doubts::check_support(&needs, &nir)?;
         let workgroup_size = needs.shader.info.workgroup_size.unwrap_or([1; 3]);
         let doubt = sources.doubt.or(doubts::first(&run.assumed_constants, &needs, &nir, &code));
+        let doubt = doubt.or(doubts::of_precision(sources.own.content.text(), &needs));
         if stage == Stage::Compute && nir.header_numbers("workgroup_size") != workgroup_size {
             return Err(
                 doubt.unwrap_or("the code has another workgroup size than the source".to_owned())

@@ -39,6 +39,9 @@ const OF_PIPELINE_STATE: [Intrinsic; 7] = [
 const OF_WAVE_SIZE: [Intrinsic; 4] =
     [LoadSubgroupSize, LoadSubgroupInvocation, LoadSubgroupId, LoadNumSubgroups];
 
+/// Vulkan lets these be thousands of steps off, and Mesa's polynomials are not ours.
+const INVERSE_TRIGONOMETRY: [&str; 4] = ["Asin", "Acos", "Atan", "Atan2"];
+
 /// Refuses what the emulator cannot give Mesa's code.
 pub fn check_support(needs: &Needs, nir: &NirDump) -> Result<(), Obstacle> {
     let has_opcode = |opcodes: &[&str]| nir.instructions().any(|it| opcodes.contains(&it.opcode));
@@ -103,6 +106,24 @@ pub fn first(
         "the source asks for the size of a mipmap level, which is undefined past the last"
     } else if needs.fetching_atomics > 1 {
         "the results depend on the order of atomics, which the source leaves open"
+    } else {
+        return None;
+    };
+    Some(reason.to_owned())
+}
+
+/// Why right code may be further from its source than rounding takes it. `spirv` is assembly.
+pub fn of_precision(spirv: &str, needs: &Needs) -> Option<String> {
+    let calls = |names: &[&str]| {
+        let lines = spirv.lines().filter(|line| line.contains("OpExtInst "));
+        lines.flat_map(str::split_whitespace).any(|word| names.contains(&word))
+    };
+    let reason = if calls(&INVERSE_TRIGONOMETRY) {
+        "the source uses asin, acos or atan, which each driver approximates in its own way"
+    } else if calls(&["PackHalf2x16"]) {
+        "the source packs halves, which a driver may round either way"
+    } else if needs.widens_narrowed_float {
+        "the source converts a float to 16 bits and back, which a driver may leave out"
     } else {
         return None;
     };

@@ -86,6 +86,8 @@ pub struct Needs {
     pub has_offset_index: bool,
     /// It asks for the size of a mipmap level, which the data may not have.
     pub asks_for_level_size: bool,
+    /// It converts a float to 16 bits and straight back.
+    pub widens_narrowed_float: bool,
     /// How many atomics have a result that is used.
     pub fetching_atomics: usize,
 }
@@ -114,6 +116,7 @@ impl Needs {
             intrinsics,
             has_offset_index: false,
             asks_for_level_size: false,
+            widens_narrowed_float: false,
             fetching_atomics: 0,
         };
         let function = shaders[0].main();
@@ -139,6 +142,12 @@ impl Needs {
                 self.add_descriptor(function, tex.texture, texture, None);
                 let sampler = tex.src(instr, TexSrc::SamplerIndex);
                 self.add_descriptor(function, tex.sampler, sampler, Some(Class::Sampler));
+            }
+            Op::Alu(AluOp::F2f32) => {
+                for scalar in instr.srcs.iter().flat_map(|src| src.scalars()) {
+                    let made_by = function[function.chase(scalar).value].alu();
+                    self.widens_narrowed_float |= matches!(made_by, Some(AluOp::F2f16));
+                }
             }
             Op::Intrinsic(Intrinsic::LoadPushConstant, indices) => {
                 let Some(offset) = function.constant(instr.srcs[0]) else { return };

@@ -1,7 +1,7 @@
 //! The first line of a copy, which says where in a compilation the text below it belongs.
 //!
 //! ```text
-//! // copy form=aco of=frag after=schedule chip=gfx1030 wave=64 interface=3fa2b1c0
+//! // copy form=aco of=frag after=scheduler chip=gfx1030 wave=64 interface=3fa2b1c0
 //! ```
 
 use std::fmt;

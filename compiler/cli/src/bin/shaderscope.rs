@@ -61,7 +61,7 @@ enum Command {
     /// Write a copy of NIR, ACO IR or machine code that can be edited, compiled and run
     #[command(after_help = examples(&[
         "copy a.vert a.frag --output frag.s",
-        "copy a.comp --after schedule --output comp.aco",
+        "copy a.comp --after scheduler --output comp.aco",
         "same a.comp --as comp.aco",
     ]))]
     Copy(Copy),

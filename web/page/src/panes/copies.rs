@@ -146,7 +146,7 @@ fn is_open(app: App, header: &CopyHeader) -> bool {
     header.tab.as_deref().and_then(shadertoy::Tab::named) == shown.or(Some(shadertoy::Tab::Image))
 }
 
-/// Such as `the ACO IR after schedule`.
+/// Such as `the ACO IR after scheduler`.
 fn place_of(header: &CopyHeader) -> String {
     let form = match header.kind {
         IrKind::Nir => "NIR",

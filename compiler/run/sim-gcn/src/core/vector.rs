@@ -45,6 +45,8 @@ pub struct Plan {
     source_count: usize,
     /// The mask by which a select chooses.
     selector: Option<Reg>,
+    /// It replaces one byte of its third source.
+    inserts_byte: bool,
     /// The whole instruction, or the low half of a packed one.
     low: Part,
     high: Option<Box<Part>>,
@@ -92,6 +94,7 @@ impl Plan {
             vgpr: instruction.defs.first().map_or(0, |&result| first_register(result)),
             source_count: info.srcs.len(),
             selector,
+            inserts_byte: opcode == v_cvt_pk_u8_f32,
             low,
             high: is_packed(opcode).then(|| Box::new(part(Half::High))),
             dpp: Dpp::new(valu.extension).map(Box::new),
@@ -163,6 +166,11 @@ impl Core<'_, '_> {
         if let Some(selector) = plan.selector {
             let mask = registers.mask(selector);
             result.poison = mask.poison | a.poison & !mask.value | b.poison & mask.value;
+        }
+        // RADV builds a word byte by byte in an unwritten register. As with any write to a part,
+        // what is defined in part is no poison.
+        if plan.inserts_byte {
+            result.poison = (a.poison | b.poison) & c.poison;
         }
         let values = [&a.values, &b.values, &c.values];
         if let Some(kernel) = plan.mask_kernel {
