@@ -3,8 +3,11 @@
 import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
 
 const COMMENT = { regex: /(;|\/\/).*|\/\*.*?\*\//, token: "comment" };
-const VALUE = { regex: /%\w+/, token: "variableName.special" };
-const NUMBER = { regex: /-?(0x[\da-f]+|\d+\.?\d*(e[-+]?\d+)?)\b/i, token: "number" };
+const VALUE = { regex: /%\w+/, token: "propertyName" };
+const NUMBER = {
+  regex: /-?(0x[\da-f]+|\d+\.?\d*(e[-+]?\d+)?)\b/i,
+  token: "number",
+};
 /** It keeps the other rules from matching in the middle of a word. */
 const WORD = { regex: /\w+/, token: null };
 
@@ -13,8 +16,9 @@ const GCN_OPCODE = {
   token: "operatorKeyword",
 };
 const GCN_REGISTER = {
-  regex: /([sv]|ttmp)(\d+\b|\[[\d:-]+\])|(vcc|exec)(_lo|_hi)?\b|(scc|m0|null|off)\b/,
-  token: "variableName.special",
+  regex:
+    /([sv]|ttmp)(\d+\b|\[[\d:-]+\])|(vcc|exec)(_lo|_hi)?\b|(scc|m0|null|off)\b/,
+  token: "propertyName",
 };
 
 export const spirv = simpleMode({
@@ -35,7 +39,10 @@ export const nir = simpleMode({
     { regex: /\d+(x\d+)?(?=\s+%\w+ =)/, token: "typeName" },
     { regex: /(= )([a-z]\w*)/, token: ["operator", "operatorKeyword"] },
     { regex: /@[a-z]\w*/, token: "operatorKeyword" },
-    { regex: /(if|else|loop|block|impl|break|continue|return|decl_\w+)\b/, token: "keyword" },
+    {
+      regex: /(if|else|loop|block|impl|break|continue|return|decl_\w+)\b/,
+      token: "keyword",
+    },
     { regex: /b\d+\b/, token: "labelName" },
     NUMBER,
     WORD,
@@ -65,7 +72,7 @@ export const isa = simpleMode({
     GCN_REGISTER,
     {
       regex: /([RT]\d+|P[VS]|KC\d\[\d+\]|Param\d+)(?!\w)(\.[xyzw01_]+)?/,
-      token: "variableName.special",
+      token: "propertyName",
     },
     { regex: /[A-Z][A-Z\d_]+(?![\w:[])/, token: "operatorKeyword" },
     NUMBER,
