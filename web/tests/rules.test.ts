@@ -82,9 +82,9 @@ visit("a pass is moved by button, key and drag, or refused with a reason", async
   await user.press(nir, "Later");
   await sees(banner, /opt_fuse_ffma after opt_dce/);
   await list.press("+");
-  await sees(banner, /opt_fuse_ffma\+1 after opt_dce/);
+  await sees(banner, /opt_fuse_ffma after (\S+), opt_fuse_ffma\+1 after \1/);
   await list.press("Shift+ArrowDown");
-  await sees(banner, /opt_fuse_ffma\+1 after (?!opt_dce)/);
+  await sees(banner, /opt_fuse_ffma after (\S+), opt_fuse_ffma\+1 after (?!\1)/);
   await user.press(banner, "Reset the order");
   await banner.waitFor({ state: "detached" });
 });

@@ -58,8 +58,9 @@ pub const PASSES: &[&PassInfo] = &{
 };
 
 /// Has a slot for each of the steps.
-pub static ORDER: LazyLock<Order> =
-    LazyLock::new(|| Order::straight(PASSES[..STEPS.len()].to_vec(), &[WHOLE_OPERANDS, SINGLE_OFFSETS, UNPAIRED]));
+pub static ORDER: LazyLock<Order> = LazyLock::new(|| {
+    Order::straight(PASSES[..STEPS.len()].to_vec(), &[WHOLE_OPERANDS, SINGLE_OFFSETS, UNPAIRED])
+});
 
 type Pass = &'static PassInfo;
 type Outcome = Result<(), Diagnostic>;
