@@ -4,10 +4,14 @@
 use nir::eval::{to_double, to_signed};
 use nir::{AluOp, BaseType};
 
+const LEAST_NORMAL_HALF: f32 = 1.0 / 16384.0;
+
 /// The error of a calculation with terms as large as `scale`: a few units in the last place.
 #[inline]
 pub fn rounding_error(scale: f32, bits: u8) -> f32 {
     let relative = match bits {
+        // The steps between denormals do not shrink, and ordinary data reaches those of 16 bits.
+        16 if scale != 0.0 && scale.abs() < LEAST_NORMAL_HALF => return LEAST_NORMAL_HALF / 1024.0,
         16 => 1.0 / 1024.0,
         64 => 2.0 * f64::EPSILON as f32,
         _ => 2.0 * f32::EPSILON,
