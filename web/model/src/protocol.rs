@@ -114,7 +114,7 @@ pub enum Measuring {
         is_thorough: bool,
     },
     /// Against this pinned variant.
-    Likeness(run_data::Variant),
+    Likeness(Box<run_data::Variant>),
     Sweep(SweepSetUp),
 }
 

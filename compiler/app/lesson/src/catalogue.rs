@@ -97,7 +97,7 @@ mod tests {
     fn every_lesson_has_its_title_and_starts_by_opening_an_example() {
         for (entry, text) in LESSONS.iter().zip(TEXTS) {
             assert_eq!(title_of(text), entry.title);
-            let lesson = Some(link::Lesson::new(text));
+            let lesson = Some(link::Lesson::new(*text));
             let mut workspace = link::Workspace { lesson, ..Default::default() };
             crate::script::run(link::scripts(text).next().unwrap(), &mut workspace).unwrap();
             assert!(!workspace.sources.is_empty(), "{}", entry.name);

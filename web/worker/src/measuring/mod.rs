@@ -20,7 +20,7 @@ pub fn answer(request: RunRequest, task: Measuring, send: Send) -> Reply {
             Measured::Profile(profile::run(&request, is_thorough, progress).map(Shared::new))
         }
         Measuring::Likeness(pinned) => {
-            Measured::Likeness(Shared::new(likeness::run(pinned, request, progress)))
+            Measured::Likeness(Shared::new(likeness::run(*pinned, request, progress)))
         }
         Measuring::Sweep(set_up) => {
             Measured::Sweep(Shared::new(sweep::run(request, &set_up, progress)))

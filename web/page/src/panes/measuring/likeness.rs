@@ -67,7 +67,8 @@ fn start(
 ) -> AnyView {
     let task = Memo::new(move |_| {
         let link::Variant { sources, chips, options } = first.get();
-        Measuring::Likeness(run_data::Variant { sources, options, target: chips.of(family.get()) })
+        let target = chips.of(family.get());
+        Measuring::Likeness(Box::new(run_data::Variant { sources, options, target }))
     });
     let run = Run::start_on(app, family, task.into());
     let figures = move || match run.result.get()? {
