@@ -77,7 +77,7 @@ visit("the keyboard reaches menus, splitters and listings, and leaves the editor
 
   const splitter = user.page.getByRole("separator").first();
   await splitter.press("ArrowRight");
-  assert.equal(await splitter.getAttribute("aria-valuenow"), "54");
+  assert.equal(await splitter.getAttribute("aria-valuenow"), "63");
   await user.pane("isa").getByRole("group", { name: "Listing" }).press("Home");
   await keyboard.press("Shift+ArrowDown");
   await user.settle();

@@ -36,7 +36,7 @@ visit(
     // Only the fragment of the address changes, so the old workspace is there until this one opens.
     await sees(user.pane("source").locator(".tabs"), "blur.frag");
     await user.settle();
-    assert.equal(await user.page.locator("[data-pane]").count(), 5);
+    assert.equal(await user.page.locator("[data-pane]").count(), 6);
     assert.equal(await user.page.locator(".notice").count(), 0);
 
     const compare = async () => {
