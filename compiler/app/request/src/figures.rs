@@ -8,8 +8,6 @@ use core_pipeline::Executable;
 use core_pipeline::chips::gcn::Chip;
 use core_pipeline::executable::{Occupancy, Stat, Stats};
 
-const ADVICE: &str = "vgprs_to_gain_a_wave";
-
 pub fn shown(executable: &Executable) -> Stats {
     let mut stats = executable.stats.clone();
     let mut counted_as = 1;
@@ -23,34 +21,16 @@ pub fn shown(executable: &Executable) -> Stats {
 
         // The compiler's notes speak of Mesa's figures, so the page has its own.
         stats.notes = stats.occupancy.iter().map(Occupancy::to_string).collect();
-        add_advice(&mut stats);
+        if let Some(excess) = stats.get("vgprs_to_gain_a_wave") {
+            let fewer = format!("With {excess} fewer VGPRs live at the peak");
+            stats.notes.push(format!("{fewer}, another wave would fit."));
+        }
     }
     if let Some(stat) = stats.figures.iter_mut().find(|stat| stat.name == "max_waves") {
         let about = "How many waves of this program fit on a SIMD at once.";
         *stat = Stat { name: "waves".into(), value: stat.value / counted_as, about: about.into() };
     }
     stats
-}
-
-/// The compiler counts the VGPRs that must go from those that it used. But the allocator spreads
-/// over all that cost no wave, so the author has only to lower the number that are live at once.
-fn add_advice(stats: &mut Stats) {
-    let excess_at_peak = excess_at_peak(stats);
-    let Some(figure) = stats.figures.iter_mut().find(|stat| stat.name == ADVICE) else { return };
-    let mut which = "VGPRs";
-    if let Some(excess) = excess_at_peak {
-        figure.value = excess;
-        figure.about = "How many fewer VGPRs must be live at once for one more wave to fit.".into();
-        which = "VGPRs live at the peak";
-    }
-    stats.notes.push(format!("With {} fewer {which}, another wave would fit.", figure.value));
-}
-
-/// How many more VGPRs are live at once than one more wave would leave room for, if any are.
-fn excess_at_peak(stats: &Stats) -> Option<u32> {
-    let budget = stats.get("vgprs")? - stats.get(ADVICE)?;
-    let peak = stats.get("post_sched_vgprs")?;
-    (peak > budget).then(|| peak - budget)
 }
 
 /// The figure `used_NAME` takes the name and the place of `NAME`, which moves back under another
