@@ -1,10 +1,6 @@
 // Syntax colouring for the editor. The compiler does the real parsing.
 
-import {
-  StreamLanguage,
-  syntaxHighlighting,
-  type StreamParser,
-} from "@codemirror/language";
+import { StreamLanguage, syntaxHighlighting, type StreamParser } from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import type { Extension } from "@codemirror/state";
 import { tagHighlighter, tags } from "@lezer/highlight";
@@ -20,9 +16,7 @@ const TYPE_PATTERNS = [
   /[iu]?(sampler|image|subpassInput)\w*/,
   /[iu]?texture(\dD|Cube|Buffer|_)\w*/,
 ];
-const TYPE = new RegExp(
-  `^(${TYPE_PATTERNS.map((pattern) => pattern.source).join("|")})$`,
-);
+const TYPE = new RegExp(`^(${TYPE_PATTERNS.map((pattern) => pattern.source).join("|")})$`);
 
 const KEYWORDS = `if else for while do switch case default break continue return discard struct
   const in out inout uniform buffer shared layout attribute varying flat smooth noperspective
@@ -76,8 +70,7 @@ const loaded: Partial<Record<Grammar, Extension>> = { shading: SHADING };
 
 async function load(grammar: Grammar): Promise<Extension> {
   if (grammar === "shading") return SHADING;
-  if (grammar !== "hlsl")
-    return define((await import("./listing-grammars.ts"))[grammar]);
+  if (grammar !== "hlsl") return define((await import("./listing-grammars.ts"))[grammar]);
   const hlsl = await import("./hlsl-grammar.ts");
   return define(likeC("hlsl", hlsl.KEYWORDS, hlsl.TYPE, hlsl.BUILT_IN));
 }

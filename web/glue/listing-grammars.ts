@@ -16,8 +16,7 @@ const GCN_OPCODE = {
   token: "operatorKeyword",
 };
 const GCN_REGISTER = {
-  regex:
-    /([sv]|ttmp)(\d+\b|\[[\d:-]+\])|(vcc|exec)(_lo|_hi)?\b|(scc|m0|null|off)\b/,
+  regex: /([sv]|ttmp)(\d+\b|\[[\d:-]+\])|(vcc|exec)(_lo|_hi)?\b|(scc|m0|null|off)\b/,
   token: "propertyName",
 };
 
