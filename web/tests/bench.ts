@@ -69,10 +69,17 @@ async function downloadSize(): Promise<void> {
     );
   await user.page.exposeFunction("noteFirstOutput", () => void (first = [...new Set(requested)]));
   await user.page.addInitScript(`new MutationObserver((_, observer) => {
-    if (document.body.dataset.state === "ready") noteFirstOutput(), observer.disconnect();
+    if (document.body.dataset.state !== "ready") return;
+    window.firstOutputAt = performance.now();
+    noteFirstOutput();
+    observer.disconnect();
   }).observe(document, { subtree: true, attributeFilter: ["data-state"] })`);
   await user.go();
   await user.warmUp();
+  // The preview asks for its module in the task that draws the first output.
+  const cameAfterwards = await user.page.evaluate<string[]>(`performance
+    .getEntriesByType("resource").filter((it) => it.responseEnd > firstOutputAt).map((it) => it.name)`);
+  first = first.filter((name) => !cameAfterwards.includes(site.url + name));
   const gzipped = (names: string[]) =>
     names.reduce(
       (sum, name) => sum + gzipSync(readFileSync(join(SITE, name)), { level: 9 }).length,
@@ -220,6 +227,7 @@ async function untilPicture(event: string, act: () => Promise<void>): Promise<st
 }
 
 async function firstPreview(): Promise<void> {
+  await user.press(user.pane("preview"), "Close the pane");
   await load(example("temple.frag"));
   await user.menu("Panes");
   const opened = await untilPicture("click", () => user.choose("Panes", "Preview"));
