@@ -11,6 +11,7 @@ import {
 } from "@codemirror/autocomplete";
 import { Prec } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, type Tooltip } from "@codemirror/view";
+import { make } from "./elements.ts";
 
 /** `Topic` in web/model/src/assistance.rs has the same. */
 type Topic = "completions" | "meaning" | "definition";
@@ -53,14 +54,12 @@ async function complete(context: CompletionContext): Promise<CompletionResult | 
 }
 
 function draw({ forms, comment, is_own }: Meaning): HTMLElement {
-  const line = (tag: string, textContent: string) =>
-    Object.assign(document.createElement(tag), { textContent });
-  const card = Object.assign(document.createElement("div"), { className: "meaning" });
-  card.append(...forms.slice(0, MOST_FORMS).map((form) => line("code", form)));
-  if (comment) card.append(line("p", comment));
+  const card = make("div", "meaning");
+  card.append(...forms.slice(0, MOST_FORMS).map((form) => make("code", "", form)));
+  if (comment) card.append(make("p", "", comment));
   if (forms.length > MOST_FORMS)
-    card.append(line("small", `and ${forms.length - MOST_FORMS} more`));
-  else if (is_own) card.append(line("small", "F12 or Ctrl+click goes there"));
+    card.append(make("small", "", `and ${forms.length - MOST_FORMS} more`));
+  else if (is_own) card.append(make("small", "", "F12 or Ctrl+click goes there"));
   return card;
 }
 

@@ -13,6 +13,7 @@ import {
   type Tooltip,
 } from "@codemirror/view";
 import { replaceable } from "./editor-marks.ts";
+import { make } from "./elements.ts";
 
 export interface Handlers {
   /** Takes a name with any members after it, and gives a `Description` if it is a variable's. */
@@ -103,36 +104,27 @@ function toggleBreakpoint(view: EditorView, offset: number): boolean {
   return true;
 }
 
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
 function drawValues({ lane, rows }: Description): HTMLElement {
   const drawn = rows.map(({ path, type_name, value, fate, lanes }) => {
-    const heading = element(
+    const heading = make(
       "div",
       "",
-      element("b", "", path),
-      element("small", "", type_name),
-      element("code", value ? "" : "unset", value ?? "no value yet"),
-      element("small", "", `in ${lanes.length > 1 ? `lane ${lane}` : "every lane"}`),
+      make("b", "", path),
+      make("small", "", type_name),
+      make("code", value ? "" : "unset", value ?? "no value yet"),
+      make("small", "", `in ${lanes.length > 1 ? `lane ${lane}` : "every lane"}`),
     );
-    const row = element("div", "variable", heading, element("small", "fate", fate ?? ""));
+    const row = make("div", "variable", heading, make("small", "fate", fate ?? ""));
     // An array or a structure has too many rows to show the lanes of each.
     if (rows.length === 1 && lanes.length > 1) {
       const runs = [["lane", "value"] as const, ...lanes];
-      const cells = runs.flatMap(([run, held]) => [
-        element("dt", "", run),
-        element("dd", "", held),
-      ]);
-      row.append(element("dl", "by-lane", ...cells));
+      const cells = runs.flatMap(([run, held]) => [make("dt", "", run), make("dd", "", held)]);
+      row.append(make("dl", "by-lane", ...cells));
     }
     return row;
   });
   const absent = "It has no value at this point: it is not in scope.";
-  return element("div", "values", ...(rows.length > 0 ? drawn : [absent]));
+  return make("div", "values", ...(rows.length > 0 ? drawn : [absent]));
 }
 
 function valuesAt(view: EditorView, offset: number): Tooltip | null {

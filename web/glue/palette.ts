@@ -1,5 +1,7 @@
 // The command palette: a field that narrows a list. web/page/src/chrome/commands.rs has the list.
 
+import { make } from "./elements.ts";
+
 interface Command {
   group: string;
   title: string;
@@ -22,7 +24,7 @@ function matching(commands: Command[], query: string): number[] {
 function option({ group, title }: Command, index: number): HTMLLIElement {
   const row = Object.assign(document.createElement("li"), { id: `command-${index}` });
   row.role = "option";
-  row.append(title, Object.assign(document.createElement("small"), { textContent: group }));
+  row.append(title, make("small", "", group));
   return row;
 }
 
@@ -38,9 +40,8 @@ export function open(json: string, choose: (index: number) => void): void {
   field.ariaExpanded = "true";
   field.spellcheck = false;
   field.setAttribute("aria-controls", list.id);
-  const dialog = Object.assign(document.createElement("dialog"), { className: "palette" });
+  const dialog = make("dialog", "palette", field, list);
   dialog.ariaLabel = "Command palette";
-  dialog.append(field, list);
 
   let listed: HTMLLIElement[] = [];
   let selected: HTMLLIElement | undefined;

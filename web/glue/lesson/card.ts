@@ -2,7 +2,7 @@
 // while its verdict changes, so that the keyboard's focus and an opened hint stay.
 
 import { render } from "../markdown.ts";
-import { button, make, withCode } from "./elements.ts";
+import { button, make, withCode } from "../elements.ts";
 import type { Act, Exercise, Faulty, Verdict } from "./types.ts";
 
 const BADGES = {

@@ -3,7 +3,7 @@
 import { describeProgress, keepProgress, progressOf } from "../progress.ts";
 import { current } from "../storage/session.ts";
 import { stateOf } from "./card.ts";
-import { button, make } from "./elements.ts";
+import { button, make } from "../elements.ts";
 import type { Act, Board, State } from "./types.ts";
 
 /** Makes the open workspace the one that the Lessons menu goes back to, if it should be. */

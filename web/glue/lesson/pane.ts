@@ -4,7 +4,7 @@
 import { type Fence, render } from "../markdown.ts";
 import { Card, stateOf } from "./card.ts";
 import { courseMap, neighbours, recordProgress } from "./course.ts";
-import { button, make, withCode } from "./elements.ts";
+import { button, make, withCode } from "../elements.ts";
 import type { Act, Board, State } from "./types.ts";
 
 class LessonPane {
