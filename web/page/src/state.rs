@@ -1,6 +1,6 @@
 //! The page's state: the workspace, split into signals, and what the compiler last said about it.
 
-use core_pipeline::{Family, Options};
+use core_pipeline::{Family, Fault, Options};
 use core_source::{FileId, Language, Source, SourceFile, Span};
 use leptos::prelude::*;
 use link::{Chips, Lesson, PaneKind, Provenance, Variant, View, Workspace};
@@ -278,6 +278,22 @@ impl App {
             }
         });
         self.selected.edit(|focus| *focus = span.map(Focus::Source));
+    }
+
+    pub fn set_fault(self, fault: Fault, is_on: bool) {
+        self.clear_selection();
+        self.options.edit(|options| {
+            options.faults.retain(|&other| other != fault);
+            options.faults.extend(is_on.then_some(fault));
+        });
+    }
+
+    /// Pins the present variant unless one is pinned, so that a comparison has a baseline.
+    pub fn ensure_pinned(self) {
+        if self.pinned.read().is_none() {
+            self.pinned.set(Some(self.variant.get()));
+            self.show_toast("Pinned. Now change something");
+        }
     }
 
     /// Opens a pane of this kind unless there is one, sets it up, and on a phone scrolls to it.

@@ -114,13 +114,6 @@ pub fn comparisons(app: App) -> [Command; 2] {
     ]
 }
 
-fn change_options(app: App, title: String, change: impl Fn(&mut Options) + 'static) -> Command {
-    Command::new(title, move || {
-        app.clear_selection();
-        app.options.edit(&change);
-    })
-}
-
 fn switch_title(name: &str, is_on: bool) -> String {
     format!("{name}: switch {}", if is_on { "off" } else { "on" })
 }
@@ -128,7 +121,10 @@ fn switch_title(name: &str, is_on: bool) -> String {
 fn switches(app: App) -> Vec<Command> {
     let options = app.options.get();
     let switch = |name, is_on: bool, set: fn(&mut Options, bool)| {
-        change_options(app, switch_title(name, is_on), move |options| set(options, !is_on))
+        Command::new(switch_title(name, is_on), move || {
+            app.clear_selection();
+            app.options.edit(|options| set(options, !is_on));
+        })
     };
     vec![
         switch("Wave32", options.wave == Some(32), |it, on| it.wave = on.then_some(32)),
@@ -140,12 +136,7 @@ fn switches(app: App) -> Vec<Command> {
 
 fn fault(app: App, fault: Fault) -> Command {
     let is_on = app.options.read().has_fault(fault);
-    change_options(app, switch_title(fault.into(), is_on), move |options| {
-        options.faults.retain(|&other| other != fault);
-        if !is_on {
-            options.faults.push(fault);
-        }
-    })
+    Command::new(switch_title(fault.into(), is_on), move || app.set_fault(fault, !is_on))
 }
 
 /// Each shows the pass's result in its pane, with the timeline beside it.
@@ -182,10 +173,7 @@ pub fn arrange(app: App, preset: Preset) {
         Preset::Learn if app.lesson.read().is_none() => {
             return panes::open_lesson(app, &LESSONS[0]);
         }
-        Preset::Compare if app.pinned.read().is_none() => {
-            app.pinned.set(Some(app.variant.get()));
-            app.show_toast("Pinned. Now change something");
-        }
+        Preset::Compare => app.ensure_pinned(),
         _ => {}
     }
     app.clear_selection();

@@ -121,9 +121,8 @@ fn presentation_picker(viewer: Viewer, kind: IrKind) -> AnyView {
         choices
     };
     let choose = move |(presentation, baseline)| {
-        if baseline == Baseline::Pinned && pane.app.pinned.read().is_none() {
-            pane.app.pinned.set(Some(pane.app.variant.get()));
-            pane.app.show_toast("Pinned. Now change something");
+        if baseline == Baseline::Pinned {
+            pane.app.ensure_pinned();
         }
         let listing = viewer.listing.get();
         let selected_block = viewer.selection.get().and_then(|rows| listing.block_at(rows.start));

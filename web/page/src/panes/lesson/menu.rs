@@ -6,7 +6,6 @@ use leptos::prelude::*;
 use model::catalogue::{self, Entry, LESSONS};
 
 use super::{open_lesson, write_lesson};
-use crate::edit::Edit;
 use crate::host;
 use crate::state::App;
 use crate::widgets::{checkbox, menu_item};
@@ -49,13 +48,7 @@ pub fn lesson_menu(app: App) -> AnyView {
 
 fn fault_switch(app: App, fault: Fault) -> AnyView {
     let is_on = Signal::derive(move || app.options.read().has_fault(fault));
-    let set = move |is_on: bool| {
-        app.clear_selection();
-        app.options.edit(|options| {
-            options.faults.retain(|&other| other != fault);
-            options.faults.extend(is_on.then_some(fault));
-        });
-    };
+    let set = move |is_on| app.set_fault(fault, is_on);
     view! {
         <div class="fault-switch" title=fault.about()>
             <small>"Break the compiler:"</small>
